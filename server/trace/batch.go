@@ -1,0 +1,85 @@
+package trace
+
+import "time"
+
+// Limits bound one run. Records, Bytes and Depth are the report's Config.
+type Limits struct {
+	Records int    // trace length
+	Bytes   int    // input bytes read
+	Depth   int    // stack entries, main included, checked at each record; 0 means no limit
+	Steps   uint64 // counted cost; 0 means no limit
+	Time    time.Duration
+	Memory  int64 // bytes
+}
+
+// Padding says what a run reads after its input is used up.
+type Padding uint8
+
+// The paddings from PadSmall on are drawn for each value from Batch.Seed and the input's index.
+const (
+	PadZero   Padding = iota
+	Pad85             // the byte 85
+	PadSmall          // small numbers of the value's type
+	PadRandom         // random bits
+	PadEcho           // a value that this run read earlier from the same origin
+	PadMixed          // any of the last three
+	PaddingCount
+)
+
+// Mode says what the runs of a batch report.
+type Mode uint8
+
+const (
+	// Trace records every Boolean instruction, and visits every input.
+	Trace Mode = iota
+	// Focus is Trace for the site Batch.Site alone; the others cost almost nothing.
+	Focus
+	// Screen records nothing, and visits only Novel runs unless Batch.AllHits is set.
+	Screen
+)
+
+// Batch is a set of independent runs. It is plain data.
+type Batch struct {
+	Inputs [][]byte
+	Limits Limits
+	Mode   Mode
+	Site   uint32 // for Focus
+
+	Padding Padding
+	// MaxPadding bounds the padding that a run may read, in bytes. 0 leaves it to Limits.Bytes,
+	// and NoPadding ends the run with its input, as a Test-Comp validator does.
+	MaxPadding int
+	Seed       uint64
+
+	// AllHits asks for the hits of every run, novel or not.
+	AllHits bool
+	// Guide is what counts as seen. Nil keeps the guide of the batch before.
+	Guide *Guide
+	// Watch is the least Guide.Watch at which Screen measures a slot's distance; 0 measures none.
+	Watch uint8
+	// States makes an unseen combination of the program's state variables count as novel.
+	States bool
+	// Analysis names who asked, for the statistics.
+	Analysis string
+}
+
+// NoPadding is a value of Batch.MaxPadding.
+const NoPadding = -1
+
+// Guide is what the target compares a run with to decide whether it is novel.
+// All three slices have one element for each slot.
+type Guide struct {
+	Seen    []uint8  // the union of the hit classes seen
+	Closest []uint64 // the least distance seen
+	Watch   []uint8  // how much the slot's distance matters; 0 is not at all
+}
+
+// Visit receives the result of Batch.Inputs[i], in order. Returning false ends the batch.
+// It must not start another batch.
+type Visit func(i int, r *Result) bool
+
+// Runner runs batches. An error, a spent budget included, means that no more can be run:
+// searches pass it up unchanged.
+type Runner interface {
+	Run(b *Batch, visit Visit) error
+}

@@ -1,0 +1,89 @@
+package trace
+
+// Ending says how a run ended.
+type Ending uint8
+
+// The report's four endings are Normal, Crash, Timeout and Violation; Class maps to them.
+const (
+	Normal      Ending = iota // main returned, exit was called, or an assumption failed
+	Aborted                   // abort was called
+	Asserted                  // an assert failed
+	Crash                     // a fatal signal
+	OutOfMemory               // Limits.Memory
+	Timeout                   // Limits.Time
+	Violation                 // one of the counted limits; Result.Limit says which
+	EndingCount
+)
+
+// Class folds an ending into one of the report's four.
+func (e Ending) Class() Ending {
+	switch e {
+	case Aborted, Asserted, OutOfMemory:
+		return Crash
+	default:
+		return e
+	}
+}
+
+// Limit names the counted limit that ended a run.
+type Limit uint8
+
+// Each is a field of Limits, but for PaddingLimit, which is Batch.MaxPadding.
+const (
+	NoLimit Limit = iota
+	RecordLimit
+	ByteLimit
+	DepthLimit
+	StepLimit
+	PaddingLimit
+	LimitCount
+)
+
+// Hit says how often a run passed a slot: one outcome of one site in one group of contexts.
+type Hit struct {
+	Slot uint32
+	// Class has one bit set, for 1, 2, 3, 4-7, 8-15, 16-31, 32-63 or more passes.
+	Class uint8
+}
+
+// Approach says that a run came closer than any before it to flipping the outcome in Slot.
+type Approach struct {
+	Slot     uint32
+	Distance uint64
+}
+
+// Result is what one run reported. Its slices are valid only until Visit returns.
+type Result struct {
+	Ending Ending
+	Limit  Limit
+	// Signal is set for a Crash.
+	Signal int
+	// Address is the code address of a crash, abort or failed assert, or 0 when unknown.
+	Address uint64
+	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
+	ErrorReached bool
+	ErrorSite    uint32
+	// Steps is the run's counted cost: the sites that it executed and the values that it read.
+	Steps uint64
+
+	// Input is exactly the bytes read, padding included. Values tile it in order.
+	Input  []byte
+	Values []Value
+	// Records is the trace, without the instructions that ran before the first read.
+	Records []Record
+	Blob    []byte
+
+	// Novel says that the run showed something that the Guide lacks.
+	// The fields below are filled only then, or under Batch.AllHits.
+	Novel      bool
+	Hits       []Hit
+	Approaches []Approach
+	// NewStateAt is how many bytes had been read when the run last entered an unseen state, or 0.
+	NewStateAt uint32
+}
+
+// Wide returns the operands of a record whose Operands is WideSigned or later.
+func (r *Result) Wide(rec *Record) (left, right []byte) {
+	both := r.Blob[rec.Left : rec.Left+2*rec.Right]
+	return both[:rec.Right], both[rec.Right:]
+}
