@@ -1,0 +1,21 @@
+# Builds the LLVM plugin. The Makefile runs this once for each LLVM version.
+cmake_minimum_required(VERSION 3.20)
+project(fizz C CXX)
+
+find_package(LLVM REQUIRED CONFIG)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+file(GLOB sources CONFIGURE_DEPENDS plugin/*.cpp)
+separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
+
+# LLVM itself is not linked: the program that loads the plugin provides it.
+add_library(plugin MODULE ${sources})
+set_target_properties(plugin PROPERTIES PREFIX "" OUTPUT_NAME "fizz-llvm${LLVM_VERSION_MAJOR}")
+target_include_directories(plugin PRIVATE "${PROJECT_SOURCE_DIR}")
+target_include_directories(plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(plugin PRIVATE
+  -O1 -Wall -Werror -fno-rtti -fno-exceptions ${llvm_definitions})

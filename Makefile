@@ -1,0 +1,93 @@
+# `make` builds fizz. See also: demo, test, lint, format, setup and clean.
+
+CLANG ?= clang
+JOBS ?= $(shell nproc)
+GOLANGCI_VERSION := v2.12.2
+
+# The resource folder is LLVM_ROOT/lib/clang/VERSION, also behind a wrapper such as ccache.
+RESOURCES := $(shell $(CLANG) -print-resource-dir 2>/dev/null)
+LLVM_ROOT := $(abspath $(RESOURCES)/../../..)
+LLVM_MAJOR := $(firstword $(subst ., ,$(notdir $(RESOURCES))))
+
+PLUGIN := lib/fizz/fizz-llvm$(LLVM_MAJOR).so
+PLUGIN_BUILD := build/llvm$(LLVM_MAJOR)
+GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all bin/fizz plugin runtime setup demo test lint format clean
+
+all: bin/fizz plugin runtime
+
+bin/fizz:
+	go build -o $@ ./cmd/fizz
+
+plugin: $(PLUGIN)
+
+# A folder is a prerequisite so that deleting a file in it rebuilds too.
+$(PLUGIN): CMakeLists.txt plugin/. $(wildcard plugin/* server/abi/*.h)
+	$(if $(RESOURCES),,$(error cannot run $(CLANG): run `make setup`, or name one with CLANG=))
+	cmake -S . -B $(PLUGIN_BUILD) --log-level=WARNING -DLLVM_DIR=$(LLVM_ROOT)/lib/cmake/llvm \
+		-DCMAKE_C_COMPILER=$(LLVM_ROOT)/bin/clang -DCMAKE_CXX_COMPILER=$(LLVM_ROOT)/bin/clang++
+	MAKEFLAGS=-s cmake --build $(PLUGIN_BUILD) --parallel $(JOBS)
+	install -D -m 644 $(PLUGIN_BUILD)/$(@F) $@
+
+runtime: lib/fizz/libfizzrt64.a lib/fizz/libfizzrt32.a
+
+# Go's cache does not track headers outside the package, so their hash goes into the flags.
+ABI_HASH = $(shell cat server/abi/*.h | sha256sum | cut -c1-16)
+GOARCH_64 := amd64
+GOARCH_32 := 386
+
+lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* server/abi/*)
+	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
+		go build -buildmode=c-archive -o build/rt/$(@F) ./rt
+	install -D -m 644 build/rt/$(@F) $@
+
+setup:
+	@scripts/setup.sh
+
+# These run make again because the variables above are read before setup installs clang.
+demo: setup
+	@$(MAKE) all
+	bin/fizz run examples/thermostat.c --time 10s -o build/demo --overwrite || [ $$? -eq 1 ]
+	@echo; echo "The input that reaches the error, as a Test-Comp test:"
+	@cat build/demo/findings/*/test.xml
+
+test: setup
+	@$(MAKE) all
+	@for v in 14 19; do \
+		if command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ]; then \
+			$(MAKE) plugin CLANG=clang-$$v || exit; \
+		fi; \
+	done
+	go test -count=1 ./...
+
+C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.cpp' '*.h')
+
+lint: $(GOLANGCI)
+	@scripts/setup.sh lint
+	@$(MAKE) plugin
+	go vet ./...
+	$(GOLANGCI) run
+	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
+	@echo clang-tidy; $(MAKE) -k -j$(JOBS) $(addprefix tidy/,$(filter-out %.h,$(C_SOURCES)))
+
+tidy/plugin/%.cpp:
+	@clang-tidy --quiet -p $(PLUGIN_BUILD) --extra-arg=-fno-caret-diagnostics plugin/$*.cpp
+
+tidy/%:
+	@clang-tidy --quiet $* -- -I. -Iserver/abi -D_GNU_SOURCE -fno-caret-diagnostics
+
+format: $(GOLANGCI)
+	$(GOLANGCI) fmt
+	clang-format -i $(C_SOURCES)
+
+$(GOLANGCI):
+	GOBIN=$(abspath $(@D)) go install \
+		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+clean:
+	rm -rf bin lib build
+
+-include bench/bench.mk

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Installs the Debian packages that fizz needs and that are missing.
+# With the argument "lint", also the linters and the second LLVM that CI builds against.
+set -eu
+
+packages="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
+if [ "${1-}" = lint ]; then
+	packages="$packages clang-format clang-tidy clang-19 llvm-19-dev"
+fi
+
+if ! command -v dpkg-query >/dev/null; then
+	echo "setup: this is not Debian; make sure that you have the equivalents of: $packages" >&2
+	exit 0
+fi
+
+missing=
+for package in $packages; do
+	dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+		missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+[ "$(id -u)" -eq 0 ] || sudo=sudo
+echo "setup: installing${sudo:+ with sudo}:$missing" >&2
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
