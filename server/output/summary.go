@@ -1,0 +1,84 @@
+// Package output owns the output folder: every path in it, and the format of every file.
+package output
+
+// Format is the version of the output folder's layout.
+const Format = 1
+
+// Summary is the content of summary.json.
+type Summary struct {
+	Format     int     `json:"format"`
+	Executions uint64  `json:"executions"`
+	Seconds    float64 `json:"seconds"`
+	// StopReason is one of: running, time, executions, covered, error_reached, depleted, interrupted.
+	StopReason   string `json:"stop_reason"`
+	Executor     string `json:"executor"`
+	Strategy     string `json:"strategy"`
+	Seed         uint64 `json:"seed"`
+	Jobs         int    `json:"jobs"`
+	Tests        int    `json:"tests"`
+	ErrorReached bool   `json:"error_reached"`
+	// Findings, Hangs and MemoryOverruns are never null in the file.
+	Findings       []Finding           `json:"findings"`
+	Hangs          []Finding           `json:"hangs"`
+	MemoryOverruns []Finding           `json:"memory_overruns"`
+	Coverage       Coverage            `json:"coverage"`
+	Analyses       map[string]Analysis `json:"analyses"`
+	// Divergences counts traces that disagreed with the execution tree.
+	Divergences uint64 `json:"divergences"`
+	// Unconfirmed counts results that a fresh process did not repeat.
+	Unconfirmed uint64 `json:"unconfirmed"`
+	// Timeline has a point about every second.
+	Timeline []Point `json:"timeline"`
+}
+
+// Finding describes one distinct bug, hang or memory overrun.
+type Finding struct {
+	// Name is the finding's folder.
+	Name string `json:"name"`
+	// Kind is one of: reach_error, assert, abort, signal, hang, memory.
+	Kind     string  `json:"kind"`
+	Signal   string  `json:"signal,omitempty"`
+	Location string  `json:"location,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	// Input is the reproducer's path, relative to the output folder.
+	Input string `json:"input"`
+}
+
+// Coverage counts outcomes: each branch and each condition has two.
+type Coverage struct {
+	Branches          int `json:"branches"`
+	BranchesCovered   int `json:"branches_covered"`
+	Conditions        int `json:"conditions"`
+	ConditionsCovered int `json:"conditions_covered"`
+}
+
+// Analysis is what one source of inputs spent and won.
+type Analysis struct {
+	Executions uint64 `json:"executions"`
+	Goals      int    `json:"goals"`
+}
+
+// Point is the campaign's progress at one moment.
+type Point struct {
+	Seconds         float64 `json:"seconds"`
+	Executions      uint64  `json:"executions"`
+	BranchesCovered int     `json:"branches_covered"`
+}
+
+// WriteSummary replaces summary.json. It fills in the format, and leaves s as it is.
+func (d *Dir) WriteSummary(s *Summary) error {
+	file := *s
+	file.Format = Format
+	file.Findings = append([]Finding{}, s.Findings...)
+	file.Hangs = append([]Finding{}, s.Hangs...)
+	file.MemoryOverruns = append([]Finding{}, s.MemoryOverruns...)
+	file.Timeline = append([]Point{}, s.Timeline...)
+	if file.Analyses == nil {
+		file.Analyses = map[string]Analysis{}
+	}
+	data, err := encode(file)
+	if err != nil {
+		return err
+	}
+	return d.write(summaryFile, data, 0o666)
+}
