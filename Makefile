@@ -20,7 +20,7 @@ MAKEFLAGS += --no-print-directory
 all: bin/fizz plugin runtime
 
 bin/fizz:
-	go build -o $@ ./cmd/fizz
+	go build -buildvcs=false -o $@ ./cmd/fizz
 
 plugin: $(PLUGIN)
 
@@ -41,7 +41,7 @@ GOARCH_32 := 386
 
 lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* server/abi/*)
 	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
-		go build -buildmode=c-archive -o build/rt/$(@F) ./rt
+		go build -buildvcs=false -buildmode=c-archive -o build/rt/$(@F) ./rt
 	install -D -m 644 build/rt/$(@F) $@
 
 setup:

@@ -1,0 +1,156 @@
+// Package build turns C sources into a target: it compiles, instruments and links them.
+package build
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fizz/server/toolchain"
+)
+
+// Options say what to build.
+type Options struct {
+	// Files are the sources (.c, .i), and any objects and libraries to link with them.
+	Files  []string
+	Output string
+	M32    bool
+	// Sanitize holds "address", "undefined", both or neither.
+	Sanitize []string
+	// Flags are the user's flags for clang, those for linking included.
+	Flags []string
+	// Clang and Lib are as for toolchain.Find; empty means the default.
+	Clang, Lib string
+	// Stderr receives notes and the tools' warnings; nil discards them.
+	Stderr io.Writer
+}
+
+// builder is one build in progress.
+type builder struct {
+	*plan
+	tools   *toolchain.Toolchain
+	runtime string
+	temp    string
+	stderr  io.Writer
+}
+
+// Run builds a target. The output file appears whole or not at all.
+func Run(ctx context.Context, o Options) error {
+	p, err := newPlan(o)
+	if err != nil {
+		return err
+	}
+	b := &builder{plan: p, stderr: o.Stderr}
+	if b.stderr == nil {
+		b.stderr = io.Discard
+	}
+	if b.tools, err = toolchain.Find(ctx, o.Clang, o.Lib); err != nil {
+		return err
+	}
+	if b.runtime, err = b.tools.Runtime(p.bits); err != nil {
+		return err
+	}
+	// Beside the output, because a rename cannot cross file systems.
+	if b.temp, err = os.MkdirTemp(filepath.Dir(operand(o.Output)), ".fizz-build-"); err != nil {
+		return fmt.Errorf("cannot write %s: %w; choose another path with -o", o.Output, err)
+	}
+	defer os.RemoveAll(b.temp)
+	b.temp = operand(b.temp)
+
+	module, err := b.compile(ctx)
+	if err != nil {
+		return err
+	}
+	stubs, err := b.resolve(ctx, module)
+	if err != nil {
+		return err
+	}
+	module, optimised, err := b.instrument(ctx, module, stubs)
+	if err != nil {
+		return err
+	}
+	target, err := b.link(ctx, module, optimised)
+	if err != nil {
+		return err
+	}
+	return os.Rename(target, o.Output)
+}
+
+// compile turns the sources into one module of unoptimised bitcode.
+func (b *builder) compile(ctx context.Context) (string, error) {
+	flags := slices.Concat([]string{
+		"-gline-tables-only", "-fno-pie", "-fbracket-depth=1024",
+		"-w", "-Wno-everything", // the latter also lifts what clang 16 made errors in old C
+	}, b.compileFlags, []string{
+		"-O0", "-Xclang", "-disable-O0-optnone", // last, to override the user's -O
+		"-emit-llvm", "-c",
+	})
+	if b.sanitized {
+		// ASan must instrument once, after fizz's pass.
+		flags = append(flags, "-Xclang", "-disable-llvm-passes")
+	}
+	var modules []string
+	for i, source := range b.sources {
+		module := b.path(fmt.Sprintf("%d.bc", i))
+		if _, err := b.run(b.clang(ctx, flags, []string{operand(source), "-o", module})); err != nil {
+			return "", b.diagnose(ctx, fmt.Errorf("cannot compile %s; fix the errors below, "+
+				"or give clang the flags that it needs after --\n%w", source, err))
+		}
+		modules = append(modules, module)
+	}
+	if len(modules) == 1 {
+		return modules[0], nil
+	}
+	whole := b.path("whole.bc")
+	if _, err := b.run(b.command(ctx, b.tools.Link, append(modules, "-o", whole)...)); err != nil {
+		return "", fmt.Errorf("cannot combine the sources; "+
+			"check that only one of them defines each name\n%w", err)
+	}
+	return whole, nil
+}
+
+// instrument runs fizz's pass, which also defines the stubs and optimises where that is sound.
+func (b *builder) instrument(
+	ctx context.Context, module string, stubs []string,
+) (instrumented string, optimised bool, err error) {
+	instrumented = b.path("instrumented.bc")
+	opt := b.command(ctx, b.tools.Opt, "-load-pass-plugin="+b.tools.Plugin, "-passes=fizz-program",
+		module, "-o", instrumented)
+	opt.Env = append(opt.Env, "FIZZ_STUBS="+strings.Join(stubs, ","))
+	verdict, err := b.run(opt)
+	if err != nil {
+		return "", false, fmt.Errorf("cannot instrument %s; rebuild fizz with make and, "+
+			"if that does not help, report it as a bug in fizz\n%w", b.sources[0], err)
+	}
+	return instrumented, strings.TrimSpace(verdict) == "optimised", nil
+}
+
+// link generates code for the module and links it with the runtime.
+func (b *builder) link(ctx context.Context, module string, optimised bool) (string, error) {
+	label := b.path("program.s")
+	if err := writeLabel(label, b.sources[0]); err != nil {
+		return "", err
+	}
+	level := []string{"-O0"}
+	if optimised && !b.sanitized { // ASan is one of the passes that this turns off
+		level = []string{"-O1", "-Xclang", "-disable-llvm-passes"}
+	}
+	target := b.path("target")
+	args := []string{"-Wl,--wrap=main", "-Wl,-z,now", module, label, "-o", target}
+	if _, err := b.run(b.clang(ctx, args, b.libraries(), level)); err != nil {
+		return "", b.diagnose(ctx, fmt.Errorf("cannot link %s; name all its source files, "+
+			"and its libraries after --, as in: -- -lz\n%w", b.sources[0], err))
+	}
+	return target, nil
+}
+
+// libraries are the arguments that follow the program in a link.
+func (b *builder) libraries() []string {
+	return slices.Concat([]string{"-fno-pie", "-no-pie"}, b.linkFlags, []string{b.runtime, "-lm"})
+}
+
+func (b *builder) path(name string) string { return b.temp + "/" + name }

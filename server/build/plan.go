@@ -1,0 +1,112 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// plan is Options, checked and sorted by the step that needs them.
+type plan struct {
+	sources      []string
+	bits         int
+	compileFlags []string
+	linkFlags    []string
+	sanitized    bool
+}
+
+var (
+	linkerInput = regexp.MustCompile(`^[^-].*\.(o|a|so(\.\d+)*)$`)
+	linkerFlag  = regexp.MustCompile(`^-(l|L|Wl,|Xlinker$|z$|u$|T|static|rdynamic$|fuse-ld=)`)
+	sharedFlag  = regexp.MustCompile(`^-(f|m|B|pthread$|-sysroot|-gcc-|-coverage$)`)
+
+	// flagsWithValue take the next argument, which goes where they go whatever it looks like.
+	flagsWithValue = []string{
+		"-l", "-L", "-Xlinker", "-z", "-u", "-T", "-B", "--sysroot", "-mllvm",
+		"-D", "-U", "-I", "-include", "-Xclang", "-Xpreprocessor", "-MT",
+	}
+)
+
+func newPlan(o Options) (*plan, error) {
+	p := &plan{bits: 64}
+	if o.M32 {
+		p.bits = 32
+	}
+	if err := p.addFiles(o.Files, o.Output); err != nil {
+		return nil, err
+	}
+	var flags []string
+	for _, name := range o.Sanitize {
+		if name != "address" && name != "undefined" {
+			return nil, fmt.Errorf("unknown sanitizer %q; use address, undefined or address,undefined", name)
+		}
+		flags = append(flags, "-fsanitize="+name, "-fno-sanitize-recover="+name)
+	}
+	return p, p.addFlags(append(flags, o.Flags...))
+}
+
+func (p *plan) addFiles(files []string, output string) error {
+	old, _ := os.Stat(output)
+	if old != nil && !old.Mode().IsRegular() {
+		return fmt.Errorf("the output %s is not a regular file; give -o a file name", output)
+	}
+	for _, file := range files {
+		info, err := os.Stat(file)
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot read a source: %w; check its path", err)
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is not a regular file; name the program's .c or .i files", file)
+		case os.SameFile(info, old):
+			return fmt.Errorf("the output would overwrite the input %s; choose another with -o", file)
+		case filepath.Ext(file) == ".c" || filepath.Ext(file) == ".i":
+			p.sources = append(p.sources, file)
+		case linkerInput.MatchString(operand(file)):
+			p.linkFlags = append(p.linkFlags, operand(file))
+		default:
+			return fmt.Errorf("%s is not a C source; name files that end in .c or .i", file)
+		}
+	}
+	if len(p.sources) == 0 {
+		return errors.New("no C source to build; name a file that ends in .c or .i")
+	}
+	return nil
+}
+
+func (p *plan) addFlags(flags []string) error {
+	for len(flags) > 0 {
+		flag, n := flags[0], 1
+		if slices.Contains(flagsWithValue, flag) {
+			n = 2
+		}
+		switch {
+		case n > len(flags):
+			return fmt.Errorf("clang's flag %s lacks its value; add one after it", flag)
+		case flag == "-m32" && p.bits != 32 || flag == "-m64" && p.bits != 64:
+			return fmt.Errorf("clang's flag %s contradicts this %d-bit build; "+
+				"choose the width with fizz's --m32, before --", flag, p.bits)
+		case linkerFlag.MatchString(flag) || linkerInput.MatchString(flag):
+			p.linkFlags = append(p.linkFlags, flags[:n]...)
+		case sharedFlag.MatchString(flag):
+			p.linkFlags = append(p.linkFlags, flags[:n]...)
+			fallthrough
+		default:
+			p.compileFlags = append(p.compileFlags, flags[:n]...)
+		}
+		p.sanitized = p.sanitized || strings.HasPrefix(flag, "-fsanitize=")
+		flags = flags[n:]
+	}
+	return nil
+}
+
+// operand spells a path so that no tool takes it for a flag or a response file.
+func operand(path string) string {
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		return "./" + path
+	}
+	return path
+}
