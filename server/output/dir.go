@@ -109,9 +109,6 @@ func (d *Dir) prepare() error {
 // Path is the folder's path as given to Create.
 func (d *Dir) Path() string { return d.path }
 
-// SuitePath is the folder of the Test-Comp suite.
-func (d *Dir) SuitePath() string { return d.join(suiteFolder) }
-
 // KeepTarget copies a target into the folder and returns the copy's path.
 func (d *Dir) KeepTarget(target string) (string, error) {
 	data, err := os.ReadFile(target)
