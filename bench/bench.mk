@@ -1,0 +1,45 @@
+# The benchmarks; docs/benchmark.md describes their variables. One that is not set keeps the
+# default of its flag.
+
+BENCH := build/bench/bench
+.PHONY: $(BENCH) bench-tools bench bench-quick bench-go bench-scale bench-soak
+
+# $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
+# environment, where names such as TIME mean other things.
+bench_flag = $(if $(filter-out environment,$(origin $2)),$(if $($2),--$1 '$(value $2)'))
+BENCH_RUN = $(call bench_flag,time,TIME) $(call bench_flag,out,OUT)
+BENCH_TASKS = $(call bench_flag,tasks,TASKS) $(call bench_flag,filter,FILTER)
+
+$(BENCH):
+	@go build -buildvcs=false -o $@ ./bench
+
+# Runs make again because the compiler's variables are read before setup installs it.
+bench-tools: $(BENCH)
+	@scripts/setup.sh bench
+	@$(MAKE) -s all
+
+bench: bench-tools
+	$(BENCH) run $(BENCH_RUN) $(BENCH_TASKS) $(call bench_flag,tools,TOOLS) \
+		$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
+
+bench-quick: TIME = 4s
+bench-quick: SEEDS = 1
+bench-quick: bench
+
+bench-go: setup
+	@$(MAKE) -s all
+	go test -run '^$$' -bench . -benchmem -p 1 ./server/...
+
+SCALE = rate jobs growth build
+bench-scale: bench-tools
+	@for what in $(SCALE); do \
+		if [ $$what = build ]; then \
+			$(BENCH) scale build $(BENCH_TASKS) $(call bench_flag,out,OUT); \
+		else \
+			$(BENCH) scale $$what $(BENCH_RUN) $(call bench_flag,flags,FLAGS); \
+		fi || exit; \
+	done
+
+bench-soak: bench-tools
+	$(BENCH) scale soak $(BENCH_RUN) $(call bench_flag,program,PROGRAM) $(call bench_flag,flags,FLAGS) \
+		$(call bench_flag,strategy,STRATEGY) $(call bench_flag,max-memory,MAX_MEMORY)

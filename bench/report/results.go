@@ -1,0 +1,72 @@
+// Package report holds the results of a comparison, and writes them as tables, JSON and a plot.
+package report
+
+import (
+	"fizz/bench/proc"
+	"fizz/bench/task"
+)
+
+// Results is the content of results.json.
+type Results struct {
+	Seconds float64     `json:"seconds"`
+	Seeds   int         `json:"seeds"`
+	Tools   []string    `json:"tools"`
+	Tasks   []task.Task `json:"tasks"`
+	// Unscored says for each task that is left out why it has no replay build.
+	Unscored map[string]string `json:"unscored"`
+	Runs     []Run             `json:"runs"`
+}
+
+// Run is one tool on one task with one seed.
+type Run struct {
+	Task string `json:"task"`
+	Tool string `json:"tool"`
+	Seed int    `json:"seed"`
+	// Failure says why there was nothing to score. Such a run covers nothing.
+	Failure  string   `json:"failure,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+
+	Goals        int     `json:"goals"`
+	Covered      int     `json:"covered"`
+	Tests        int     `json:"tests"`
+	ErrorReached bool    `json:"error_reached"`
+	ErrorSeconds float64 `json:"error_seconds,omitempty"`
+	Curve        []Point `json:"curve"`
+
+	Executions uint64      `json:"executions"`
+	Seconds    float64     `json:"seconds"`
+	Rate       float64     `json:"rate"`
+	Memory     proc.Memory `json:"peak_memory"`
+	// Executor and StopReason are fizz's own words, and empty for a peer.
+	Executor   string `json:"executor,omitempty"`
+	StopReason string `json:"stop_reason,omitempty"`
+}
+
+// Point is the number of goals covered from a moment on.
+type Point struct {
+	Seconds float64 `json:"seconds"`
+	Covered int     `json:"covered"`
+}
+
+// Percent returns the run's coverage.
+func (r Run) Percent() float64 { return r.percentOf(r.Covered) }
+
+func (r Run) percentAt(seconds float64) float64 {
+	covered := 0
+	for _, p := range r.Curve {
+		if p.Seconds <= seconds {
+			covered = p.Covered
+		}
+	}
+	return r.percentOf(covered)
+}
+
+func (r Run) percentOf(covered int) float64 {
+	switch {
+	case r.Failure != "":
+		return 0
+	case r.Goals == 0:
+		return 100
+	}
+	return 100 * float64(covered) / float64(r.Goals)
+}

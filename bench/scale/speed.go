@@ -1,0 +1,71 @@
+package scale
+
+import (
+	"context"
+	"fmt"
+
+	"fizz/bench/tool"
+)
+
+const smallProgramSites = 40
+
+// Rate compares fizz on one core with AFL++'s fork server, on a small program.
+func (l Lab) Rate(ctx context.Context) error {
+	t, err := l.write("small", branchingProgram(smallProgramSites))
+	if err != nil {
+		return err
+	}
+	fizz, err := l.fuzz(ctx, l.fizz(1), t, 1)
+	if err != nil {
+		return err
+	}
+	afl, err := l.fuzz(ctx, tool.AFL{Cache: l.Cache}, t, 1)
+	if err != nil {
+		return err
+	}
+	atLeast("rate of fizz / rate of AFL++", fizz.Rate()/afl.Rate(), 100)
+	return nil
+}
+
+// Jobs compares two jobs on two cores with one job on one.
+func (l Lab) Jobs(ctx context.Context) error {
+	t, err := l.write("small", branchingProgram(smallProgramSites))
+	if err != nil {
+		return err
+	}
+	one, err := l.fuzz(ctx, l.fizz(1), t, 1)
+	if err != nil {
+		return err
+	}
+	two, err := l.fuzz(ctx, l.fizz(2), t, 2)
+	if err != nil {
+		return err
+	}
+	atLeast("executions of two jobs / of one", float64(two.Executions)/float64(one.Executions), 1.7)
+	return nil
+}
+
+// Growth compares the cost of a run on programs that differ tenfold in input, and in sites.
+func (l Lab) Growth(ctx context.Context) error {
+	if err := l.tenfold(ctx, "input", readingProgram, 200); err != nil {
+		return err
+	}
+	return l.tenfold(ctx, "sites", branchingProgram, 200)
+}
+
+func (l Lab) tenfold(ctx context.Context, what string, program func(int) string, size int) error {
+	var rates []float64
+	for _, n := range []int{size, 10 * size} {
+		t, err := l.write(fmt.Sprint(what, n), program(n))
+		if err != nil {
+			return err
+		}
+		o, err := l.fuzz(ctx, l.fizz(1), t, 1)
+		if err != nil {
+			return err
+		}
+		rates = append(rates, o.Rate())
+	}
+	atMost("cost of a run with ten times the "+what, rates[0]/rates[1], 10)
+	return nil
+}

@@ -1,0 +1,108 @@
+package tool
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	"fizz/bench/harness"
+	"fizz/bench/proc"
+	"fizz/bench/score"
+	"fizz/bench/task"
+)
+
+// AFL is AFL++ with its fork server and cmplog. Debian builds it for 64 bits only.
+type AFL struct{ Cache harness.Cache }
+
+var (
+	aflEnvironment = []string{
+		"AFL_NO_UI=1", "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+		"AFL_FAST_CAL=1",
+		// Zero padding makes most of an input look idle, and cmplog cannot patch bytes that are gone.
+		"AFL_DISABLE_TRIM=1",
+	}
+	aflExecutions = regexp.MustCompile(`execs_done\s*: (\d+)`)
+)
+
+// Name implements Tool.
+func (AFL) Name() string { return "afl" }
+
+// Kind implements Tool.
+func (a AFL) Kind() string { return a.Name() }
+
+// Build implements Tool. The target is a folder with the plain and the cmplog program.
+func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
+	recipe := harness.Recipe{
+		Commands: [][]string{compileHarness(t, "-m64", "c/afl.c")},
+		Keep:     []string{"plain", "cmplog"},
+	}
+	for _, name := range recipe.Keep {
+		compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "afl-clang-fast"}
+		if name == "cmplog" {
+			compiler = slices.Insert(compiler, 1, "AFL_LLVM_CMPLOG=1")
+		}
+		recipe.Commands = append(recipe.Commands,
+			slices.Concat(compiler, []string{"-c", "-o", "task.o"}, t.Source()),
+			isolate("task.o", endings...),
+			slices.Concat(compiler, []string{"-no-pie", "task.o", "harness.o", "-lm", "-o", name}))
+	}
+	return a.Cache.Build(ctx, t, recipe)
+}
+
+// Run implements Tool.
+func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
+	plain, in, out := filepath.Join(target, "plain"), filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
+	candidates := seeds(job.Seed)
+	survivors := slices.DeleteFunc(slices.Clone(candidates), func(input []byte) bool {
+		return !survives(ctx, job.Dir, plain, input)
+	})
+	if len(survivors) == 0 {
+		o := Outcome{Warnings: []string{"every seed crashes, so only the seeds are scored"}}
+		for _, input := range candidates {
+			o.Tests = append(o.Tests, score.Test{Data: input})
+		}
+		return o, ctx.Err()
+	}
+	if err := writeSeeds(in, survivors); err != nil {
+		return Outcome{}, err
+	}
+	start := time.Now()
+	usage, err := proc.Measure(ctx, job.Dir, job.Time, syscall.SIGINT, slices.Concat([]string{"env"}, aflEnvironment, []string{
+		"afl-fuzz", "-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "-t", "1000", "-G", fmt.Sprint(maxInput),
+		"-c", filepath.Join(target, "cmplog"), "-l", "2", "--", plain,
+	})...)
+	if err != nil {
+		return Outcome{}, err
+	}
+	out = filepath.Join(out, "default")
+	stats, _ := os.ReadFile(filepath.Join(out, "fuzzer_stats"))
+	executions := aflExecutions.FindSubmatch(stats)
+	o := Outcome{Seconds: usage.Elapsed.Seconds(), Memory: usage.Memory}
+	if executions == nil || !usage.Stopped {
+		o.Warnings = append(o.Warnings, "did not fuzz to the end, see "+filepath.Join(job.Dir, "log"))
+	}
+	if executions != nil {
+		if o.Executions, err = strconv.ParseUint(string(executions[1]), 10, 64); err != nil {
+			return Outcome{}, err
+		}
+	}
+	o.Tests, err = score.ReadRaw(start, filepath.Join(out, "queue"), filepath.Join(out, "crashes"), filepath.Join(out, "hangs"))
+	return o, err
+}
+
+// survives reports whether the program exits on the input. AFL++ refuses any other seed.
+func survives(ctx context.Context, dir, program string, input []byte) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	cmd := proc.Command(ctx, dir, program)
+	cmd.Stdin = bytes.NewReader(input)
+	_ = cmd.Run() // any exit status will do
+	return cmd.ProcessState != nil && cmd.ProcessState.Exited()
+}
