@@ -1,0 +1,136 @@
+package solver
+
+import (
+	"math"
+
+	"fizz/server/trace"
+)
+
+const (
+	// padding lets a probe read on when a move lengthens a loop, yet ends a program that reads forever.
+	padding = 4096
+	// stepsPerExecution is the solver's own work that takes about as long as a short run.
+	stepsPerExecution = 256
+)
+
+// attempt is one call of Solve. Every run passes through it, so it keeps the budget and notices a
+// solution whichever technique stumbles on it.
+type attempt struct {
+	*Solver
+	goal     Goal
+	spent    Budget
+	allowed  Budget // lowered while a technique runs on a share
+	analysis string
+	// baseSteps is the cost of the run of the goal's input.
+	baseSteps uint64
+
+	solution []byte
+	err      error
+
+	batch    trace.Batch
+	observer observer
+	visitor  trace.Visit
+}
+
+// observer sees the results of a batch. Returning false ends it.
+type observer interface {
+	observe(i int, r *trace.Result) bool
+}
+
+// view says how much of a run is recorded.
+type view struct {
+	mode    trace.Mode
+	site    uint32
+	records int // 0 leaves it to the solver's limits
+}
+
+func newAttempt(s *Solver, g Goal, budget Budget) *attempt {
+	if budget.Steps == 0 {
+		budget.Steps = math.MaxUint64
+	}
+	a := &attempt{Solver: s, goal: g, allowed: budget, analysis: nameDependencies}
+	a.visitor = a.visit
+	return a
+}
+
+func (a *attempt) over() bool {
+	return a.solution != nil || a.err != nil ||
+		a.spent.Executions >= a.allowed.Executions || a.spent.Steps >= a.allowed.Steps
+}
+
+// left is what may still be spent.
+func (a *attempt) left() Budget {
+	if a.over() {
+		return Budget{}
+	}
+	return Budget{a.allowed.Executions - a.spent.Executions, a.allowed.Steps - a.spent.Steps}
+}
+
+// within runs f on a percentage of what is left, and on at most the given executions.
+func (a *attempt) within(percent, executions int, f func()) {
+	outer, left := a.allowed, a.left()
+	share := left.Executions/100*percent + (left.Executions%100*percent+99)/100
+	a.allowed.Executions = a.spent.Executions + min(share, executions)
+	a.allowed.Steps = a.spent.Steps + min(left.Steps, left.Steps/100*uint64(percent)+a.baseSteps)
+	f()
+	a.allowed = outer
+}
+
+// charge counts work that the solver did itself.
+func (a *attempt) charge(steps int) {
+	a.ownSteps += uint64(steps)
+	a.spent.Steps += uint64(steps)
+	a.spent.Executions += steps / stepsPerExecution
+}
+
+// run runs as many of the inputs as the budget allows.
+func (a *attempt) run(inputs [][]byte, v view, o observer) {
+	left := a.left()
+	if left.Executions == 0 || len(inputs) == 0 {
+		return
+	}
+	limits := a.options.Limits
+	if v.records > 0 && (limits.Records == 0 || v.records < limits.Records) {
+		limits.Records = v.records
+	}
+	// One probe that turns a loop bound into billions must not take the whole budget.
+	if most := max(left.Steps/4, 2*a.baseSteps); a.baseSteps > 0 && (limits.Steps == 0 || most < limits.Steps) {
+		limits.Steps = most
+	}
+	a.batch = trace.Batch{
+		Inputs: inputs[:min(len(inputs), left.Executions)], Limits: limits, Mode: v.mode, Site: v.site,
+		MaxPadding: padding, Analysis: a.analysis,
+	}
+	a.observer = o
+	before := a.spent.Executions
+	a.err = a.runner.Run(&a.batch, a.visitor)
+	// A runner that visits nothing must still use up the budget.
+	a.spent.Executions = max(a.spent.Executions, before+1)
+}
+
+func (a *attempt) visit(i int, r *trace.Result) bool {
+	if i < 0 || i >= len(a.batch.Inputs) || a.solution != nil {
+		return false
+	}
+	if a.baseSteps == 0 {
+		a.baseSteps = r.Steps
+	}
+	a.spent.Executions++
+	a.spent.Steps += r.Steps
+	for j := range r.Records {
+		if rec := &r.Records[j]; rec.Direction == a.goal.Direction && a.goal.covers(rec.ID) {
+			a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, rec)
+			break
+		}
+	}
+	return a.observer.observe(i, r) && !a.over()
+}
+
+// withPadding copies to dst the whole input, and the padding that the run read before rec.
+func withPadding(dst, input []byte, r *trace.Result, rec *trace.Record) []byte {
+	dst = append(dst[:0], input...)
+	if read := min(int(rec.NBytes), len(r.Input)); read > len(dst) {
+		dst = append(dst, r.Input[len(dst):read]...)
+	}
+	return dst
+}

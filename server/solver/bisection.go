@@ -1,0 +1,109 @@
+package solver
+
+import "math"
+
+// bracketsPerSide bounds the sign changes that are looked into: beyond the first few they come from overflow.
+const bracketsPerSide = 2
+
+// mark is the condition's reading at a position of an axis.
+type mark struct {
+	p       uint128
+	f       float64
+	reached bool
+}
+
+// bisectAxes looks along each axis for a change in the sign of the operands' difference, and closes in on it.
+// Floats are bisected by rank, so that takes at most 64 runs and ends at the last bit.
+func (s *search) bisectAxes() {
+	if !s.base.integer() && !s.base.float() {
+		return
+	}
+	for _, ax := range s.axes {
+		if s.done() {
+			return
+		}
+		s.bisect(ax)
+		s.advance()
+	}
+}
+
+func (s *search) bisect(ax axis) {
+	var room [2][72]mark
+	sides := [2][]mark{s.gallop(room[0][:0], ax, true, 3), s.gallop(room[1][:0], ax, false, 3)}
+	for _, marks := range sides {
+		brackets := 0
+		for i := 1; i < len(marks) && brackets < bracketsPerSide; i++ {
+			near, far := marks[i-1], marks[i]
+			// The root, or the closest point, may lie just short of where an earlier condition breaks.
+			promising := i == 1 || math.Abs(near.f) <= math.Abs(marks[0].f)
+			if near.reached && (crosses(near, far) || !far.reached && promising) {
+				s.closeIn(ax, near, far)
+				brackets++
+			}
+		}
+	}
+}
+
+func crosses(near, far mark) bool {
+	return far.reached && far.f != math.MaxFloat64 && (near.f < 0) != (far.f < 0)
+}
+
+// gallop appends the marks of the base and of steps that grow by stride bits, up to one end of the axis.
+// It stops early behind an earlier condition that long steps keep breaking.
+func (s *search) gallop(marks []mark, ax axis, up bool, stride int) []mark {
+	const batch = 8
+	at, end := ax.locate(s.base.input)
+	switch scale := ax.scale(); {
+	case scale.Float() && up:
+		end = rankOf(scale, math.Inf(1)).sub(one)
+	case scale.Float():
+		end = rankOf(scale, math.Inf(-1)).add(one)
+	case !up:
+		end = uint128{}
+	}
+	marks = append(marks, mark{at, s.base.f, true})
+	if end.less(at) == up || end == at {
+		return marks
+	}
+	room := end.sub(at)
+	if !up {
+		room = at.sub(end)
+	}
+	for shift := 0; marks[len(marks)-1].p != end && marks[len(marks)-1].reached && !s.done(); {
+		first := len(marks)
+		for ; len(marks) < first+batch && marks[len(marks)-1].p != end; shift += stride {
+			p := end
+			if step := bit(shift); shift < room.bitLen() && up {
+				p = at.add(step)
+			} else if shift < room.bitLen() {
+				p = at.sub(step)
+			}
+			marks = append(marks, mark{p: p})
+			s.queueMove(ax, p)
+		}
+		for i, x := range s.flush() {
+			marks[first+i].f, marks[first+i].reached = x.f, x.reached
+		}
+	}
+	return marks
+}
+
+// closeIn bisects until near and far are neighbours. A position that loses the condition counts as far.
+func (s *search) closeIn(ax axis, near, far mark) {
+	for !s.done() {
+		p := midpoint(near.p, far.p)
+		if p == near.p || p == far.p {
+			return
+		}
+		x := s.probeAt(ax, p)
+		mid := mark{p, x.f, x.reached}
+		switch {
+		case !mid.reached || crosses(near, mid):
+			far = mid
+		case !far.reached && math.Abs(mid.f) > math.Abs(near.f):
+			return
+		default:
+			near = mid
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package solver
+
+import "fizz/server/trace"
+
+// variant queues a copy of the base input for the caller to change.
+func (s *search) variant() []byte {
+	if s.queued == len(s.buffers) {
+		s.buffers = append(s.buffers, nil)
+	}
+	s.buffers[s.queued] = append(s.buffers[s.queued][:0], s.base.input...)
+	s.queued++
+	return s.buffers[s.queued-1]
+}
+
+// queueMove queues the base input moved to position p of an axis.
+func (s *search) queueMove(ax axis, p uint128) {
+	input := ax.move(s.variant(), p)
+	s.buffers[s.queued-1] = input
+}
+
+// queueSplice queues the base input with the bytes from..to replaced.
+func (s *search) queueSplice(from, to int, with []byte) {
+	input := append(append(s.variant()[:from], with...), s.base.input[to:]...)
+	s.buffers[s.queued-1] = input
+}
+
+// probeAt runs one position of an axis.
+func (s *search) probeAt(ax axis, p uint128) reading {
+	s.queueMove(ax, p)
+	return s.flush()[0]
+}
+
+// probe runs one input.
+func (s *search) probe(input []byte) reading {
+	s.queueSplice(0, len(s.base.input), input)
+	return s.flush()[0]
+}
+
+// flush runs the queued inputs and returns a reading for each, valid until the next flush.
+// Once the search is done, the rest are not run and read as not reached.
+func (s *search) flush() []reading {
+	inputs := s.buffers[:s.queued]
+	s.queued = 0
+	s.readings = s.readings[:0]
+	for range inputs {
+		s.readings = append(s.readings, reading{fork: -1})
+	}
+	s.measure(0, len(inputs), s.view())
+	for i := range inputs {
+		if s.readings[i].cut {
+			s.measure(i, i+1, view{mode: trace.Focus, site: s.cond.id.Site})
+		}
+		if !s.readings[i].reached && !s.done() {
+			s.lost++
+			if s.repairing {
+				s.repair(i)
+			}
+		}
+	}
+	return s.readings
+}
+
+// measure runs the buffers from..to into their readings.
+func (s *search) measure(from, to int, v view) {
+	if !s.done() {
+		s.first = from
+		s.run(s.buffers[from:to], v, s)
+	}
+}
+
+func (s *search) observe(i int, r *trace.Result) bool {
+	i += s.first
+	x := &s.readings[i]
+	at := s.cond.find(r.Records)
+	if at >= 0 {
+		*x = read(r, &r.Records[at], s.cond.want)
+		if d := x.distance(); d < s.bestDistance {
+			s.best, s.bestDistance = withPadding(s.best, s.buffers[i], r, &r.Records[at]), d
+		}
+		return !x.met
+	}
+	if s.batch.Mode == trace.Trace {
+		*x = reading{cut: r.Limit == trace.RecordLimit, fork: s.base.fork(r.Records)}
+		if x.fork >= 0 {
+			x.forkF = r.Records[x.fork].F
+		}
+		if s.repairing {
+			x.blame, x.blamed = s.base.blame(r.Records, x.fork)
+		}
+	}
+	return true
+}
+
+// fork returns the index of the first record that goes the other way than on the path, or -1.
+func (p *point) fork(records []trace.Record) int {
+	for i := range min(len(records), len(p.path)) {
+		if records[i].ID != p.path[i].ID {
+			break
+		}
+		if records[i].Direction != p.path[i].Direction {
+			return i
+		}
+	}
+	return -1
+}
