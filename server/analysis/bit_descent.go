@@ -1,0 +1,81 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// BitDescent (Algorithm 2) is descent over the single sensitive bits, first from the target's own
+// input and then from random seeds. It returns the sensitive bytes that inverted the target,
+// or nil. Each step of effort doubles its budget.
+func BitDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effort int) ([]byte, error) {
+	o := s.newObjective(t, measure, 0)
+	var bits []sensitiveBit
+	for _, v := range o.variables {
+		for i := range width(v.Type) {
+			bits = append(bits, sensitiveBit{index: 8*int(v.Offset) + i})
+		}
+	}
+	// One descent takes up to m steps of m evaluations.
+	o.budget = min(32+len(bits)*len(bits)/2, baseBudget) << effort
+
+	v := position{point: slices.Clone(o.start)}
+	for ; !o.done(); hammingSeed(v.point, bits, random) {
+		v.f = o.at(v.point)
+		for i := range bits {
+			bits[i].magnitude = 0
+		}
+		for moving := finite(v.f); moving && !o.done(); {
+			moving = flipBestBit(o, &v, bits) || flipBestSuffix(o, &v, bits)
+		}
+	}
+	return o.solution, o.err
+}
+
+type sensitiveBit struct {
+	index int // within a point
+	// magnitude is the report's mag: the most that flipping the bit has changed |f|.
+	magnitude float64
+}
+
+// hammingSeed sets a uniformly drawn number of random bits, and clears the others.
+func hammingSeed(point []byte, bits []sensitiveBit, random *rand.Rand) {
+	clear(point)
+	ones := random.IntN(len(bits) + 1)
+	for i, bit := range bits {
+		if random.IntN(len(bits)-i) < ones {
+			flip(point, bit.index)
+			ones--
+		}
+	}
+}
+
+// flipBestBit is lines 6 to 12.
+func flipBestBit(o *objective, v *position, bits []sensitiveBit) bool {
+	for _, bit := range bits {
+		flip(o.add(v.point), bit.index)
+	}
+	points, f := o.evaluate()
+	for i := range bits {
+		if finite(f[i]) {
+			bits[i].magnitude = max(bits[i].magnitude, math.Abs(math.Abs(f[i])-math.Abs(v.f)))
+		}
+	}
+	return v.moveToBest(points, f)
+}
+
+// flipBestSuffix is lines 13 to 20: it flips the least important bits together, as a carry would.
+func flipBestSuffix(o *objective, v *position, bits []sensitiveBit) bool {
+	slices.SortStableFunc(bits, func(a, b sensitiveBit) int { return cmp.Compare(a.magnitude, b.magnitude) })
+	point := v.point
+	for _, bit := range bits {
+		// A bit without magnitude changes nothing or leaves the path.
+		if bit.magnitude > 0 {
+			point = o.add(point)
+			flip(point, bit.index)
+		}
+	}
+	return v.moveToBest(o.evaluate())
+}
