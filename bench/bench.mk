@@ -13,9 +13,22 @@ BENCH_TASKS = $(call bench_flag,tasks,TASKS) $(call bench_flag,filter,FILTER)
 $(BENCH):
 	@go build -buildvcs=false -o $@ ./bench
 
+# Setup brings libFuzzer's runtime, which for 32 bits also needs g++-multilib.
+PEER_PACKAGES := afl++ g++-multilib
+
 # Runs make again because the compiler's variables are read before setup installs it.
-bench-tools: $(BENCH)
-	@scripts/setup.sh bench
+bench-tools: setup $(BENCH)
+	@missing=; sudo=; \
+	command -v dpkg-query >/dev/null || exit 0; \
+	for package in $(PEER_PACKAGES); do \
+		dpkg-query -W -f '$${db:Status-Status}\n' $$package 2>/dev/null | grep -qx installed || \
+			missing="$$missing $$package"; \
+	done; \
+	[ -n "$$missing" ] || exit 0; \
+	[ "$$(id -u)" -eq 0 ] || sudo=sudo; \
+	echo "bench: installing$${sudo:+ with sudo}:$$missing" >&2; \
+	$$sudo apt-get update -qq && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 	@$(MAKE) -s all
 
 bench: bench-tools

@@ -37,31 +37,28 @@ func (AFL) Name() string { return "afl" }
 // Kind implements Tool.
 func (a AFL) Kind() string { return a.Name() }
 
-// Build implements Tool. The target is a folder with the plain and the cmplog program.
+// Build implements Tool. The cmplog build is the ordinary target too, because afl-fuzz 4.04c
+// ignores the program after -c and starts the ordinary one again. Idle hooks cost a test each.
 func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
-	recipe := harness.Recipe{
-		Commands: [][]string{compileHarness(t, "-m64", "c/afl.c")},
-		Keep:     []string{"plain", "cmplog"},
-	}
-	for _, name := range recipe.Keep {
-		compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "afl-clang-fast"}
-		if name == "cmplog" {
-			compiler = slices.Insert(compiler, 1, "AFL_LLVM_CMPLOG=1")
-		}
-		recipe.Commands = append(recipe.Commands,
+	compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "AFL_LLVM_CMPLOG=1", "afl-clang-fast"}
+	dir, err := a.Cache.Build(ctx, t, harness.Recipe{
+		Commands: [][]string{
 			slices.Concat(compiler, []string{"-c", "-o", "task.o"}, t.Source()),
 			isolate("task.o", endings...),
-			slices.Concat(compiler, []string{"-no-pie", "task.o", "harness.o", "-lm", "-o", name}))
-	}
-	return a.Cache.Build(ctx, t, recipe)
+			compileHarness(t, "-m64", "c/afl.c"),
+			slices.Concat(compiler, []string{"-no-pie", "task.o", "harness.o", "-lm", "-o", "target"}),
+		},
+		Keep: []string{"target"},
+	})
+	return filepath.Join(dir, "target"), err
 }
 
 // Run implements Tool.
 func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
-	plain, in, out := filepath.Join(target, "plain"), filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
+	in, out := filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
 	candidates := seeds(job.Seed)
 	survivors := slices.DeleteFunc(slices.Clone(candidates), func(input []byte) bool {
-		return !survives(ctx, job.Dir, plain, input)
+		return !survives(ctx, job.Dir, target, input)
 	})
 	if len(survivors) == 0 {
 		o := Outcome{Warnings: []string{"every seed crashes, so only the seeds are scored"}}
@@ -76,7 +73,7 @@ func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 	start := time.Now()
 	usage, err := proc.Measure(ctx, job.Dir, job.Time, syscall.SIGINT, slices.Concat([]string{"env"}, aflEnvironment, []string{
 		"afl-fuzz", "-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "-t", "1000", "-G", fmt.Sprint(maxInput),
-		"-c", filepath.Join(target, "cmplog"), "-l", "2", "--", plain,
+		"-c", target, "-l", "2", "--", target,
 	})...)
 	if err != nil {
 		return Outcome{}, err

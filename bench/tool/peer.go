@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	seedSize = 256
+	seedSize = 64
 	maxInput = 4096
 )
 
