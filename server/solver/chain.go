@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxVariables and maxDomain bound what counts as a chain over small domains.
-	maxVariables = 1024
+	maxVariables = 512
 	maxDomain    = 256
 	// maxSegment bounds the comparisons that are taken to feed one assumption.
 	maxSegment = 64

@@ -43,6 +43,21 @@ func (s *search) flipEarlier() {
 	}
 }
 
+// flipArgument serves the commonest flat condition: the test inside assume or assert, of the
+// comparison just before it.
+func (s *search) flipArgument() {
+	path := s.base.path
+	n := len(path)
+	if s.focus || n < 2 || !flat(&path[n-1]) || path[n-2].NBytes != path[n-1].NBytes {
+		return
+	}
+	if inner := s.nested(conditionAt(path, n-2, !path[n-2].Direction), s.base.input, false); inner != nil {
+		if inner.guess(); inner.met() {
+			s.probe(inner.best)
+		}
+	}
+}
+
 // flip reports whether the ith record of the path could be flipped without losing the condition.
 // It moves the base there if that is closer, or, for a step sideways, as close.
 func (s *search) flip(i int, sideways bool) bool {

@@ -29,6 +29,7 @@ func (s *search) use(name string, percent int, technique func(*search)) {
 
 // solveGoal is the order of the techniques for the goal's own condition, cheapest first.
 func (s *search) solveGoal() {
+	s.use(nameFlips, 50, (*search).flipArgument)
 	s.guess()
 	if s.chain.proven {
 		s.use(nameChain, 90, (*search).followChain)
@@ -94,6 +95,6 @@ func (s *search) findAxes(thorough bool) {
 func (s *search) calculate() {
 	s.use(nameStrings, 50, (*search).matchBytes)
 	s.use(nameSubstitution, 25, (*search).substituteAxes)
-	s.use(nameLinear, 40, (*search).fitLines)
+	s.use(nameLinear, 70, (*search).fitLines)
 	s.use(nameBisection, 40, (*search).bisectAxes)
 }

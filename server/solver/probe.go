@@ -2,6 +2,9 @@ package solver
 
 import "fizz/server/trace"
 
+// bytesPerStep is how much can be copied in the time of a step.
+const bytesPerStep = 64
+
 // variant queues a copy of the base input for the caller to change.
 func (s *search) variant() []byte {
 	if s.queued == len(s.buffers) {
@@ -15,6 +18,8 @@ func (s *search) variant() []byte {
 // queueMove queues the base input moved to position p of an axis.
 func (s *search) queueMove(ax axis, p uint128) {
 	input := ax.move(s.variant(), p)
+	// Repeating a loop can add a megabyte that the run never reads, and so never pays for.
+	s.charge(max(len(input)-len(s.base.input), 0) / bytesPerStep)
 	s.buffers[s.queued-1] = input
 }
 

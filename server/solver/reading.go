@@ -130,7 +130,7 @@ func (x *reading) compare(left, right []byte) {
 	}
 	if x.prefix < len(left) {
 		x.left.lo, x.right.lo = uint64(left[x.prefix]), uint64(right[x.prefix])
-		x.f = float64(max(longestBuffer-x.prefix, 1))
+		x.f = float64(max(longestBuffer-x.prefix, 1)) // only a longer prefix is progress
 	}
 }
 

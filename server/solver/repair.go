@@ -1,6 +1,10 @@
 package solver
 
-import "fizz/server/trace"
+import (
+	"slices"
+
+	"fizz/server/trace"
+)
 
 const (
 	// repairsPerProbe bounds the conditions mended for one move, and repairCost the runs for each.
@@ -15,16 +19,32 @@ func (s *search) solveWithRepairs() {
 		return
 	}
 	axes := s.axes
-	s.axes = axes[:len(axes):len(axes)]
-	for _, f := range s.guards {
-		s.axes = append(s.axes, f)
-	}
+	s.axes = slices.Clip(axes)
 	s.repairing = true
-	s.use(nameStrings, 50, (*search).replaceText)
-	s.use(nameSubstitution, 40, (*search).substituteAnywhere)
+	s.use(nameStrings, 25, (*search).replaceText)
+	s.use(nameSubstitution, 25, (*search).substituteAnywhere)
+	// Only a repaired probe can show whether a guard is a dependency too.
+	s.within(70, unlimited, func() {
+		for _, i := range s.rng.Perm(len(s.guards)) {
+			if f := s.guards[i]; s.fitsOrMoves(f) {
+				s.axes = append(s.axes, f)
+			}
+			s.advance()
+		}
+	})
 	s.calculate()
 	s.repairing = false
 	s.axes = axes
+}
+
+// fitsOrMoves reports whether a field moves the operands, and if so fits a line along it where it can.
+func (s *search) fitsOrMoves(f field) bool {
+	if s.base.kind != trace.Buffers && !s.options.Without[nameLinear] {
+		return s.fitLine(f)
+	}
+	at, last := f.locate(s.base.input)
+	_, _, moves := s.firstChange(f, at, last)
+	return moves
 }
 
 // repair mends the conditions that the ith probe breaks, one after another, and updates its reading.
