@@ -21,9 +21,8 @@ func BitDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effort
 	// One descent takes up to m steps of m evaluations.
 	o.budget = min(32+len(bits)*len(bits)/2, baseBudget) << effort
 
-	v := position{point: slices.Clone(o.start)}
-	for ; !o.done(); hammingSeed(v.point, bits, random) {
-		v.f = o.at(v.point)
+	v := position{slices.Clone(o.start), o.at(o.start)}
+	for ; !o.done(); nextBitSeed(o, &v, bits, random) {
 		for i := range bits {
 			bits[i].magnitude = 0
 		}
@@ -40,16 +39,23 @@ type sensitiveBit struct {
 	magnitude float64
 }
 
-// hammingSeed sets a uniformly drawn number of random bits, and clears the others.
-func hammingSeed(point []byte, bits []sensitiveBit, random *rand.Rand) {
-	clear(point)
-	ones := random.IntN(len(bits) + 1)
-	for i, bit := range bits {
-		if random.IntN(len(bits)-i) < ones {
-			flip(point, bit.index)
-			ones--
+// nextBitSeed moves to the best of a few seeds. Their Hamming distances from the target's own
+// input favour the small, since a wholly random point seldom stays on the path.
+func nextBitSeed(o *objective, v *position, bits []sensitiveBit, random *rand.Rand) {
+	for k := range seedsAtOnce {
+		point := o.add(o.start)
+		if k%4 == 0 {
+			for i := range point {
+				point[i] = byte(random.Uint32())
+			}
+			continue
+		}
+		for range 2 + random.IntN(min(len(bits), 4*k)) {
+			flip(point, bits[random.IntN(len(bits))].index)
 		}
 	}
+	v.f = math.Inf(1)
+	v.moveToBest(o.evaluate())
 }
 
 // flipBestBit is lines 6 to 12.
