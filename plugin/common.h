@@ -1,0 +1,57 @@
+// Small helpers that every part of the pass uses.
+#ifndef FIZZ_PLUGIN_COMMON_H
+#define FIZZ_PLUGIN_COMMON_H
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "server/abi/module.h"
+
+namespace fizz {
+
+using namespace llvm;
+
+// StringRef spells this differently in the LLVM versions that we support.
+inline bool hasPrefix(StringRef text, StringRef prefix) {
+  return text.take_front(prefix.size()) == prefix;
+}
+
+// Old C calls functions through casts, when it declares them with odd types.
+inline Function *calleeOf(const CallBase &call) {
+  return dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
+}
+
+inline bool isInputFunction(const Function *function) {
+  return function && hasPrefix(function->getName(), "__VERIFIER_nondet_");
+}
+
+inline bool isErrorFunction(const Function *function) {
+  return function &&
+         (function->getName() == "reach_error" || function->getName() == "__VERIFIER_error");
+}
+
+inline bool hasBody(const Function &function) {
+  return !function.isDeclarationForLinker() && !function.hasFnAttribute(Attribute::Naked);
+}
+
+inline bool readsVerifierInput(const Module &module) {
+  return any_of(module, [](const Function &f) { return isInputFunction(&f) && f.isDeclaration(); });
+}
+
+// Keeps sanitizers off the pass's own loads and stores.
+template <typename T>
+T *unsanitized(T *instruction) {
+  instruction->setMetadata("nosanitize", MDNode::get(instruction->getContext(), {}));
+  return instruction;
+}
+
+inline GlobalVariable *addGlobal(Module &module, Constant *value, bool constant, StringRef name) {
+  return new GlobalVariable(module, value->getType(), constant, GlobalValue::PrivateLinkage, value,
+                            "__fizz_" + name);
+}
+
+}  // namespace fizz
+
+#endif

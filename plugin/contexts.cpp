@@ -1,0 +1,85 @@
+// Numbers calling contexts. A context is the sum of the offsets of the calls on the stack.
+//
+// Direct calls get offsets that number the callee's contexts densely (Ball and Larus's path
+// numbering, on the call graph), so the low bits can pick a copy of its counters. Calls within a
+// recursion add nothing. Any other call adds a hash.
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/xxhash.h>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+// Contexts are counted up to here; beyond, their numbers are hashes.
+constexpr uint32_t kManyContexts = 1 << 12;
+// A guess, for functions that are called from places that the module cannot see.
+constexpr uint32_t kUnknownCallers = 4;
+
+using Group = std::vector<Function *>;
+
+// The functions in groups of mutual recursion, callers first.
+std::vector<Group> callersFirst(Module &module, Contexts &contexts) {
+  CallGraph graph(module);
+  for (Function &function : module) {
+    graph.getExternalCallingNode()->addCalledFunction(nullptr, graph[&function]);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && calleeOf(*call))
+        graph[&function]->addCalledFunction(nullptr, graph[calleeOf(*call)]);
+  }
+  std::vector<Group> groups;
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
+    Group group;
+    for (CallGraphNode *node : *component)
+      if (node->getFunction() && hasBody(*node->getFunction())) group.push_back(node->getFunction());
+    if (component.hasCycle()) contexts.recursive.insert(group.begin(), group.end());
+    groups.push_back(std::move(group));
+  }
+  std::reverse(groups.begin(), groups.end());
+  return groups;
+}
+
+uint32_t hiddenCallers(const Function &function) {
+  if (function.getName() == "main") return 1;
+  return function.hasLocalLinkage() && !function.hasAddressTaken() ? 0 : kUnknownCallers;
+}
+
+void numberCalls(Function &caller, const Group &group, Contexts &contexts) {
+  uint32_t mine = contexts.counts[&caller];
+  uint64_t hash = xxHash64(caller.getName());
+  for (Instruction &instruction : instructions(caller)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || isa<IntrinsicInst>(call) || call->isInlineAsm() || call->isMustTailCall()) continue;
+    hash = hash * 6364136223846793005ULL + 1442695040888963407ULL;
+    uint32_t &offset = contexts.offsets[call];
+    offset = hash >> 32;
+    Function *callee = calleeOf(*call);
+    if (!callee || !hasBody(*callee)) continue;
+    uint32_t &theirs = contexts.counts[callee];
+    if (is_contained(group, callee)) {
+      offset = 0;
+    } else if (theirs + mine <= kManyContexts) {
+      offset = theirs;
+      theirs += mine;
+    } else {
+      theirs = kManyContexts;
+    }
+  }
+}
+
+}  // namespace
+
+Contexts numberContexts(Module &module) {
+  Contexts contexts;
+  for (const Group &group : callersFirst(module, contexts)) {
+    uint32_t count = 0;
+    for (Function *function : group) count += contexts.counts[function] + hiddenCallers(*function);
+    for (Function *function : group) contexts.counts[function] = std::min(count, kManyContexts);
+    for (Function *function : group) numberCalls(*function, group, contexts);
+  }
+  return contexts;
+}
+
+}  // namespace fizz

@@ -1,0 +1,121 @@
+// Judges a module's use of the outside world, and sends to the runtime what it has to intercept.
+#include <llvm/IR/InlineAsm.h>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+constexpr std::pair<const char *, const char *> kRedirects[] = {
+    {"exit", "__fizz_exit"},
+    {"_exit", "__fizz_exit_at_once"},
+    {"_Exit", "__fizz_exit_at_once"},
+    {"abort", "__fizz_abort"},
+    {"__assert_fail", "__fizz_assert_fail"},
+    {"malloc", "__fizz_malloc"},
+    {"calloc", "__fizz_calloc"},
+    {"realloc", "__fizz_realloc"},
+    {"free", "__fizz_free"},
+    {"strdup", "__fizz_strdup"},
+    {"strndup", "__fizz_strndup"},
+};
+
+// These keep nothing from one run to the next that the program could see. Output is discarded.
+// The variables among them are copied into the executable, where a reset restores them.
+constexpr const char *kStateless =
+    "memcpy memmove memset memcmp memchr memrchr mempcpy bcmp bzero strlen strnlen strcmp strncmp "
+    "strcasecmp strncasecmp strcoll strcpy strncpy stpcpy strcat strncat strchr strrchr strchrnul "
+    "strstr strcasestr strspn strcspn strpbrk strsep strtok_r strerror atoi atol atoll atof strtol "
+    "strtoul strtoll strtoull strtod strtof strtold abs labs llabs div ldiv qsort bsearch rand_r "
+    "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper "
+    "isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc htonl htons "
+    "ntohl ntohs printf vprintf fprintf vfprintf puts fputs putchar putc fputc fwrite fflush "
+    "perror sprintf snprintf vsprintf vsnprintf sscanf __isoc99_sscanf __errno_location getenv "
+    "time ctime setjmp _setjmp longjmp _longjmp stdout stderr optarg optind opterr optopt "
+    "__stack_chk_fail";
+
+// Each also with the suffixes f and l.
+constexpr const char *kMath =
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 "
+    "fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp llrint llround log log10 log1p "
+    "log2 logb lrint lround modf nan nearbyint nextafter pow remainder remquo rint round scalbn "
+    "sin sinh sqrt tan tanh tgamma trunc isinf isnan __fpclassify __isinf __isnan __finite "
+    "__signbit";
+
+constexpr const char *kRand = "rand srand random srandom";
+constexpr const char *kFenv =
+    "fegetround fesetround feclearexcept feraiseexcept fetestexcept fegetenv fesetenv";
+
+bool isListed(StringRef list, StringRef name) {
+  for (auto parts = list.split(' '); !parts.first.empty(); parts = parts.second.split(' '))
+    if (parts.first == name) return true;
+  return false;
+}
+
+bool isHarmless(const GlobalValue &symbol) {
+  StringRef name = symbol.getName();
+  // A weak symbol that the module only takes the address of cannot do anything.
+  if (isa<GlobalVariable>(symbol) && symbol.hasExternalWeakLinkage()) return true;
+  if (hasPrefix(name, "llvm.") || hasPrefix(name, "__VERIFIER_") || name == "reach_error")
+    return true;
+  bool suffixed = name.back() == 'f' || name.back() == 'l';
+  return isListed(kStateless, name) || isListed(kMath, name) ||
+         (suffixed && isListed(kMath, name.drop_back())) ||
+         any_of(kRedirects, [&](const auto &redirect) { return name == redirect.first; });
+}
+
+bool talksToSystem(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || !call->isInlineAsm()) return false;
+  StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
+  return any_of(ArrayRef<StringRef>{"syscall", "sysenter", "int $", "ldcw", "mxcsr", "ldenv"},
+                [&](StringRef word) { return text.contains(word); });
+}
+
+bool isSanitized(const Function &function) {
+  return function.hasFnAttribute(Attribute::SanitizeAddress) ||
+         function.hasFnAttribute(Attribute::SanitizeMemory) ||
+         function.hasFnAttribute(Attribute::SanitizeThread);
+}
+
+}  // namespace
+
+ResetVerdict judgeReset(const Module &module) {
+  ResetVerdict verdict;
+  auto need = [&](bool needed, const char *what) {
+    if (needed) verdict.needs.emplace_back(what);
+  };
+  for (const GlobalValue &symbol : module.global_values()) {
+    StringRef name = symbol.getName();
+    if (!symbol.isDeclarationForLinker()) {
+      if (!symbol.hasLocalLinkage()) verdict.provides.push_back(name.str());
+    } else if (symbol.use_empty()) {
+      continue;
+    } else if (isListed(kRand, name)) {
+      verdict.flags |= FIZZ_USES_RAND;
+    } else if (isListed(kFenv, name)) {
+      verdict.flags |= FIZZ_USES_FENV;
+    } else if (!isHarmless(symbol)) {
+      verdict.needs.push_back(name.str());
+    }
+  }
+  need(module.getNamedGlobal("llvm.global_ctors"), "a constructor");
+  need(module.getNamedGlobal("llvm.global_dtors"), "a destructor");
+  need(any_of(module.globals(), [](const auto &global) { return global.isThreadLocal(); }),
+       "a thread-local variable");
+  need(any_of(module, isSanitized), "a sanitizer");
+  need(any_of(module, [](const Function &f) { return any_of(instructions(f), talksToSystem); }),
+       "inline assembly");
+  // A reset covers the executable's data only.
+  need(module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default,
+       "code that may be in a shared library");
+  return verdict;
+}
+
+void redirectToRuntime(Module &module) {
+  for (auto [from, to] : kRedirects)
+    if (Function *function = module.getFunction(from); function && function->isDeclaration())
+      function->setName(to);
+}
+
+}  // namespace fizz

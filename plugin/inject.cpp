@@ -1,0 +1,175 @@
+// Rewrites the code: a counter and a rarely taken hook call for each site, and the context around
+// each call. server/abi/module.h describes the scheme.
+#include <llvm/IR/MDBuilder.h>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+class Injector {
+ public:
+  Injector(Module &module, GlobalVariable *descriptor)
+      : module(module),
+        builder(module.getContext()),
+        descriptor(descriptor),
+        bytePointer(PointerType::getUnqual(builder.getInt8Ty())),
+        word(module.getDataLayout().getIntPtrType(module.getContext())),
+        frameVariable(module.getOrInsertGlobal("__fizz_frame", builder.getInt32Ty())),
+        rarely(MDBuilder(module.getContext()).createBranchWeights(1, 100)) {
+    // The runtime is in the executable, so only a shared library needs the GOT to reach it.
+    if (module.getPICLevel() == PICLevel::NotPIC || module.getPIELevel() != PIELevel::Default)
+      cast<GlobalVariable>(frameVariable)->setDSOLocal(true);
+  }
+
+  void inject(const FunctionSites &each, const Contexts &contexts, uint64_t firstSlot) {
+    Function &function = *each.function;
+    hoistAllocas(function);
+    Value *frame = unsanitized(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
+    counters = each.sites.empty() ? nullptr : locateCounters(each, frame, firstSlot);
+
+    std::vector<CallBase *> calls;
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && contexts.offsets.count(call))
+        calls.push_back(call);
+    // From the end, so that each split moves few instructions.
+    for (size_t i = each.sites.size(); i-- > 0;) injectSite(each.sites[i], 2 * i);
+    for (CallBase *call : calls) bracket(*call, frame, contexts.offsets.lookup(call));
+  }
+
+ private:
+  // Splitting the entry block must not leave a fixed-size alloca outside it.
+  void hoistAllocas(Function &function) {
+    BasicBlock &entry = function.getEntryBlock();
+    auto isFixed = [](Instruction &each) {
+      return isa<AllocaInst>(each) && cast<AllocaInst>(each).isStaticAlloca();
+    };
+    Instruction *first = &*find_if_not(entry, isFixed);
+    for (Instruction &each : make_early_inc_range(make_range(first->getIterator(), entry.end())))
+      if (isFixed(each)) each.moveBefore(entry, first->getIterator());
+    builder.SetInsertPoint(first);
+  }
+
+  Value *locateCounters(const FunctionSites &each, Value *frame, uint64_t firstSlot) {
+    Value *base = unsanitized(builder.CreateLoad(
+        bytePointer, builder.CreateStructGEP(descriptor->getValueType(), descriptor, 0)));
+    Value *slot = builder.getInt32(firstSlot);
+    if (each.copies > 1) {
+      Value *copy = builder.CreateAnd(builder.CreateLShr(frame, FIZZ_DEPTH_BITS), each.copies - 1);
+      slot = builder.CreateAdd(slot, builder.CreateMul(copy, builder.getInt32(2 * each.sites.size())));
+    }
+    return builder.CreateGEP(builder.getInt8Ty(), base, builder.CreateZExt(slot, word));
+  }
+
+  // The frame is restored from a local, so it survives longjmp and exceptions.
+  void bracket(CallBase &call, Value *frame, uint32_t offset) {
+    builder.SetInsertPoint(&call);
+    Value *inner = builder.CreateAdd(frame, builder.getInt32(offset << FIZZ_DEPTH_BITS | 1));
+    unsanitized(builder.CreateStore(inner, frameVariable));
+    auto restoreAt = [&](Instruction *before) {
+      builder.SetInsertPoint(before);
+      unsanitized(builder.CreateStore(frame, frameVariable));
+    };
+    if (!call.isTerminator())
+      restoreAt(call.getNextNode());
+    else
+      for (BasicBlock *next : successors(&call)) restoreAt(&*next->getFirstInsertionPt());
+  }
+
+  Value *outcomeOf(const Site &site) {
+    if (site.condition) return site.condition;
+    if (site.kind.operands == FIZZ_BUFFERS)  // strstr returns a pointer, the others a difference
+      return site.at->getType()->isPointerTy() ? builder.CreateIsNotNull(site.at)
+                                               : builder.CreateIsNull(site.at);
+    if (!site.left) return builder.getTrue();
+    return site.kind.predicate == FIZZ_EQUAL ? builder.CreateICmpEQ(site.left, site.right)
+                                             : builder.CreateICmpSGE(site.left, site.right);
+  }
+
+  void injectSite(const Site &site, uint64_t slot) {
+    Instruction *before = site.after ? site.at->getNextNode() : site.at;
+    builder.SetInsertPoint(before);
+    builder.SetCurrentDebugLocation(site.at->getDebugLoc());
+    Value *pair = builder.CreateGEP(builder.getInt8Ty(), counters, ConstantInt::get(word, slot));
+    Value *counter =
+        builder.CreateGEP(builder.getInt8Ty(), pair, builder.CreateZExt(outcomeOf(site), word));
+    if (site.kind.role == FIZZ_ERROR) return callHook("__fizz_error", {counter});
+
+    Value *count = builder.CreateAdd(unsanitized(builder.CreateLoad(builder.getInt8Ty(), counter)),
+                                     builder.getInt8(1));
+    unsanitized(builder.CreateStore(count, counter));
+    Value *hot = builder.CreateICmpSLT(count, builder.getInt8(0));
+
+    BasicBlock *head = before->getParent(), *tail = head->splitBasicBlock(before);
+    BasicBlock *slow = BasicBlock::Create(module.getContext(), "", head->getParent());
+    head->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(head);
+    builder.CreateCondBr(hot, slow, tail, rarely);
+    builder.SetInsertPoint(slow);
+    report(site, counter);
+    builder.CreateBr(tail);
+  }
+
+  Value *bitsOf(Value *value, const Site &site, unsigned width) {
+    Type *type = value->getType();
+    if (type->isPointerTy()) value = builder.CreatePtrToInt(value, word);
+    if (type->isFloatingPointTy())
+      value = builder.CreateBitCast(value, builder.getIntNTy(type->getScalarSizeInBits()));
+    bool isSigned = site.kind.operands == FIZZ_SIGNED || site.kind.operands == FIZZ_WIDE_SIGNED;
+    return builder.CreateIntCast(value, builder.getIntNTy(width), isSigned);
+  }
+
+  void report(const Site &site, Value *counter) {
+    if (site.kind.operands == FIZZ_NO_OPERANDS) return callHook("__fizz_hit", {counter});
+    if (site.kind.operands == FIZZ_BUFFERS) {
+      Value *size =
+          site.size ? builder.CreateZExtOrTrunc(site.size, word) : Constant::getAllOnesValue(word);
+      return callHook("__fizz_hit_buffers",
+                      {counter, builder.CreatePointerCast(site.left, bytePointer),
+                       builder.CreatePointerCast(site.right, bytePointer), size});
+    }
+    uint64_t bits = module.getDataLayout().getTypeSizeInBits(site.left->getType());
+    unsigned width = std::max<unsigned>(32, PowerOf2Ceil(bits));
+    std::vector<Value *> arguments = {counter};
+    for (Value *operand : {site.left, site.right}) {
+      Value *value = bitsOf(operand, site, width);
+      if (width <= 64) {
+        arguments.push_back(value);
+        continue;
+      }
+      arguments.push_back(builder.CreateTrunc(value, builder.getInt64Ty()));
+      arguments.push_back(builder.CreateTrunc(builder.CreateLShr(value, 64), builder.getInt64Ty()));
+    }
+    callHook("__fizz_hit" + std::to_string(width), arguments);
+  }
+
+  void callHook(StringRef name, ArrayRef<Value *> arguments) {
+    SmallVector<Type *> types;
+    for (Value *argument : arguments) types.push_back(argument->getType());
+    auto *type = FunctionType::get(builder.getVoidTy(), types, false);
+    builder.CreateCall(module.getOrInsertFunction(name, type), arguments)->setDoesNotThrow();
+  }
+
+  Module &module;
+  IRBuilder<> builder;
+  GlobalVariable *descriptor;
+  PointerType *bytePointer;
+  IntegerType *word;
+  Constant *frameVariable;
+  MDNode *rarely;
+  Value *counters = nullptr;  // the current function's, for its context
+};
+
+}  // namespace
+
+void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
+            GlobalVariable *descriptor) {
+  Injector injector(module, descriptor);
+  uint64_t slot = 0;
+  for (const FunctionSites &each : functions) {
+    injector.inject(each, contexts, slot);
+    slot += 2 * each.sites.size() * each.copies;
+  }
+}
+
+}  // namespace fizz

@@ -1,0 +1,88 @@
+// The steps of the pass. plugin.cpp puts them in order.
+#ifndef FIZZ_PLUGIN_PASSES_H
+#define FIZZ_PLUGIN_PASSES_H
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include <vector>
+
+#include "common.h"
+
+namespace fizz {
+
+// One instruction to instrument.
+struct Site {
+  fizz_site kind;
+  Instruction *at;
+  bool after;  // whether it reports after `at` or before it
+  // The outcome is `left predicate right` when `condition` is null, and true when both are.
+  Value *condition = nullptr, *left = nullptr, *right = nullptr;
+  Value *size = nullptr;  // of compared buffers; null for whole strings
+  BranchInst *branch = nullptr;
+};
+
+struct FunctionSites {
+  Function *function;
+  std::vector<Site> sites;
+  uint32_t copies = 1;
+};
+
+struct Contexts {
+  DenseMap<const CallBase *, uint32_t> offsets;  // what each call adds to the context
+  DenseMap<const Function *, uint32_t> counts;   // how many contexts a function has, roughly
+  DenseSet<const Function *> recursive;
+};
+
+struct StateVariable {
+  GlobalVariable *global;
+  std::vector<int32_t> cuts;
+};
+
+// What the module needs from outside that a reset could not undo.
+struct ResetVerdict {
+  std::vector<std::string> needs, provides;
+  uint32_t flags = 0;
+};
+
+// program.cpp
+void defineStubs(Module &module, StringRef names);
+void protectNames(Module &module);
+
+// switches.cpp
+void lowerSwitches(Function &function);
+
+// sites.cpp
+std::vector<Site> collectSites(Function &function);
+
+// contexts.cpp
+Contexts numberContexts(Module &module);
+
+// variables.cpp
+std::vector<StateVariable> findStateVariables(Module &module);
+
+// externals.cpp
+ResetVerdict judgeReset(const Module &module);
+void redirectToRuntime(Module &module);
+
+// table.cpp
+std::string describe(const Module &module, const std::vector<FunctionSites> &functions,
+                     const ResetVerdict &verdict, size_t variables);
+
+// descriptor.cpp
+GlobalVariable *addDescriptor(Module &module, const std::vector<FunctionSites> &functions,
+                              const std::vector<StateVariable> &variables, StringRef table,
+                              uint32_t flags);
+
+// inject.cpp
+void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
+            GlobalVariable *descriptor);
+
+// preserve.cpp
+void tameStack(Function &function);
+bool mayOptimise(const Module &module);
+void pinBehaviour(Function &function, bool recursive);
+
+}  // namespace fizz
+
+#endif

@@ -1,0 +1,130 @@
+// Keeps a program behaving as its unoptimised replay will, and the same in every executor.
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+// Optimised code generation takes about 15 times as long as plain; this keeps it within a second.
+constexpr size_t kMaxOptimisedInstructions = 12000;
+// Clearing larger locals would cost more than the rare read of one that is uninitialised.
+constexpr uint64_t kMaxClearedBytes = 1024;
+
+// The x87 rounds a result only when it leaves a register, which depends on code generation.
+bool hasExcessPrecision(const Instruction &instruction) {
+  Type *type = instruction.getType();
+  return (type->isFloatTy() || type->isDoubleTy()) &&
+         (isa<BinaryOperator>(instruction) || isa<IntrinsicInst>(instruction) ||
+          (isa<CastInst>(instruction) && !isa<FPExtInst>(instruction)));
+}
+
+bool holdsParameter(const AllocaInst &local) {
+  return any_of(local.users(), [](const User *user) {
+    return isa<StoreInst>(user) && isa<Argument>(cast<StoreInst>(user)->getValueOperand());
+  });
+}
+
+bool mayFault(const Value *address) {
+  address = address->stripInBoundsConstantOffsets();
+  return !isa<AllocaInst>(address) && !isa<GlobalVariable>(address);
+}
+
+// Hides a value from the optimiser, and keeps whatever computes it alive.
+Value *opaque(IRBuilder<> &builder, Value *value) {
+  BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  Value *cell = IRBuilder<>(&entry.front()).CreateAlloca(value->getType());
+  builder.CreateStore(value, cell, true);
+  return builder.CreateLoad(value->getType(), cell, true);
+}
+
+void pinDivision(Instruction &division) {
+  const auto *constant = dyn_cast<ConstantInt>(division.getOperand(1));
+  if (constant && !constant->isZero() && !constant->isMinusOne()) return;
+  IRBuilder<> builder(&division);
+  division.setOperand(1, opaque(builder, division.getOperand(1)));
+  builder.SetInsertPoint(division.getNextNode());
+  opaque(builder, &division);
+}
+
+void pin(Instruction &instruction) {
+  IRBuilder<> builder(&instruction);
+  if (auto *load = dyn_cast<LoadInst>(&instruction)) {
+    if (mayFault(load->getPointerOperand())) load->setVolatile(true);
+  } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
+    if (mayFault(store->getPointerOperand())) store->setVolatile(true);
+  } else if (auto *block = dyn_cast<MemIntrinsic>(&instruction)) {
+    if (mayFault(block->getRawDest())) block->setVolatile(builder.getTrue());
+  } else if (instruction.isIntDivRem()) {
+    pinDivision(instruction);
+  } else if (instruction.isShift() && !isa<Constant>(instruction.getOperand(1))) {
+    // The processor masks the count; the optimiser would call a large one undefined.
+    unsigned width = instruction.getType()->getScalarSizeInBits();
+    instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), width - 1));
+  } else if (isa<FPToSIInst>(instruction) || isa<FPToUIInst>(instruction)) {
+    instruction.setOperand(0, opaque(builder, instruction.getOperand(0)));
+  }
+}
+
+}  // namespace
+
+// Without this, a run could read what the run before it left on the stack, or leave the stack.
+void tameStack(Function &function) {
+  Module &module = *function.getParent();
+  const DataLayout &layout = module.getDataLayout();
+  std::vector<AllocaInst *> locals;
+  for (Instruction &instruction : instructions(function))
+    if (auto *local = dyn_cast<AllocaInst>(&instruction)) locals.push_back(local);
+  for (AllocaInst *local : locals) {
+    IRBuilder<> builder(local);
+    Type *type = local->getAllocatedType(), *word = builder.getIntPtrTy(layout);
+    uint64_t size = layout.getTypeAllocSize(type);
+    if (!local->isStaticAlloca()) {
+      Value *count = builder.CreateZExtOrTrunc(local->getArraySize(), word);
+      builder.CreateCall(
+          module.getOrInsertFunction("__fizz_check_alloca", builder.getVoidTy(), word),
+          builder.CreateMul(count, ConstantInt::get(word, size)));
+      continue;
+    }
+    if (size > kMaxClearedBytes || local->isArrayAllocation() || holdsParameter(*local)) continue;
+    builder.SetInsertPoint(local->getNextNode());
+    if (type->isSingleValueType())
+      unsanitized(builder.CreateStore(Constant::getNullValue(type), local));
+    else if (!function.hasFnAttribute(Attribute::SanitizeAddress))
+      builder.CreateMemSet(local, builder.getInt8(0), size, local->getAlign());
+  }
+}
+
+bool mayOptimise(const Module &module) {
+  bool x87 = module.getDataLayout().getPointerSize() == 4;
+  size_t size = 0;
+  for (const Function &function : module) {
+    // Constants would be folded in the wrong rounding mode, and locals lost over a longjmp.
+    if (function.getName() == "fesetround" || function.hasFnAttribute(Attribute::ReturnsTwice) ||
+        function.hasFnAttribute(Attribute::SanitizeAddress))
+      return false;
+    if (x87 && any_of(instructions(function), hasExcessPrecision)) return false;
+    size += function.getInstructionCount();
+  }
+  return size <= kMaxOptimisedInstructions;
+}
+
+// Defines what C leaves undefined as the unoptimised code happens to: overflow wraps, and a bad
+// access or division traps even when its result is unused.
+void pinBehaviour(Function &function, bool recursive) {
+  function.addFnAttr(Attribute::NullPointerIsValid);
+  function.removeFnAttr(Attribute::AlwaysInline);
+  // A recursion keeps its unoptimised frames, so that it overflows the stack no later than there.
+  if (recursive) {
+    function.addFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::OptimizeNone);
+  } else if (!function.hasOptNone()) {
+    function.removeFnAttr(Attribute::NoInline);
+  }
+  std::vector<Instruction *> original;
+  for (Instruction &instruction : instructions(function)) original.push_back(&instruction);
+  for (Instruction *instruction : original) pin(*instruction);
+  for (Instruction *instruction : original) instruction->dropPoisonGeneratingFlags();
+}
+
+}  // namespace fizz

@@ -1,0 +1,140 @@
+// Describes a module for the server, which reads it in server/program. Each property of the sites
+// is one array, which keeps the table of a huge program quick to parse.
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/JSON.h>
+
+#include <set>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+using Numbers = std::vector<int64_t>;
+using Constants = std::set<int64_t>;
+
+// Nodes are basic blocks, and node 0 stands for every indirect call.
+class Graph {
+ public:
+  explicit Graph(const std::vector<FunctionSites> &functions) {
+    for (const FunctionSites &each : functions)
+      for (const BasicBlock &block : *each.function) nodes.try_emplace(&block, nodes.size() + 1);
+    for (const FunctionSites &each : functions) {
+      if (each.function->hasAddressTaken()) addEdge(0, node(&each.function->getEntryBlock()));
+      for (const BasicBlock &block : *each.function) addBlock(block);
+    }
+  }
+
+  int64_t node(const BasicBlock *block) const { return nodes.lookup(block); }
+  size_t size() const { return nodes.size() + 1; }
+
+  Numbers edges, returns;  // pairs: from, to
+
+ private:
+  void addEdge(int64_t from, int64_t to) { edges.insert(edges.end(), {from, to}); }
+
+  void addBlock(const BasicBlock &block) {
+    for (const BasicBlock *next : successors(&block)) addEdge(node(&block), node(next));
+    for (const Instruction &instruction : block) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call || call->isInlineAsm()) continue;
+      const Function *callee = calleeOf(*call);
+      if (!callee) addEdge(node(&block), 0);
+      if (!callee || !hasBody(*callee)) continue;
+      addEdge(node(&block), node(&callee->getEntryBlock()));
+      // Clang puts a function's only return last.
+      if (isa<ReturnInst>(callee->back().getTerminator()))
+        returns.insert(returns.end(), {node(&callee->back()), node(&block)});
+    }
+  }
+
+  DenseMap<const BasicBlock *, int64_t> nodes;
+};
+
+void addConstant(const Value *value, Constants &integers, Constants &doubles) {
+  if (const auto *integer = dyn_cast_or_null<ConstantInt>(value)) {
+    if (integer->getBitWidth() <= 64) integers.insert(integer->getSExtValue());
+  } else if (const auto *real = dyn_cast_or_null<ConstantFP>(value)) {
+    APFloat number = real->getValueAPF();
+    bool inexact = false;
+    number.convert(APFloat::IEEEdouble(), APFloat::rmNearestTiesToEven, &inexact);
+    doubles.insert(number.bitcastToAPInt().getSExtValue());
+  }
+}
+
+std::string text(StringRef raw) { return json::isUTF8(raw) ? raw.str() : json::fixUTF8(raw); }
+
+template <typename Range>
+void writeTexts(json::OStream &out, StringRef key, const Range &texts) {
+  out.attributeArray(key, [&] {
+    for (StringRef each : texts) out.value(text(each));
+  });
+}
+
+template <typename Range>
+void writeNumbers(json::OStream &out, StringRef key, const Range &numbers) {
+  out.attributeArray(key, [&] {
+    for (int64_t each : numbers) out.value(each);
+  });
+}
+
+}  // namespace
+
+std::string describe(const Module &module, const std::vector<FunctionSites> &functions,
+                     const ResetVerdict &verdict, size_t variables) {
+  Graph graph(functions);
+  MapVector<StringRef, int64_t> files;
+  Constants integers, doubles;
+  Numbers counts, copies, kinds, fileNumbers, lines, columns, targets;
+  std::vector<StringRef> names;
+  for (const FunctionSites &each : functions) {
+    names.push_back(each.function->getName());
+    names.back().consume_front("task.");
+    counts.push_back(static_cast<int64_t>(each.sites.size()));
+    copies.push_back(each.copies);
+    for (const Site &site : each.sites) {
+      const fizz_site &kind = site.kind;
+      kinds.push_back(kind.role | kind.flags << 8 | kind.operands << 16);
+      const DILocation *location = site.at->getDebugLoc();
+      StringRef file = location ? location->getFilename() : StringRef(module.getSourceFileName());
+      fileNumbers.push_back(files.insert({file, files.size()}).first->second);
+      lines.push_back(location ? location->getLine() : 0);
+      columns.push_back(location ? location->getColumn() : 0);
+      for (unsigned successor : {1, 0})
+        targets.push_back(
+            graph.node(site.branch ? site.branch->getSuccessor(successor) : site.at->getParent()));
+      addConstant(site.left, integers, doubles);
+      addConstant(site.right, integers, doubles);
+    }
+  }
+
+  std::string table;
+  raw_string_ostream stream(table);
+  json::OStream out(stream);
+  out.object([&] {
+    out.attribute("source", text(module.getSourceFileName()));
+    out.attribute("verifier", readsVerifierInput(module));
+    out.attribute("variables", static_cast<int64_t>(variables));
+    writeTexts(out, "needs", verdict.needs);
+    writeTexts(out, "provides", verdict.provides);
+    writeTexts(out, "files", make_first_range(files));
+    writeTexts(out, "function_names", names);
+    writeNumbers(out, "function_sites", counts);
+    writeNumbers(out, "function_copies", copies);
+    writeNumbers(out, "site_kinds", kinds);
+    writeNumbers(out, "site_files", fileNumbers);
+    writeNumbers(out, "site_lines", lines);
+    writeNumbers(out, "site_columns", columns);
+    writeNumbers(out, "site_targets", targets);
+    writeNumbers(out, "integers", integers);
+    writeNumbers(out, "doubles", doubles);
+    out.attribute("nodes", static_cast<int64_t>(graph.size()));
+    writeNumbers(out, "edges", graph.edges);
+    writeNumbers(out, "returns", graph.returns);
+  });
+  return stream.str();
+}
+
+}  // namespace fizz

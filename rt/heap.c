@@ -1,0 +1,142 @@
+// The heap of a resettable program: an arena that is dropped whole after each run. The pass sends
+// malloc and its relatives here. For other programs they pass through to the C library.
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime.h"
+
+enum {
+  ALIGNMENT = 16,
+  SMALL_CLASSES = 64, // multiples of ALIGNMENT; the classes above are powers of two
+  LIVE = 0x4c495645,
+  // Up to here clearing is cheaper than giving pages back and faulting them in again.
+  CLEARED_BYTES = 256 << 10,
+};
+
+struct block {
+  uint64_t slack; // as with glibc, a write just past a block harms nothing
+  uint32_t class, mark;
+  uint8_t payload[];
+};
+
+// A fixed place gives pointers the same values in every process.
+void fizz_reserve_heap(struct state *s) {
+  s->heap.capacity = sizeof(void *) == 8 ? (size_t)(32ULL << 30) : (size_t)1536 << 20;
+  s->heap.base = fizz_map(0x60000000, s->heap.capacity, MAP_PRIVATE);
+}
+
+void fizz_drop_heap(struct state *s) {
+  struct heap *heap = &s->heap;
+  if (!heap->used) return;
+  if (s->setup.in_process) {
+    size_t dirty = heap->used + 256; // with what an overflow may have reached
+    memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
+    if (dirty > CLEARED_BYTES)
+      madvise(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES, MADV_DONTNEED);
+  }
+  heap->used = 0;
+  memset(heap->free_lists, 0, sizeof heap->free_lists);
+}
+
+static struct heap *arena(void) {
+  return fizz_state && fizz_state->setup.resettable ? &fizz_state->heap : NULL;
+}
+
+static uint32_t class_of(size_t size) {
+  if (size <= (size_t)SMALL_CLASSES * ALIGNMENT) return size ? (size - 1) / ALIGNMENT : 0;
+  return SMALL_CLASSES + 8 * sizeof(long) - __builtin_clzl(size - 1);
+}
+
+static size_t size_of(uint32_t class) {
+  return class < SMALL_CLASSES ? (size_t)(class + 1) * ALIGNMENT
+                               : (size_t)1 << (class - SMALL_CLASSES);
+}
+
+// A size that no system grants fails as it would anywhere. Any other failure is the run's limit.
+static void *refuse(size_t size) {
+  if (fizz_state && size <= PTRDIFF_MAX && (uint64_t)size < 1ULL << 40)
+    fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+  errno = ENOMEM;
+  return NULL;
+}
+
+static void *allocate(struct heap *heap, size_t size, bool zeroed) {
+  if (size > heap->capacity) return refuse(size);
+  uint32_t class = class_of(size);
+  struct block *block = heap->free_lists[class];
+  if (block) {
+    memcpy(&heap->free_lists[class], block->payload, sizeof(void *));
+    memset(block->payload, 0, zeroed ? size : sizeof(void *));
+  } else {
+    uint64_t end = (uint64_t)heap->used + sizeof *block + size_of(class);
+    if (end > heap->capacity - PAGE || heap->used + size > fizz_state->batch.max_memory)
+      return refuse(size);
+    block = (struct block *)(heap->base + heap->used);
+    heap->used = end;
+  }
+  block->class = class;
+  block->mark = LIVE;
+  return block->payload;
+}
+
+// Like glibc, ends the run at a pointer that is not a live block.
+static struct block *block_of(struct heap *heap, void *pointer, uintptr_t caller) {
+  struct block *block = (struct block *)pointer - 1;
+  if ((uintptr_t)((uint8_t *)block - heap->base) >= heap->used || block->mark != LIVE ||
+      block->class >= HEAP_CLASSES)
+    fizz_end(FIZZ_CRASH, SIGABRT, caller);
+  return block;
+}
+
+static void release(struct heap *heap, struct block *block) {
+  block->mark = 0;
+  memcpy(block->payload, &heap->free_lists[block->class], sizeof(void *));
+  heap->free_lists[block->class] = block;
+}
+
+static void *granted(void *pointer, size_t size) { return pointer || !size ? pointer : refuse(size); }
+
+void *__fizz_malloc(size_t size) {
+  struct heap *heap = arena();
+  return heap ? allocate(heap, size, false) : granted(malloc(size), size);
+}
+
+void *__fizz_calloc(size_t count, size_t each) {
+  struct heap *heap = arena();
+  size_t size;
+  if (__builtin_mul_overflow(count, each, &size)) return refuse(SIZE_MAX);
+  return heap ? allocate(heap, size, true) : granted(calloc(count, each), size);
+}
+
+void __fizz_free(void *pointer) {
+  struct heap *heap = arena();
+  if (!heap)
+    free(pointer);
+  else if (pointer)
+    release(heap, block_of(heap, pointer, CALLER()));
+}
+
+void *__fizz_realloc(void *pointer, size_t size) {
+  struct heap *heap = arena();
+  if (!heap) return granted(realloc(pointer, size), size);
+  if (!pointer) return allocate(heap, size, false);
+  struct block *block = block_of(heap, pointer, CALLER());
+  if (size && size <= size_of(block->class)) return pointer;
+  void *moved = size ? allocate(heap, size, false) : NULL;
+  if (moved) memcpy(moved, pointer, size_of(block->class));
+  if (moved || !size) release(heap, block);
+  return moved;
+}
+
+char *__fizz_strndup(const char *string, size_t most) {
+  size_t size = strnlen(string, most);
+  char *copy = __fizz_malloc(size + 1);
+  if (!copy) return NULL;
+  copy[size] = 0;
+  return memcpy(copy, string, size);
+}
+
+char *__fizz_strdup(const char *string) { return __fizz_strndup(string, strlen(string)); }

@@ -1,0 +1,158 @@
+// What instrumented code calls when a slot is hot or its counter is full.
+#include <string.h>
+
+#include "runtime.h"
+
+uint32_t __fizz_frame;
+
+// A full counter falls back to here: the least count of the highest class.
+enum { MANY = 64 };
+
+static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter) {
+  *counter = *counter == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
+  if ((s->run.result.steps += MANY) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
+}
+
+// Keeps the counter from wrapping, and says whether its slot is hot.
+INLINE bool is_hot(struct state *s, uint8_t *counter) {
+  if (UNLIKELY(!s || (uintptr_t)(counter - s->counters) >= s->slots)) {
+    *counter = 0;
+    return false;
+  }
+  uint8_t count = *counter;
+  if (UNLIKELY(count == FIZZ_HOT || count == UINT8_MAX)) drain(s, counter);
+  return count != FIZZ_HOT;
+}
+
+static __attribute__((noinline)) void come_closer(struct state *s, uint32_t slot,
+                                                  uint64_t distance) {
+  s->region->closest[slot] = distance;
+  if (s->approached[slot]) return;
+  s->approached[slot] = true;
+  s->approaches[s->run.result.approaches++] = slot;
+}
+
+INLINE void measure(struct state *s, uint32_t slot, uint64_t distance) {
+  if (UNLIKELY(distance < s->region->closest[slot])) come_closer(s, slot, distance);
+}
+
+// What precedes the first read cannot depend on the input, so it is not recorded.
+INLINE bool recording(const struct state *s) {
+  return s->batch.mode != FIZZ_SCREEN && s->run.result.bytes_read;
+}
+
+INLINE void record(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
+  uint32_t count = s->run.result.records, frame = __fizz_frame;
+  if (UNLIKELY(count >= s->batch.max_records)) fizz_violate(FIZZ_RECORD_LIMIT);
+  if (UNLIKELY((frame & DEPTH_MASK) > s->batch.max_depth)) fizz_violate(FIZZ_DEPTH_LIMIT);
+  struct fizz_site kind = s->pair_kinds[slot / 2];
+  s->run.records[count] = (struct fizz_record){
+      .left = left,
+      .right = right,
+      .site = s->pair_sites[slot / 2],
+      .context = frame >> FIZZ_DEPTH_BITS,
+      .bytes_read = s->run.result.bytes_read,
+      .direction = slot & 1,
+      .xored = kind.flags & FIZZ_SITE_XOR,
+      .predicate = kind.predicate,
+      .operands = kind.operands,
+  };
+  s->run.result.records = count + 1;
+}
+
+static void record_blob(struct state *s, uint32_t slot, const void *left, const void *right,
+                        uint32_t size) {
+  uint32_t at = s->run.result.blob;
+  if (at + 2 * size > FIZZ_MAX_BLOB) fizz_violate(FIZZ_RECORD_LIMIT);
+  memcpy(s->blob + at, left, size);
+  memcpy(s->blob + at + size, right, size);
+  s->run.result.blob = at + 2 * size;
+  record(s, slot, at, size);
+}
+
+// Maps operands to unsigned numbers in the same order, so that floats differ by units in the last
+// place.
+#define DEFINE_ORDER(bits)                                                                         \
+  INLINE uint##bits##_t order##bits(uint8_t operands, uint##bits##_t value) {                      \
+    const uint##bits##_t sign = (uint##bits##_t)1 << ((bits)-1);                                   \
+    if (operands == FIZZ_UNSIGNED) return value;                                                   \
+    return operands != FIZZ_SIGNED && (value & sign) ? ~value : value ^ sign;                      \
+  }
+DEFINE_ORDER(32)
+DEFINE_ORDER(64)
+
+void __fizz_hit(uint8_t *counter) {
+  struct state *s = fizz_state;
+  if (!is_hot(s, counter) || !recording(s)) return;
+  uint32_t slot = counter - s->counters;
+  if (s->pair_kinds[slot / 2].role == FIZZ_CONDITION) record(s, slot, slot & 1, 0);
+}
+
+void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
+  struct state *s = fizz_state;
+  if (!is_hot(s, counter)) return;
+  uint32_t slot = counter - s->counters;
+  uint8_t operands = s->pair_kinds[slot / 2].operands;
+  uint32_t a = order32(operands, left), b = order32(operands, right);
+  measure(s, slot, a > b ? a - b : b - a);
+  if (!recording(s)) return;
+  if (operands == FIZZ_SIGNED)
+    record(s, slot, (int32_t)left, (int32_t)right);
+  else
+    record(s, slot, left, right);
+}
+
+void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right) {
+  struct state *s = fizz_state;
+  if (!is_hot(s, counter)) return;
+  uint32_t slot = counter - s->counters;
+  uint8_t operands = s->pair_kinds[slot / 2].operands;
+  uint64_t a = order64(operands, left), b = order64(operands, right);
+  measure(s, slot, a > b ? a - b : b - a);
+  if (recording(s)) record(s, slot, left, right);
+}
+
+void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint64_t right_low,
+                   uint64_t right_high) {
+  struct state *s = fizz_state;
+  if (!is_hot(s, counter)) return;
+  uint32_t slot = counter - s->counters;
+  // Coarse but monotonic enough: the high halves first, then the low ones.
+  uint64_t high = left_high > right_high ? left_high - right_high : right_high - left_high;
+  uint64_t low = left_low > right_low ? left_low - right_low : right_low - left_low;
+  measure(s, slot, high ? high >> 2 | 1ULL << 63 : low >> 1);
+  uint64_t left[] = {left_low, left_high}, right[] = {right_low, right_high};
+  if (recording(s)) record_blob(s, slot, left, right, sizeof left);
+}
+
+static uint32_t copy_buffer(uint8_t *to, const uint8_t *from, uint32_t size, bool string) {
+  uint32_t i = 0;
+  while (i < size && ((to[i++] = *from++) || !string)) {
+  }
+  return i;
+}
+
+void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
+                        uintptr_t size) {
+  struct state *s = fizz_state;
+  if (!is_hot(s, counter)) return;
+  uint32_t slot = counter - s->counters, same = 0;
+  bool strings = s->pair_kinds[slot / 2].flags & FIZZ_SITE_STRINGS;
+  uint8_t a[FIZZ_MAX_BUFFER] = {0}, b[FIZZ_MAX_BUFFER] = {0};
+  if (size > FIZZ_MAX_BUFFER) size = FIZZ_MAX_BUFFER;
+  uint32_t a_size = copy_buffer(a, left, size, strings);
+  uint32_t b_size = copy_buffer(b, right, size, strings);
+  size = a_size > b_size ? a_size : b_size;
+  while (same < size && a[same] == b[same]) same++;
+  if (same < size)
+    measure(s, slot, (FIZZ_MAX_BUFFER - same) << 8 | __builtin_abs(a[same] - b[same]));
+  if (recording(s)) record_blob(s, slot, a, b, size);
+}
+
+void __fizz_error(uint8_t *counter) {
+  struct state *s = fizz_state;
+  if (!s || (uintptr_t)(counter - s->counters) >= s->slots) return;
+  *counter |= 1;
+  if (!s->run.result.error_site)
+    s->run.result.error_site = s->pair_sites[(counter - s->counters) / 2] + 1;
+}

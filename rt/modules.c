@@ -1,0 +1,64 @@
+// Combines the modules of a program into one numbering of sites and slots.
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime.h"
+
+static struct fizz_module *modules;
+
+// Modules are ordered by their tables, so that load order cannot change a site's number.
+void __fizz_register(struct fizz_module *module) {
+  if (module->version != FIZZ_ABI_VERSION) {
+    errno = ENOEXEC;
+    fizz_fail("fizz runtime: an object file is from another version of fizz; rebuild it");
+  }
+  struct fizz_module **at = &modules;
+  while (*at && strcmp((*at)->table, module->table) < 0) at = &(*at)->next;
+  module->next = *at;
+  *at = module;
+}
+
+static void assign_module(struct state *s, struct fizz_module *module) {
+  module->counters = s->counters + s->slots;
+  uint32_t first = 0;
+  for (uint32_t i = 0; i < module->function_count; i++) {
+    struct fizz_function function = module->functions[i];
+    if (s->slots + 2 * function.sites * function.copies > FIZZ_MAX_SLOTS) {
+      errno = EFBIG;
+      fizz_fail("fizz runtime: the program has too many conditions");
+    }
+    for (uint32_t copy = 0; copy < function.copies; copy++) {
+      for (uint32_t site = first; site < first + function.sites; site++, s->slots += 2) {
+        s->pair_sites[s->slots / 2] = s->sites + site;
+        s->pair_kinds[s->slots / 2] = module->sites[site];
+      }
+    }
+    first += function.sites;
+  }
+  s->sites += module->site_count;
+  s->module_flags |= module->flags;
+  for (uint32_t i = 0; i < module->variable_count; i++)
+    s->variables[s->variable_count++] = module->variables[i];
+}
+
+void fizz_assign_slots(struct state *s) {
+  size_t variables = 0;
+  for (struct fizz_module *m = modules; m; m = m->next) variables += m->variable_count;
+  s->counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_SHARED);
+  s->pair_sites = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_sites, MAP_PRIVATE);
+  s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
+  s->variables = fizz_map(0, variables * sizeof *s->variables, MAP_PRIVATE);
+  for (struct fizz_module *m = modules; m; m = m->next) assign_module(s, m);
+}
+
+void fizz_describe(struct state *s) {
+  uint32_t used = 0;
+  for (struct fizz_module *m = modules; m; m = m->next) {
+    size_t size = strlen(m->table);
+    if (size > FIZZ_OUTPUT_BYTES - used) break;
+    memcpy(s->region->output + used, m->table, size);
+    used += size;
+  }
+  s->region->progress.output_bytes = used;
+}

@@ -1,0 +1,105 @@
+// Test-Comp's input functions. All are weak, because a task may define any of them itself.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime.h"
+
+#define WEAK __attribute__((weak))
+
+// On its own a program reads standard input and ends with it, as under a validator.
+static const uint8_t *read_alone(uint32_t size) {
+  static uint8_t value[16];
+  if (fread(value, 1, size, stdin) != size) exit(0);
+  return value;
+}
+
+// The rest of a read that needs padding, meets a limit or has to look at the state.
+static __attribute__((noinline)) void prepare_read(struct state *s, uint32_t tag, uint32_t size) {
+  struct run *run = &s->run;
+  uint32_t at = run->result.bytes_read, end = at + size;
+  if (s->batch.states) fizz_note_state(s);
+  if (end > s->batch.max_bytes) fizz_violate(FIZZ_BYTE_LIMIT);
+  if (end <= run->input_size) return;
+  if (end - run->input_size > s->batch.max_padding) fizz_violate(FIZZ_PADDING_LIMIT);
+  if (run->input != s->bytes) run->input = memcpy(s->bytes, run->input, run->input_size);
+  uint8_t value[16];
+  fizz_pad(s, tag, value);
+  uint32_t given = at < run->input_size ? run->input_size - at : 0;
+  if (given)
+    memcpy(s->bytes + run->input_size, value + given, size - given);
+  else
+    memcpy(s->bytes + at, value, sizeof value);
+}
+
+INLINE const uint8_t *read_value(enum fizz_type type, uint32_t size) {
+  struct state *s = fizz_state;
+  if (UNLIKELY(!s)) return read_alone(size);
+  struct run *run = &s->run;
+  uint32_t tag = (__fizz_frame & ~DEPTH_MASK) | type, at = run->result.bytes_read;
+  if (UNLIKELY(at + size > run->plain_end)) prepare_read(s, tag, size);
+  s->values[run->result.values++] = tag;
+  run->result.bytes_read = at + size;
+  return run->input + at;
+}
+
+#define NONDET(name, T, type)                                                                      \
+  WEAK T __VERIFIER_nondet_##name(void) {                                                          \
+    T value;                                                                                       \
+    memcpy(&value, read_value(type, sizeof value), sizeof value);                                  \
+    return value;                                                                                  \
+  }
+#define LONG_TYPE (sizeof(long) == 8 ? FIZZ_INT64 : FIZZ_INT32)
+#define ULONG_TYPE (sizeof(long) == 8 ? FIZZ_UINT64 : FIZZ_UINT32)
+
+NONDET(char, char, FIZZ_INT8)
+NONDET(uchar, unsigned char, FIZZ_UINT8)
+NONDET(unsigned_char, unsigned char, FIZZ_UINT8)
+NONDET(u8, uint8_t, FIZZ_UINT8)
+NONDET(short, short, FIZZ_INT16)
+NONDET(ushort, unsigned short, FIZZ_UINT16)
+NONDET(unsigned_short, unsigned short, FIZZ_UINT16)
+NONDET(u16, uint16_t, FIZZ_UINT16)
+NONDET(int, int, FIZZ_INT32)
+NONDET(uint, unsigned, FIZZ_UINT32)
+NONDET(unsigned, unsigned, FIZZ_UINT32)
+NONDET(unsigned_int, unsigned, FIZZ_UINT32)
+NONDET(u32, uint32_t, FIZZ_UINT32)
+NONDET(long, long, LONG_TYPE)
+NONDET(ulong, unsigned long, ULONG_TYPE)
+NONDET(unsigned_long, unsigned long, ULONG_TYPE)
+NONDET(size_t, size_t, ULONG_TYPE)
+NONDET(pthread_t, unsigned long, ULONG_TYPE)
+NONDET(pointer, void *, ULONG_TYPE)
+NONDET(pchar, char *, ULONG_TYPE)
+NONDET(longlong, long long, FIZZ_INT64)
+NONDET(loff_t, long long, FIZZ_INT64)
+NONDET(ulonglong, unsigned long long, FIZZ_UINT64)
+NONDET(sector_t, unsigned long long, FIZZ_UINT64)
+NONDET(float, float, FIZZ_FLOAT32)
+NONDET(double, double, FIZZ_FLOAT64)
+#ifdef __SIZEOF_INT128__
+NONDET(int128, __int128, FIZZ_INT128)
+NONDET(uint128, unsigned __int128, FIZZ_UINT128)
+#endif
+
+WEAK bool __VERIFIER_nondet_bool(void) { return *read_value(FIZZ_BOOL, 1) & 1; }
+
+WEAK void __VERIFIER_nondet_memory(void *memory, size_t size) {
+  for (size_t i = 0; i < size; i++) ((uint8_t *)memory)[i] = *read_value(FIZZ_UINT8, 1);
+}
+
+WEAK void __VERIFIER_assume(int holds) {
+  if (holds) return;
+  if (fizz_state) fizz_end(FIZZ_NORMAL, 0, 0);
+  exit(0);
+}
+
+// The pass reports the call itself; these only end the run.
+WEAK void reach_error(void) {
+  if (fizz_state) fizz_end(FIZZ_ABORTED, 0, CALLER());
+  (void)fputs("reach_error was called\n", stderr);
+  abort();
+}
+
+WEAK void __VERIFIER_error(void) { reach_error(); }

@@ -1,0 +1,81 @@
+// Puts the program's globals, and the library state that it uses, back as they were before main.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+#include "runtime.h"
+
+enum {
+  // Below this, copying everything is cheaper than finding out what changed.
+  COPIED_BYTES = 16 << 10,
+  // A page that was written once is restored after every run. Start afresh after this many runs.
+  RUNS_PER_EPOCH = 4096,
+};
+
+extern uint8_t __data_start[], _end[];
+
+// The pages from `first` to `last` are read-only until written. The ends around them are copied.
+struct snapshot {
+  uint8_t *copy, *first, *last;
+  uint32_t written_count, runs;
+  uint8_t *written[];
+};
+
+// Set before the copy is taken, so restoring keeps it.
+static struct snapshot *snapshot;
+
+static void restore_range(uint8_t *from, const uint8_t *to) {
+  memcpy(from, snapshot->copy + (from - __data_start), to - from);
+}
+
+static void protect_pages(void) {
+  mprotect(snapshot->first, snapshot->last - snapshot->first, PROT_READ);
+  snapshot->written_count = snapshot->runs = 0;
+}
+
+void fizz_snapshot(void) {
+  size_t size = _end - __data_start;
+  snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
+  snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
+  snapshot->first = snapshot->last = _end;
+  if (size > COPIED_BYTES) {
+    snapshot->first = __data_start + -(uintptr_t)__data_start % PAGE;
+    snapshot->last = _end - (uintptr_t)_end % PAGE;
+    protect_pages();
+  }
+  memcpy(snapshot->copy, __data_start, snapshot->first - __data_start);
+  memcpy(snapshot->copy + (snapshot->last - __data_start), snapshot->last, _end - snapshot->last);
+}
+
+// Says whether a fault was only the first write to a protected page, and lets that write go on.
+bool fizz_first_write(uintptr_t address) {
+  if (!snapshot || address < (uintptr_t)snapshot->first || address >= (uintptr_t)snapshot->last)
+    return false;
+  if (snapshot->written_count >= (size_t)(snapshot->last - snapshot->first) / PAGE) return false;
+  uint8_t *page = snapshot->first + (address - (uintptr_t)snapshot->first) / PAGE * PAGE;
+  memcpy(snapshot->copy + (page - __data_start), page, PAGE);
+  snapshot->written[snapshot->written_count++] = page;
+  return mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0;
+}
+
+static void restore_floating_point(void) {
+  __asm__ volatile("fninit");
+  _mm_setcsr(_MM_MASK_MASK);
+}
+
+void fizz_restore(struct state *s) {
+  // Held in a register: the copy overwrites the variable, which the program may have damaged.
+  struct snapshot *saved = snapshot;
+  restore_range(__data_start, saved->first);
+  if (saved->first != saved->last) {
+    restore_range(saved->last, _end);
+    for (uint32_t i = 0; i < saved->written_count; i++)
+      restore_range(saved->written[i], saved->written[i] + PAGE);
+    if (++saved->runs == RUNS_PER_EPOCH) protect_pages();
+  }
+  if (s->module_flags & FIZZ_USES_FENV) restore_floating_point();
+  if (s->module_flags & FIZZ_USES_RAND) srand(1);
+  errno = 0;
+}

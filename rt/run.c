@@ -1,0 +1,92 @@
+// The start of one run, and its report.
+#include <string.h>
+
+#include "runtime.h"
+
+_Static_assert(FIZZ_OUTPUT_FLUSH + sizeof(struct fizz_result) +
+                       FIZZ_MAX_RECORDS * sizeof(struct fizz_record) +
+                       FIZZ_MAX_SLOTS * (sizeof(struct fizz_approach) + sizeof(uint32_t)) +
+                       FIZZ_MAX_BYTES * (sizeof(uint32_t) + 1) + FIZZ_MAX_BLOB <
+                   FIZZ_OUTPUT_BYTES,
+               "the largest result must fit");
+
+static struct fizz_result *next_result(struct state *s) {
+  return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
+}
+
+void fizz_begin_run(struct state *s) {
+  struct fizz_input input = s->region->inputs[s->progress.done];
+  if (input.size > FIZZ_MAX_BYTES || input.offset > FIZZ_MAX_BYTES - input.size)
+    input = (struct fizz_input){0};
+  struct run *run = &s->run;
+  run->result = (struct fizz_result){.index = s->progress.done};
+  run->input = s->region->input_bytes + input.offset;
+  run->input_size = input.size < s->batch.max_bytes ? input.size : s->batch.max_bytes;
+  run->plain_end = s->batch.states ? 0 : run->input_size;
+  run->spread = 0;
+  run->records = (struct fizz_record *)(next_result(s) + 1);
+  run->ended = false;
+  __fizz_frame = 1;
+  s->runs++;
+  s->running = true;
+}
+
+static uint8_t *append(uint8_t *to, const void *from, size_t size) {
+  return (uint8_t *)memcpy(to, from, size) + size;
+}
+
+static uint8_t *append_approaches(struct state *s, uint8_t *to) {
+  for (uint32_t i = 0; i < s->run.result.approaches; i++) {
+    uint32_t slot = s->approaches[i];
+    s->approached[slot] = false;
+    struct fizz_approach approach = {.distance = s->region->closest[slot], .slot = slot};
+    to = append(to, &approach, sizeof approach);
+  }
+  return to;
+}
+
+static uint8_t *append_hits(struct state *s, uint8_t *to) {
+  uint32_t *hits = (uint32_t *)to, count = 0;
+  for (const struct touched_chunk *c = s->touched; c < s->touched + s->touched_count; c++) {
+    for (uint32_t i = 0; i < CHUNK; i++) {
+      hits[count] = (c->first_slot + i) << 8 | c->classes[i];
+      count += c->classes[i] != 0;
+    }
+  }
+  s->run.result.hits = count;
+  return (uint8_t *)(hits + count);
+}
+
+static void report(struct state *s) {
+  struct run *run = &s->run;
+  struct fizz_result *result = &run->result;
+  if (result->bytes_read > run->input_size) result->padding = result->bytes_read - run->input_size;
+  uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
+  to = append(to, s->values, result->values * sizeof *s->values);
+  if (result->novel || s->batch.all_hits) to = append_hits(s, to);
+  to = append(to, s->blob, result->blob);
+  to = append(to, s->bytes + run->input_size, result->padding);
+  *next_result(s) = *result;
+  s->progress.output_bytes = (to - s->region->output + 7) & ~7;
+}
+
+static bool is_new_ending(struct state *s) {
+  const struct fizz_result *result = &s->run.result;
+  if (result->ending == FIZZ_NORMAL || result->ending == FIZZ_VIOLATION) return false;
+  // The server wants every timeout, because it costs so much.
+  if (result->ending == FIZZ_TIMEOUT) return true;
+  return fizz_first_sight(s, mix(mix(result->address) + (result->ending << 8 | result->signal)));
+}
+
+void fizz_finish_run(struct state *s) {
+  struct fizz_result *result = &s->run.result;
+  s->running = false;
+  fizz_scan(s);
+  fizz_drop_heap(s);
+  result->steps += result->values;
+  if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
+  if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
+  s->progress.steps += result->steps;
+  s->progress.done++;
+  s->region->progress = s->progress;
+}

@@ -1,0 +1,28 @@
+// Tells whether the program's state variables are in a combination not seen before.
+#include "runtime.h"
+
+bool fizz_first_sight(struct state *s, uint32_t hash) {
+  uint8_t *byte = &s->region->states[(hash >> 3) % FIZZ_STATE_BYTES], bit = 1 << (hash & 7);
+  if (*byte & bit) return false;
+  *byte |= bit;
+  return true;
+}
+
+static int32_t value_of(const struct fizz_variable *variable) {
+  if (variable->size == sizeof(int8_t)) return *(const int8_t *)variable->address;
+  if (variable->size == sizeof(int16_t)) return *(const int16_t *)variable->address;
+  return *(const int32_t *)variable->address;
+}
+
+void fizz_note_state(struct state *s) {
+  uint32_t hash = 0;
+  for (uint32_t i = 0; i < s->variable_count; i++) {
+    const struct fizz_variable *variable = &s->variables[i];
+    int32_t value = value_of(variable);
+    // Without cuts the variable has few values, and each is a state.
+    uint32_t position = variable->cut_count ? 0 : value;
+    for (uint32_t k = 0; k < variable->cut_count; k++) position += value >= variable->cuts[k];
+    hash = (hash << 5 | hash >> 27) * 0x9e3779b1U + position;
+  }
+  if (fizz_first_sight(s, mix(hash))) s->run.result.new_state_at = s->run.result.bytes_read;
+}

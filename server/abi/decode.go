@@ -1,0 +1,163 @@
+package abi
+
+// #include "region.h"
+import "C"
+
+import (
+	"slices"
+	"unsafe"
+
+	"fizz/server/trace"
+)
+
+// Decoder turns a region's output into checked results. It reuses one result's memory.
+type Decoder struct {
+	hello  Hello
+	rest   []byte
+	result trace.Result
+}
+
+// NewDecoder returns a decoder for the target that said hello.
+func NewDecoder(hello Hello) *Decoder { return &Decoder{hello: hello} }
+
+// Reset starts on another output.
+func (d *Decoder) Reset(output []byte) { d.rest = output }
+
+// More reports whether a result is left.
+func (d *Decoder) More() bool { return len(d.rest) > 0 }
+
+// take cuts n elements off the output. It clears ok if they are not there.
+func take[T any](d *Decoder, n C.uint32_t, ok *bool) []T {
+	var zero T
+	size := int(n) * int(unsafe.Sizeof(zero))
+	if size > len(d.rest) {
+		*ok = false
+	}
+	if n == 0 || !*ok {
+		return nil
+	}
+	taken := view[T](&d.rest[0], int(n))
+	d.rest = d.rest[size:]
+	return taken
+}
+
+// Next decodes the next result, of one of inputs, and returns its index there.
+// The result is valid until the next call.
+func (d *Decoder) Next(inputs [][]byte) (int, *trace.Result, error) {
+	ok, length := true, len(d.rest)
+	headers := take[C.struct_fizz_result](d, 1, &ok)
+	if !ok {
+		return 0, nil, ErrCorrupt
+	}
+	h := headers[0]
+	records := take[C.struct_fizz_record](d, h.records, &ok)
+	approaches := take[C.struct_fizz_approach](d, h.approaches, &ok)
+	values := take[uint32](d, h.values, &ok)
+	hits := take[uint32](d, h.hits, &ok)
+	blob := take[byte](d, h.blob, &ok)
+	padding := take[byte](d, h.padding, &ok)
+	take[byte](d, C.uint32_t(len(d.rest)-length)&7, &ok)
+	if !ok || int(h.index) >= len(inputs) || !d.header(&h, inputs[h.index], padding) {
+		return 0, nil, ErrCorrupt
+	}
+	d.result.Blob = append(d.result.Blob[:0], blob...)
+	if !d.values(values) || !d.records(records) || !d.hits(hits) || !d.approaches(approaches) {
+		return 0, nil, ErrCorrupt
+	}
+	return int(h.index), &d.result, nil
+}
+
+func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
+	given := int(h.bytes_read) - len(padding)
+	if given < 0 || given > len(input) || h.bytes_read > MaxBytes || h.new_state_at > h.bytes_read ||
+		h.records > MaxRecords || int(h.error_site) > d.hello.Sites ||
+		trace.Ending(h.ending) >= trace.EndingCount || trace.Limit(h.limit) >= trace.LimitCount {
+		return false
+	}
+	r := &d.result
+	r.Ending, r.Limit, r.Signal = trace.Ending(h.ending), trace.Limit(h.limit), int(h.signal)
+	r.Address, r.Steps = uint64(h.address), uint64(h.steps)
+	r.ErrorReached, r.ErrorSite = h.error_site != 0, uint32(max(h.error_site, 1)-1)
+	r.Novel, r.NewStateAt = h.novel != 0, uint32(h.new_state_at)
+	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
+	return true
+}
+
+func resize[T any](s *[]T, n int) []T {
+	*s = slices.Grow((*s)[:0], n)[:n]
+	return *s
+}
+
+func (d *Decoder) values(tags []uint32) bool {
+	values, offset := resize(&d.result.Values, len(tags)), 0
+	for i, tag := range tags {
+		if tag&MaxDepth >= uint32(trace.TypeCount) {
+			return false
+		}
+		kind := trace.Type(tag & MaxDepth)
+		values[i] = trace.Value{Offset: uint32(offset), Origin: tag >> C.FIZZ_DEPTH_BITS, Type: kind}
+		offset += kind.Size()
+	}
+	return offset == len(d.result.Input)
+}
+
+func (d *Decoder) records(raw []C.struct_fizz_record) bool {
+	records := resize(&d.result.Records, len(raw))
+	sites, most := uint32(d.hello.Sites), uint32(len(d.result.Input))
+	least := uint32(0)
+	for i := range raw {
+		from, r := &raw[i], &records[i]
+		r.Site, r.Context, r.NBytes = uint32(from.site), uint32(from.context), uint32(from.bytes_read)
+		r.Direction, r.Xor = from.direction != 0, from.xored != 0
+		r.Predicate, r.Operands = trace.Predicate(from.predicate), trace.Operands(from.operands)
+		r.Left, r.Right = uint64(from.left), uint64(from.right)
+		if r.Site >= sites || r.NBytes < least || r.NBytes > most || r.Predicate >= trace.PredicateCount {
+			return false
+		}
+		least = r.NBytes
+		// Nearly all operands are ints, whose difference cannot overflow.
+		if r.Operands == trace.Signed && (r.Left+1<<62|(r.Right+1<<62))>>63 == 0 {
+			r.F = float64(int64(r.Left - r.Right))
+		} else if !d.difference(r) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Decoder) difference(r *trace.Record) bool {
+	if r.Operands < trace.WideSigned {
+		r.F = trace.Difference(r.Operands, r.Left, r.Right)
+		return true
+	}
+	blob := uint64(len(d.result.Blob))
+	if r.Operands >= trace.OperandsCount || r.Right > C.FIZZ_MAX_BUFFER || r.Left > blob ||
+		r.Left+2*r.Right > blob || r.Operands != trace.Buffers && r.Right != trace.WideBytes {
+		return false
+	}
+	left, right := d.result.Wide(r)
+	r.F = trace.WideDifference(r.Operands, left, right)
+	return true
+}
+
+func (d *Decoder) hits(raw []uint32) bool {
+	hits := resize(&d.result.Hits, len(raw))
+	for i, hit := range raw {
+		hits[i] = trace.Hit{Slot: hit >> 8, Class: uint8(hit)}
+		if int(hit>>8) >= d.hello.Slots {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Decoder) approaches(raw []C.struct_fizz_approach) bool {
+	approaches := resize(&d.result.Approaches, len(raw))
+	for i, approach := range raw {
+		approaches[i] = trace.Approach{Slot: uint32(approach.slot), Distance: uint64(approach.distance)}
+		if int(approaches[i].Slot) >= d.hello.Slots {
+			return false
+		}
+	}
+	return true
+}

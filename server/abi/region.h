@@ -1,0 +1,149 @@
+// The memory that the server and a target share. The layout is the same for 32 and 64 bits.
+//
+// The server owns the region until it writes a byte to FIZZ_COMMAND_FD, and again once it has read
+// a byte from FIZZ_REPLY_FD. rt/serve.c has the protocol.
+#ifndef FIZZ_REGION_H
+#define FIZZ_REGION_H
+
+#include "module.h"
+
+#define FIZZ_ENVIRONMENT "FIZZ_REGION"
+
+enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD };
+
+enum {
+  FIZZ_MAX_INPUTS = 4096,
+  FIZZ_MAX_BYTES = 16 << 20,
+  FIZZ_MAX_RECORDS = 2 << 20,
+  FIZZ_MAX_BLOB = 4 << 20,
+  FIZZ_MAX_BUFFER = 64,
+  FIZZ_MAX_SLOTS = 2 << 20,
+  FIZZ_STATE_BYTES = 1 << 20,
+  // The target hands the region back once it has written this much, while it is still in cache.
+  FIZZ_OUTPUT_FLUSH = 256 << 10,
+  // Room for that, and then the largest possible result.
+  FIZZ_OUTPUT_BYTES = 200 << 20,
+};
+
+enum fizz_type {
+  FIZZ_UNTYPED,
+  FIZZ_BOOL,
+  FIZZ_UINT8,
+  FIZZ_INT8,
+  FIZZ_UINT16,
+  FIZZ_INT16,
+  FIZZ_UINT32,
+  FIZZ_INT32,
+  FIZZ_UINT64,
+  FIZZ_INT64,
+  FIZZ_UINT128,
+  FIZZ_INT128,
+  FIZZ_FLOAT32,
+  FIZZ_FLOAT64,
+};
+
+enum fizz_ending {
+  FIZZ_NORMAL,
+  FIZZ_ABORTED,
+  FIZZ_ASSERTED,
+  FIZZ_CRASH,
+  FIZZ_OUT_OF_MEMORY,
+  FIZZ_TIMEOUT,
+  FIZZ_VIOLATION,
+};
+
+enum fizz_limit {
+  FIZZ_NO_LIMIT,
+  FIZZ_RECORD_LIMIT,
+  FIZZ_BYTE_LIMIT,
+  FIZZ_DEPTH_LIMIT,
+  FIZZ_STEP_LIMIT,
+  FIZZ_PADDING_LIMIT,
+};
+
+enum fizz_padding {
+  FIZZ_PAD_ZERO,
+  FIZZ_PAD_85,
+  FIZZ_PAD_SMALL,
+  FIZZ_PAD_RANDOM,
+  FIZZ_PAD_ECHO,
+  FIZZ_PAD_MIXED,
+};
+
+enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
+
+// Written by the server before it starts the target.
+struct fizz_setup {
+  uint32_t describe;   // write the module tables to `output` and exit
+  uint32_t in_process; // run many inputs in one process
+  uint32_t resettable; // the runtime provides the heap, and exit runs no handlers
+  uint32_t quiet;      // discard standard error once started
+};
+
+// Written by the target at its start.
+struct fizz_hello {
+  uint32_t version, region_bytes, pointer_bytes, sites, slots;
+};
+
+struct fizz_batch {
+  uint64_t max_steps, max_memory, seed;
+  uint32_t count, first_index; // first_index numbers inputs[0] for the padding's seed
+  uint32_t max_records, max_bytes, max_depth, max_padding, max_milliseconds;
+  uint32_t mode, site, padding, all_hits, watch, states;
+  uint32_t guide_version; // changes whenever the server has rewritten the guide
+};
+
+struct fizz_input {
+  uint32_t offset, size;
+};
+
+// Updated after each run, so that it tells which input killed the target.
+struct fizz_progress {
+  uint64_t steps;
+  uint32_t done, output_bytes;
+};
+
+// In `output`, each result is followed by its records, approaches, values, hits, blob and padding,
+// and then by filler up to a multiple of 8 bytes.
+//   value: the context of the call, as in __fizz_frame, with the fizz_type in place of the depth
+//   hit:   slot << 8 | class
+struct fizz_result {
+  uint64_t steps, address;
+  uint32_t index, bytes_read, new_state_at, error_site; // error_site is the site + 1, or 0
+  uint32_t records, approaches, values, hits, blob, padding;
+  uint8_t ending, limit, signal, novel;
+  uint32_t reserved;
+};
+
+// Wide operands and buffers lie one after the other in the blob, at offset `left`, `right` long each.
+struct fizz_record {
+  uint64_t left, right;
+  uint32_t site, context, bytes_read;
+  uint8_t direction, xored, predicate, operands;
+};
+
+struct fizz_approach {
+  uint64_t distance;
+  uint32_t slot, reserved;
+};
+
+struct fizz_region {
+  struct fizz_batch batch;
+  struct fizz_progress progress;
+  struct fizz_setup setup;
+  struct fizz_hello hello;
+  uint32_t reserved[31];
+
+  struct fizz_input inputs[FIZZ_MAX_INPUTS];
+  uint8_t input_bytes[FIZZ_MAX_BYTES];
+
+  // The guide. The target adds to it, so that one batch reports each novelty once.
+  uint8_t seen[FIZZ_MAX_SLOTS];
+  uint8_t watch[FIZZ_MAX_SLOTS];
+  uint64_t closest[FIZZ_MAX_SLOTS];
+  uint8_t states[FIZZ_STATE_BYTES]; // a bit for each hashed state and each kind of ending
+
+  uint8_t output[FIZZ_OUTPUT_BYTES];
+};
+
+#endif

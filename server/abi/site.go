@@ -1,0 +1,23 @@
+package abi
+
+// #include "module.h"
+import "C"
+
+// Role says why a site is instrumented; see enum fizz_role.
+type Role uint8
+
+// The roles.
+const (
+	Condition Role = C.FIZZ_CONDITION
+	Fault     Role = C.FIZZ_FAULT
+	Branch    Role = C.FIZZ_BRANCH
+	Error     Role = C.FIZZ_ERROR
+	Loop      Role = C.FIZZ_LOOP
+)
+
+// Flags of a site; see enum fizz_site_flags.
+const (
+	SiteBranches = C.FIZZ_SITE_BRANCHES
+	SitePointers = C.FIZZ_SITE_POINTERS
+)
+

@@ -1,0 +1,96 @@
+package executor
+
+import (
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"fizz/server/abi"
+	"fizz/server/program"
+)
+
+// Kind is a way to run inputs.
+type Kind string
+
+// Auto picks InProcess where that is sound, and Fork otherwise.
+const (
+	Auto      Kind = "auto"
+	InProcess Kind = "inprocess" // one process, reset between inputs
+	Fork      Kind = "fork"      // a copy of a process that has not run the program, for each input
+	Spawn     Kind = "spawn"     // a new process for each input
+)
+
+// Target is an executable that fizz built.
+type Target struct {
+	Program *program.Program
+	path    string
+	args    []string
+}
+
+// Check refuses a file that fizz did not build, without running it.
+func Check(path string) error {
+	const remedy = "make a target with: fizz build -o TARGET FILE.c"
+	file, err := elf.Open(path)
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) {
+		return fmt.Errorf("cannot read the target: %w; %s", err, remedy)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is not an executable; %s, or build and fuzz at once with: fizz run FILE.c", path, remedy)
+	}
+	defer file.Close() //nolint:errcheck // only read
+	if file.Section(".fizz.abi") == nil {
+		return fmt.Errorf("%s was not built by fizz, so it cannot report its comparisons; %s", path, remedy)
+	}
+	return nil
+}
+
+// Load starts the target once, to read its tables.
+func Load(ctx context.Context, path string, args []string) (*Target, error) {
+	if err := Check(path); err != nil {
+		return nil, err
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{path: absolute, args: args}
+	region, err := abi.NewRegion()
+	if err != nil {
+		return nil, err
+	}
+	defer region.Close() //nolint:errcheck // nothing is left to lose
+	p, hello, err := start(ctx, t, region, abi.Setup{Describe: true})
+	if err != nil {
+		return nil, err
+	}
+	p.stop()
+	if t.Program, err = program.Parse(region.Output(), hello); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", path, err)
+	}
+	return t, nil
+}
+
+// Path is the target's absolute path.
+func (t *Target) Path() string { return t.path }
+
+func (t *Target) resettable() bool { return len(t.Program.Obstacles) == 0 }
+
+// Choose resolves Auto, and refuses InProcess for a program that a reset cannot restore.
+func (t *Target) Choose(kind Kind) (Kind, error) {
+	switch {
+	case kind == InProcess && !t.resettable():
+		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
+			t.path, strings.Join(t.Program.Obstacles, ", "))
+	case kind != Auto:
+		return kind, nil
+	case t.resettable():
+		return InProcess, nil
+	default:
+		return Fork, nil
+	}
+}
