@@ -129,6 +129,10 @@ func (b *builder) instrument(
 	return instrumented, strings.TrimSpace(verdict) == "optimised", nil
 }
 
+// largeModule is the size of bitcode above which the default register allocator is too slow:
+// on one huge function it took 21 s, where the basic one took 2.5 s.
+const largeModule = 256 << 10
+
 // link generates code for the module and links it with the runtime.
 func (b *builder) link(ctx context.Context, module string, optimised bool) (string, error) {
 	label := b.path("program.s")
@@ -138,6 +142,9 @@ func (b *builder) link(ctx context.Context, module string, optimised bool) (stri
 	level := []string{"-O0"}
 	if optimised && !b.sanitized { // ASan is one of the passes that this turns off
 		level = []string{"-O1", "-Xclang", "-disable-llvm-passes"}
+		if info, err := os.Stat(module); err == nil && info.Size() > largeModule {
+			level = append(level, "-mllvm", "-regalloc=basic")
+		}
 	}
 	target := b.path("target")
 	args := []string{"-Wl,--wrap=main", "-Wl,-z,now", module, label, "-o", target}
