@@ -1,0 +1,143 @@
+package auto
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"fizz/server/coverage"
+	"fizz/server/engine"
+	"fizz/server/mutate"
+	"fizz/server/trace"
+)
+
+// entry is a kept input.
+type entry struct {
+	mutate.Seed
+	steps uint64
+	picks int
+	// holders counts the places in the corpus that refer to it.
+	holders int
+}
+
+func newEntry(r *trace.Result) *entry {
+	return &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input), Values: slices.Clone(r.Values)}, steps: r.Steps}
+}
+
+// cost is that of making and running a mutant, in steps.
+func (e *entry) cost() uint64 { return e.steps + engine.RunCost + uint64(len(e.Input))/8 }
+
+func (e *entry) size() int64 {
+	return int64(unsafe.Sizeof(*e)) + int64(cap(e.Input)) + int64(cap(e.Values))*int64(unsafe.Sizeof(trace.Value{}))
+}
+
+// maxFresh bounds the entries that wait for their first turn; the oldest give way.
+const maxFresh = 256
+
+// corpus holds the inputs worth mutating.
+type corpus struct {
+	// kept are the inputs that covered something.
+	kept []*entry
+	// fresh have not been mutated yet. The newest is last.
+	fresh []*entry
+	// For each slot, the cheapest input that passes it, and the closest to its other outcome.
+	cheapest, closest []*entry
+	bytes             int64
+}
+
+func newCorpus(slots int) corpus {
+	return corpus{cheapest: make([]*entry, slots), closest: make([]*entry, slots)}
+}
+
+// hold points place at e, which may be nil, and keeps count of the memory in use.
+func (c *corpus) hold(place **entry, e *entry) {
+	if e != nil {
+		if e.holders++; e.holders == 1 {
+			c.bytes += e.size()
+		}
+	}
+	if old := *place; old != nil {
+		if old.holders--; old.holders == 0 {
+			c.bytes -= old.size()
+			// The queues may still point to it, but must not keep its memory.
+			old.Seed = mutate.Seed{}
+		}
+	}
+	*place = e
+}
+
+func (c *corpus) keep(e *entry) {
+	c.kept = append(c.kept, nil)
+	c.hold(&c.kept[len(c.kept)-1], e)
+}
+
+func (c *corpus) add(e *entry, hits []trace.Hit, gain *coverage.Gain) {
+	if gain.Covers() {
+		c.keep(e)
+	}
+	for _, slot := range gain.Closer {
+		c.hold(&c.closest[slot], e)
+	}
+	for _, slot := range gain.Slots {
+		c.hold(&c.closest[slot^1], nil)
+	}
+	for _, hit := range hits {
+		if old := c.cheapest[hit.Slot]; old == nil || e.steps < old.steps {
+			c.hold(&c.cheapest[hit.Slot], e)
+		}
+	}
+	if len(c.fresh) == maxFresh {
+		c.fresh = slices.Delete(c.fresh, 0, maxFresh/2)
+	}
+	c.fresh = append(c.fresh, e)
+}
+
+// takeFresh returns the newest entry that has not been mutated, or nil.
+func (c *corpus) takeFresh() *entry {
+	for len(c.fresh) > 0 {
+		e := c.fresh[len(c.fresh)-1]
+		if c.fresh = c.fresh[:len(c.fresh)-1]; e.holders > 0 {
+			return e
+		}
+	}
+	return nil
+}
+
+// best is the input from which to try for the other outcome of a slot, or nil.
+func (c *corpus) best(slot uint32) *entry { return cmp.Or(c.closest[slot], c.cheapest[slot]) }
+
+// shrink forgets the largest inputs until the rest take at most limit bytes. One always stays.
+func (c *corpus) shrink(limit int64) {
+	var largest int64
+	places := [][]*entry{c.kept, c.closest, c.cheapest}
+	for _, list := range places {
+		for _, e := range list {
+			if e != nil {
+				largest = max(largest, e.size())
+			}
+		}
+	}
+	places[0] = c.kept[1:]
+	for bound := largest; c.bytes > limit && bound > 0; bound /= 2 {
+		// Least useful first: an input that is only kept has a cheaper twin for each of its slots.
+		for _, list := range places {
+			for i, e := range list {
+				if e != nil && e.size() >= bound && c.bytes > limit {
+					c.hold(&list[i], nil)
+				}
+			}
+		}
+	}
+	c.kept = slices.DeleteFunc(c.kept, func(e *entry) bool { return e == nil })
+}
+
+// forget holds the search to its memory. States go first, since they are many and soon found again.
+func (s *Search) forget() {
+	limit := s.options.MaxMemory
+	if s.states.bytes > limit/2 {
+		s.states.halve()
+	}
+	if s.corpus.bytes > limit/2 {
+		s.corpus.shrink(limit / 3)
+	}
+}

@@ -1,0 +1,140 @@
+package auto
+
+import (
+	"fizz/server/coverage"
+	"fizz/server/mutate"
+	"fizz/server/trace"
+)
+
+// Costs are in steps; a million take a millisecond or two.
+const (
+	// batchCost makes the hand-over to the target negligible and still lets a gain be used soon.
+	batchCost = 400_000
+	// pickCost is spent on one parent at a time, so a cheap parent gets more mutants.
+	pickCost = 20_000
+
+	firstSteps   = 100_000
+	firstPadding = 1024
+	importSteps  = 5_000_000
+	// A mutant may run a few times as long as its parent and this much more. Then it is cut off,
+	// which is what keeps endless loops cheap.
+	spareSteps = 2000
+
+	sweepInterval = 32 // batches
+)
+
+var paddings = []trace.Padding{
+	trace.PadZero, trace.PadZero, trace.PadSmall, trace.PadSmall, trace.PadSmall, trace.PadEcho, trace.PadEcho,
+	trace.PadEcho, trace.PadMixed, trace.PadMixed, trace.PadRandom, trace.Pad85,
+}
+
+// mutants is a batch in the making. Its memory is reused.
+type mutants struct {
+	buffer []byte
+	ends   []int
+	inputs [][]byte
+}
+
+func (m *mutants) reset() { m.buffer, m.ends = m.buffer[:0], m.ends[:0] }
+
+// end closes the input that was appended to buffer.
+func (m *mutants) end() { m.ends = append(m.ends, len(m.buffer)) }
+
+func (m *mutants) list() [][]byte {
+	m.inputs = m.inputs[:0]
+	start := 0
+	for _, end := range m.ends {
+		m.inputs = append(m.inputs, m.buffer[start:end])
+		start = end
+	}
+	return m.inputs
+}
+
+// mutate is the stage that runs one batch of mutants.
+func (s *Search) mutate() (bool, error) {
+	s.mutants.reset()
+	var cost, steps, parents uint64
+	var bytes int
+	for ; cost < batchCost; parents++ {
+		parent, donor := s.pickParent(), mutate.Pick(&s.random, s.corpus.kept)
+		parent.picks++
+		count := max(1, pickCost/parent.cost())
+		for range count {
+			s.mutants.buffer = s.mutator.Append(s.mutants.buffer, &parent.Seed, &donor.Seed)
+			s.mutants.end()
+		}
+		cost += count * parent.cost()
+		steps, bytes = max(steps, parent.steps), bytes+len(parent.Input)
+	}
+	// Mostly little padding, since a program that reads for ever takes all that it gets.
+	padding := 16 + bytes/int(parents)/2
+	if s.random.OneIn(8) {
+		padding = 256 + 4*padding
+	}
+	return true, s.screen(nameMutation, 2*steps+spareSteps, padding, s.random.OneIn(4))
+}
+
+// pickParent returns an entry with values. One that costs n picks is returned n times less often.
+func (s *Search) pickParent() *entry {
+	for {
+		e := s.candidate()
+		if e != nil && uint64(s.random.Below(int(e.cost()))) < pickCost {
+			return e
+		}
+		// Even when all entries are dear, one must be picked soon.
+		if e != nil && s.random.OneIn(4096) {
+			return e
+		}
+	}
+}
+
+func (s *Search) candidate() *entry {
+	r, c := &s.random, &s.corpus
+	if len(c.fresh) > 0 && r.OneIn(2) {
+		return c.takeFresh()
+	}
+	var two [2]*entry
+	onFrontier := len(s.frontier.slots) > 0 && !r.OneIn(3)
+	for i := range two {
+		switch {
+		case !onFrontier:
+			two[i] = mutate.Pick(r, c.kept)
+		case r.OneIn(3):
+			two[i] = c.cheapest[s.frontier.pick(r)]
+		default:
+			two[i] = c.best(s.frontier.pick(r))
+		}
+	}
+	if two[0] == nil || two[1] != nil && two[1].picks < two[0].picks {
+		return two[1]
+	}
+	return two[0]
+}
+
+// screen runs the mutants without traces.
+func (s *Search) screen(analysis string, steps uint64, padding int, states bool) error {
+	if s.batches++; s.batches%sweepInterval == 0 {
+		s.frontier.sweep(s.cost())
+	}
+	b := trace.Batch{
+		Inputs: s.mutants.list(), Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(s.random.OneIn(8)),
+		Padding: mutate.Pick(&s.random, paddings), MaxPadding: padding, Seed: s.random.Uint64(),
+		States: states && s.tracksStates(), Analysis: analysis,
+	}
+	if s.without[namePaddings] {
+		b.Padding = s.options.Padding
+	}
+	b.Limits.Steps = min(b.Limits.Steps, steps)
+	return s.engine.Run(&b, nil)
+}
+
+func (s *Search) watch(all bool) uint8 {
+	switch {
+	case s.without[nameDistances]:
+		return 0
+	case all:
+		return coverage.WatchStale
+	default:
+		return coverage.WatchFresh
+	}
+}

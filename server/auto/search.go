@@ -1,0 +1,177 @@
+// Package auto is the default strategy: mutation for the easy branches, a solver for the others,
+// and a scheduler that shares the time between them. docs/algorithm.md describes it.
+package auto
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"fizz/server/coverage"
+	"fizz/server/engine"
+	"fizz/server/mutate"
+	"fizz/server/program"
+	"fizz/server/solver"
+	"fizz/server/trace"
+)
+
+// The names of the stages, and of what else can be turned off.
+const (
+	nameMutation  = "mutation"
+	nameStates    = "states"
+	nameSolver    = "solver"
+	nameDeepening = "deepening"
+	nameDistances = "distances"
+	nameStructure = "structure"
+	nameConstants = "constants"
+	namePaddings  = "paddings"
+	nameSteering  = "steering"
+)
+
+// Techniques lists the names that Options.Without accepts.
+var Techniques = append([]string{
+	nameStates, nameSolver, nameDeepening, nameDistances, nameStructure, nameConstants, namePaddings,
+	nameSteering,
+}, solver.Techniques...)
+
+// Options configure a search.
+type Options struct {
+	// Limits are the most that a run may ever use. Most runs get far less.
+	Limits trace.Limits
+	// Padding is that of the first run.
+	Padding trace.Padding
+	Seed    uint64
+	// MaxMemory bounds the kept inputs, in bytes.
+	MaxMemory int64
+	// SeekError prefers conditions that are near a call of reach_error.
+	SeekError bool
+	Without   []string
+	// Imports, if set, is polled for inputs that other searches kept.
+	Imports func() [][]byte
+}
+
+// Search is the state of one search. It is for one goroutine.
+type Search struct {
+	options Options
+	without map[string]bool
+	engine  *engine.Engine
+	program *program.Program
+	random  mutate.Random
+	mutator *mutate.Mutator
+	solver  *solver.Solver
+
+	corpus    corpus
+	frontier  frontier
+	states    stateQueue
+	cut       cutQueue
+	scheduler scheduler
+
+	mutants mutants
+	batches int
+}
+
+// New returns a search on e, whose coverage map must track distances.
+func New(e *engine.Engine, p *program.Program, o Options) *Search {
+	s := &Search{options: o, without: map[string]bool{}, engine: e, program: p, random: mutate.Random(o.Seed)}
+	s.random = mutate.Random(s.random.Uint64()) // neighbouring seeds would give shifted sequences
+	for _, name := range o.Without {
+		s.without[name] = true
+	}
+	s.mutator = mutate.New(&s.random, p.Integers, p.Floats)
+	if s.without[nameConstants] {
+		s.mutator = mutate.New(&s.random, nil, nil)
+	}
+	s.mutator.Structural = !s.without[nameStructure]
+	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Without: s.without})
+	s.corpus = newCorpus(p.Slots())
+	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
+	s.scheduler.stages = slices.DeleteFunc([]*stage{
+		{name: nameMutation, run: s.mutate, floor: 8},
+		{name: nameSolver, run: s.solve, floor: 3},
+		{name: nameStates, run: s.exploreStates, floor: 3},
+		{name: nameDeepening, run: s.deepen, floor: 1},
+	}, func(each *stage) bool { return s.without[each.name] })
+	e.Observe(s.observe)
+	return s
+}
+
+// Run searches until the engine fails, and returns its error. It returns nil only if the program
+// reads no input.
+func (s *Search) Run() error {
+	if reads, err := s.begin(); err != nil || !reads {
+		return err
+	}
+	for {
+		if err := s.takeImports(); err != nil {
+			return err
+		}
+		if err := s.scheduler.turn(s.cost); err != nil {
+			return err
+		}
+		s.forget()
+	}
+}
+
+// cost is the search's clock.
+func (s *Search) cost() uint64 { return s.engine.Cost() + ownStepCost*s.solver.OwnSteps() }
+
+// begin runs the empty input, and reports whether the program read anything.
+func (s *Search) begin() (reads bool, err error) {
+	b := trace.Batch{
+		Inputs: [][]byte{nil}, Limits: s.options.Limits, Mode: trace.Screen, AllHits: true, Watch: s.watch(true),
+		Padding: s.options.Padding, MaxPadding: firstPadding, Analysis: "seed",
+	}
+	// What runs before the first read is paid by every input, so it may take all the steps allowed.
+	for _, steps := range []uint64{firstSteps, b.Limits.Steps} {
+		b.Limits.Steps = min(steps, s.options.Limits.Steps)
+		err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
+			if reads = len(r.Values) > 0 || r.Limit == trace.ByteLimit; reads {
+				s.corpus.keep(newEntry(r))
+			}
+			return true
+		})
+		if err != nil || reads {
+			break
+		}
+	}
+	return reads, err
+}
+
+func (s *Search) takeImports() error {
+	if s.options.Imports == nil {
+		return nil
+	}
+	inputs := s.options.Imports()
+	if len(inputs) == 0 {
+		return nil
+	}
+	b := trace.Batch{
+		Inputs: inputs, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
+		MaxPadding: trace.NoPadding, Analysis: "import",
+	}
+	b.Limits.Steps = min(b.Limits.Steps, importSteps)
+	return s.engine.Run(&b, nil)
+}
+
+// observe files a novel run wherever a stage can make use of it.
+func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
+	if s.without[nameDistances] {
+		gain = &coverage.Gain{Slots: gain.Slots, Outcomes: gain.Outcomes, Classes: gain.Classes}
+	}
+	if r.NewStateAt > 0 {
+		s.states.add(r)
+	}
+	s.scheduler.reward(gain, r.NewStateAt > 0)
+	if !gain.Covers() && len(gain.Closer) == 0 || len(r.Values) == 0 {
+		return nil
+	}
+	e := newEntry(r)
+	s.corpus.add(e, r.Hits, gain)
+	s.frontier.add(gain, s.cost())
+	if gain.Covers() {
+		s.mutator.Learn(&e.Seed)
+	}
+	if r.Ending == trace.Violation {
+		s.cut.add(e, len(gain.Slots) > 0)
+	}
+	return nil
+}

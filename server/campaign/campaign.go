@@ -1,0 +1,160 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"fizz/server/build"
+	"fizz/server/engine"
+	"fizz/server/executor"
+	"fizz/server/output"
+	"fizz/server/suite"
+	"fizz/server/triage"
+)
+
+var (
+	errDepleted     = errors.New("the search has nothing left to try")
+	errCovered      = errors.New("every branch is covered")
+	errErrorReached = errors.New("reach_error was reached")
+)
+
+type stopReason struct {
+	cause error
+	name  string
+}
+
+// stopReasons are the ordinary ends of a job. Of several, the first listed is the campaign's.
+var stopReasons = []stopReason{
+	{errErrorReached, "error_reached"},
+	{errCovered, "covered"},
+	{context.DeadlineExceeded, "time"},
+	{context.Canceled, "interrupted"},
+	{engine.ErrSpent, "executions"},
+	{errDepleted, "depleted"},
+}
+
+// The search ends this much before the time is up, at most, to leave time for minimising the suite.
+const finishingTime = 100 * time.Millisecond
+
+type campaign struct {
+	Options
+	start    time.Time
+	target   *executor.Target
+	kind     executor.Kind
+	keeper   *triage.Keeper
+	exchange exchange
+	tally    engine.Tally
+	timeline []output.Point
+
+	divergences atomic.Uint64
+}
+
+// Check refuses a target that fizz did not build.
+func Check(target string) error { return executor.Check(target) }
+
+// Run fuzzes until a limit, the goal or the end of ctx, and returns the summary that it wrote.
+func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	if o.MaxExecs > 0 {
+		o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
+	}
+	c := &campaign{Options: o, start: time.Now(), exchange: exchange{inboxes: make([][][]byte, o.Jobs)}}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(o.MaxMemory / 4 * 3))
+	if err := c.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if o.Time > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, c.start.Add(o.Time-min(finishingTime, o.Time/50)))
+		defer cancel()
+	}
+	if c.keeper, err = triage.New(ctx, c.target, o.Output, o.raisedLimits(), o.hangTime()); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.keeper.Close()) }()
+
+	reason, err := c.search(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.keeper.Minimise(o.Goal == Error); err != nil {
+		return nil, err
+	}
+	summary = c.summarise(reason)
+	return summary, o.Output.WriteSummary(summary)
+}
+
+func (c *campaign) prepare(ctx context.Context) (err error) {
+	if c.target, err = executor.Load(ctx, c.Target, c.Args); err != nil {
+		return err
+	}
+	if c.kind, err = c.target.Choose(executor.Kind(c.Executor)); err != nil {
+		return err
+	}
+	p := c.target.Program
+	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
+		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo what the target uses",
+			zap.String("uses", strings.Join(p.Obstacles[:min(len(p.Obstacles), 8)], ", ")))
+	}
+	if !p.Verifier {
+		return nil
+	}
+	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: p.Bits}
+	if c.Goal == Error {
+		metadata.Specification = suite.CoverError
+	}
+	if metadata.ProgramFile, metadata.ProgramHash, err = build.Program(c.Target); err != nil {
+		return err
+	}
+	return c.Output.StartSuite(metadata)
+}
+
+// search runs the jobs, reports on them meanwhile, and returns why they stopped.
+func (c *campaign) search(ctx context.Context) (reason string, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ends := make([]error, c.Jobs)
+	var jobs sync.WaitGroup
+	for number := range c.Jobs {
+		jobs.Go(func() {
+			end := c.runJob(ctx, number)
+			// A job that only ran out of work or executions leaves the others theirs.
+			if ends[number] = end; !errors.Is(end, errDepleted) && !errors.Is(end, engine.ErrSpent) {
+				cancel()
+			}
+		})
+	}
+	done := make(chan struct{})
+	go func() {
+		jobs.Wait()
+		close(done)
+	}()
+	if err = c.report(done); err != nil {
+		cancel()
+		<-done
+		return "", err
+	}
+	return reasonFor(ends)
+}
+
+func reasonFor(ends []error) (string, error) {
+	best := len(stopReasons)
+	for _, end := range ends {
+		i := slices.IndexFunc(stopReasons, func(r stopReason) bool { return errors.Is(end, r.cause) })
+		if i < 0 {
+			return "", end
+		}
+		best = min(best, i)
+	}
+	return stopReasons[best].name, nil
+}

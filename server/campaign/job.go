@@ -1,0 +1,139 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+
+	"fizz/server/auto"
+	"fizz/server/coverage"
+	"fizz/server/engine"
+	"fizz/server/executor"
+	"fizz/server/optimizer"
+	"fizz/server/paper"
+	"fizz/server/trace"
+)
+
+// A search goes on for this many executions after the last branch is covered, since a fault such
+// as a division by zero needs no branch.
+const victoryLap = 20_000
+
+// job is one search with its own target process. A campaign has one for each core.
+type job struct {
+	*campaign
+	number  int
+	engine  *engine.Engine
+	covered bool
+}
+
+// runJob returns why the job ended: errDepleted, errCovered, engine.ErrSpent, or what ended ctx.
+func (c *campaign) runJob(ctx context.Context, number int) (err error) {
+	process, err := executor.New(ctx, c.target, c.kind)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, process.Close()) }()
+	j := &job{campaign: c, number: number}
+	j.engine = engine.New(process, coverage.New(c.target.Program, c.Strategy == Auto), &c.tally)
+	if jobs := uint64(c.Jobs); c.MaxExecs > 0 {
+		j.engine.Limit = (c.MaxExecs + jobs - 1 - uint64(number)) / jobs
+	}
+	j.engine.Observe(j.observe)
+	if c.Strategy == Paper {
+		err = j.searchByPaper(ctx)
+	} else {
+		err = j.searchByAuto()
+	}
+	switch {
+	case j.covered && (err == nil || errors.Is(err, engine.ErrSpent)):
+		return errCovered
+	case err == nil:
+		return errDepleted
+	default:
+		return err
+	}
+}
+
+func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) error {
+	kept, err := j.keeper.Offer(analysis, r, gain)
+	if kept {
+		j.exchange.publish(j.number, r.Input)
+	}
+	if err != nil || gain.Outcomes == 0 && !r.ErrorReached {
+		return err
+	}
+	errorReached, allCovered := j.keeper.Progress()
+	if errorReached && j.Goal == Error {
+		return errErrorReached
+	}
+	if allCovered && j.Goal == Branches && j.target.Program.Verifier && !j.covered {
+		j.covered = true
+		if lap := j.engine.Executions() + victoryLap; j.engine.Limit == 0 || lap < j.engine.Limit {
+			j.engine.Limit = lap
+		}
+	}
+	return nil
+}
+
+func (j *job) seed() uint64 { return j.Seed + uint64(j.number)<<32 }
+
+// memory is what the search may hold. The rest is for the collector's slack and for the tests.
+func (j *job) memory() int64 { return j.MaxMemory / 3 / int64(j.Jobs) }
+
+func (j *job) imports() [][]byte { return j.exchange.collect(j.number) }
+
+func (j *job) searchByAuto() error {
+	err := auto.New(j.engine, j.target.Program, auto.Options{
+		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
+		SeekError: j.Goal == Error, Without: j.Without, Imports: j.imports,
+	}).Run()
+	if err == nil && j.number == 0 {
+		j.Log.Warn("the target reads no input, so there is nothing to search; it must call __VERIFIER_nondet_*")
+	}
+	return err
+}
+
+// until is a runner that ends with its context, between two batches.
+type until struct {
+	ctx    context.Context
+	runner trace.Runner
+}
+
+func (u until) Run(b *trace.Batch, visit trace.Visit) error {
+	if err := u.ctx.Err(); err != nil {
+		return err
+	}
+	return u.runner.Run(b, visit)
+}
+
+// searchByPaper leaves the optimizer its share of the time and of the executions.
+func (j *job) searchByPaper(ctx context.Context) error {
+	var queue optimizer.Queue
+	j.engine.Observe(func(_ string, r *trace.Result, gain *coverage.Gain) error {
+		queue.Note(r, len(gain.Slots) > 0)
+		return nil
+	})
+	searchCtx := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		searchCtx, cancel = context.WithDeadline(ctx, deadline.Add(-j.optimizerTime()))
+		defer cancel()
+	}
+	limit := j.engine.Limit
+	j.engine.Limit -= limit / 100
+	runner := &until{searchCtx, j.engine}
+	search := paper.New(runner, paper.Options{
+		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.imports,
+	})
+	defer func() { j.divergences.Add(search.Divergences()) }()
+
+	err := search.Run()
+	outOfShare := errors.Is(err, engine.ErrSpent) || errors.Is(err, context.DeadlineExceeded)
+	if j.covered || err != nil && !outOfShare {
+		return err
+	}
+	j.engine.Limit, runner.ctx = limit, ctx
+	if err := queue.Run(j.engine, j.raisedLimits(), j.Padding); err != nil || !outOfShare {
+		return err
+	}
+	return search.Run() // with what the optimizer left
+}

@@ -1,0 +1,80 @@
+package campaign
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fizz/server/abi"
+	"fizz/server/auto"
+	"fizz/server/optimizer"
+	"fizz/server/paper"
+	"fizz/server/trace"
+)
+
+// autoRecords bounds the traces that the solver asks for.
+const autoRecords = 100_000
+
+// orDefaults fills the zero fields of l.
+func orDefaults(l, defaults trace.Limits) trace.Limits {
+	return trace.Limits{
+		Records: cmp.Or(l.Records, defaults.Records),
+		Bytes:   cmp.Or(l.Bytes, defaults.Bytes),
+		Depth:   cmp.Or(l.Depth, defaults.Depth),
+		Steps:   cmp.Or(l.Steps, defaults.Steps),
+		Time:    cmp.Or(l.Time, defaults.Time),
+		Memory:  cmp.Or(l.Memory, defaults.Memory),
+	}
+}
+
+// raisedLimits are the optimizer's, which also bound the confirming runs.
+func (o *Options) raisedLimits() trace.Limits {
+	l := orDefaults(o.OptimizerLimits, optimizer.DefaultLimits)
+	l.Bytes, l.Steps = max(l.Bytes, o.Limits.Bytes), max(l.Steps, o.Limits.Steps)
+	l.Time, l.Memory = cmp.Or(o.Limits.Time, time.Second), o.memoryLimit()
+	return l
+}
+
+func (o *Options) memoryLimit() int64 { return cmp.Or(o.Limits.Memory, paper.DefaultLimits.Memory) }
+
+func (o *Options) hangTime() time.Duration { return cmp.Or(o.Limits.Time, paper.DefaultLimits.Time) }
+
+// searchLimits are those of the strategy. Auto starts far below its own and rises towards them.
+func (o *Options) searchLimits() trace.Limits {
+	if o.Strategy == Paper {
+		return orDefaults(o.Limits, paper.DefaultLimits)
+	}
+	defaults := o.raisedLimits()
+	defaults.Records = autoRecords
+	return orDefaults(o.Limits, defaults)
+}
+
+func (o *Options) optimizerTime() time.Duration {
+	if o.Strategy != Paper {
+		return 0
+	}
+	return cmp.Or(o.OptimizerTime, o.Time/10)
+}
+
+func (o *Options) check() error {
+	for _, limit := range []struct {
+		what        string
+		value, most int
+	}{
+		{"trace length", o.Limits.Records, abi.MaxRecords},
+		{"input size", max(o.Limits.Bytes, o.OptimizerLimits.Bytes), abi.MaxBytes},
+		{"stack depth", o.Limits.Depth, abi.MaxDepth},
+	} {
+		if limit.value > limit.most {
+			return fmt.Errorf("a %s of %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
+		}
+	}
+	for _, name := range o.Without {
+		if !slices.Contains(auto.Techniques, name) {
+			return fmt.Errorf("there is no technique %q to turn off; choose from: %s", name, strings.Join(auto.Techniques, ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+// Package campaign sequences one fuzzing campaign: search, optimizer, triage and output.
+package campaign
+
+import (
+	"time"
+
+	"go.uber.org/zap"
+
+	"fizz/server/output"
+	"fizz/server/trace"
+)
+
+// Strategy picks the search.
+type Strategy string
+
+// Paper is the report's algorithm; Auto is mutation and solving under one scheduler.
+const (
+	Auto  Strategy = "auto"
+	Paper Strategy = "paper"
+)
+
+// Goal says what a campaign is for.
+type Goal string
+
+// A campaign for Error stops at the first confirmed call of reach_error.
+const (
+	Branches Goal = "branches"
+	Error    Goal = "error"
+)
+
+// Options configure a campaign.
+type Options struct {
+	Target string
+	Args   []string
+	// Output is the opened output folder.
+	Output *output.Dir
+
+	Time     time.Duration // the whole campaign; 0 means no limit
+	MaxExecs uint64        // 0 means no limit
+	Seed     uint64
+	Jobs     int
+	Strategy Strategy
+	Goal     Goal
+	// Executor is auto, inprocess, fork or spawn.
+	Executor  string
+	MaxMemory int64 // bytes, for fizz itself
+
+	// Limits bound one run. A zero field takes the strategy's default, which Auto raises as needed.
+	Limits trace.Limits
+	// Padding is PadZero or Pad85. Auto varies its padding and starts with this one.
+	Padding trace.Padding
+	// OptimizerTime is the optimizer's share of Time; 0 means a tenth of it.
+	OptimizerTime time.Duration
+	// OptimizerLimits are the optimizer's raised limits. A zero field takes the default.
+	OptimizerLimits trace.Limits
+	// Without names techniques of Auto to turn off.
+	Without []string
+
+	Log *zap.Logger
+	// Progress, unless nil, is called about once a second from one goroutine.
+	Progress func(*output.Summary)
+}

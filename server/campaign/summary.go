@@ -1,0 +1,58 @@
+package campaign
+
+import (
+	"time"
+
+	"fizz/server/output"
+)
+
+const (
+	reportInterval = time.Second
+	// A long campaign keeps its timeline below this by dropping every other point.
+	maxPoints = 4096
+)
+
+// report keeps summary.json and the user up to date until done is closed.
+func (c *campaign) report(done <-chan struct{}) error {
+	ticker := time.NewTicker(reportInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-ticker.C:
+		}
+		summary := c.summarise("running")
+		if err := c.Output.WriteSummary(summary); err != nil {
+			return err
+		}
+		if c.Progress != nil {
+			c.Progress(summary)
+		}
+	}
+}
+
+// summarise describes the campaign as it is now, and adds that moment to the timeline.
+func (c *campaign) summarise(reason string) *output.Summary {
+	s := &output.Summary{
+		StopReason: reason, Executor: string(c.kind), Strategy: string(c.Strategy), Seed: c.Seed, Jobs: c.Jobs,
+		Analyses: map[string]output.Analysis{}, Divergences: c.divergences.Load(),
+		Seconds: time.Since(c.start).Seconds(),
+	}
+	for name, executions := range c.tally.Executions() {
+		s.Analyses[name] = output.Analysis{Executions: executions}
+		s.Executions += executions
+	}
+	c.keeper.Describe(s)
+	if len(c.timeline) == maxPoints {
+		for i := range maxPoints / 2 {
+			c.timeline[i] = c.timeline[2*i]
+		}
+		c.timeline = c.timeline[:maxPoints/2]
+	}
+	c.timeline = append(c.timeline, output.Point{
+		Seconds: s.Seconds, Executions: s.Executions, BranchesCovered: s.Coverage.BranchesCovered,
+	})
+	s.Timeline = c.timeline
+	return s
+}

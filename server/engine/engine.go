@@ -1,0 +1,138 @@
+// Package engine stands between a search and its executor. It is the one place that sees every
+// result: it holds the search to its budget, records coverage, and passes on what is new.
+package engine
+
+import (
+	"errors"
+	"maps"
+	"sync"
+
+	"fizz/server/coverage"
+	"fizz/server/executor"
+	"fizz/server/trace"
+)
+
+// ErrSpent ends a search whose executions are used up.
+var ErrSpent = errors.New("the execution budget is spent")
+
+// A run costs about as much as this many steps before the program does anything, a traced step this
+// many plain ones, and a timeout as much as the longest runs.
+const (
+	RunCost     = 100
+	batchCost   = 5000
+	recordCost  = 8
+	timeoutCost = 50_000_000
+)
+
+// The target may have overwritten its guide, so it gets a new one after this many batches.
+const guideLifetime = 1024
+
+// Executor runs batches and counts what that costs.
+type Executor interface {
+	trace.Runner
+	Spent() executor.Spent
+}
+
+// Observer hears of every run that the target found novel. An error ends the search.
+type Observer func(analysis string, r *trace.Result, gain *coverage.Gain) error
+
+// Engine is a trace.Runner for one search. It is for one goroutine.
+type Engine struct {
+	Coverage *coverage.Map
+	// Limit, unless 0, is the number of executions after which Run returns ErrSpent.
+	Limit uint64
+
+	executor  Executor
+	observers []Observer
+	tally     *Tally
+	batches   int
+	extraCost uint64
+}
+
+// New returns an engine that adds its executions to tally.
+func New(e Executor, m *coverage.Map, tally *Tally) *Engine {
+	return &Engine{executor: e, Coverage: m, tally: tally}
+}
+
+// Observe adds an observer.
+func (e *Engine) Observe(o Observer) { e.observers = append(e.observers, o) }
+
+// Executions counts the runs so far.
+func (e *Engine) Executions() uint64 { return e.executor.Spent().Executions }
+
+// Cost is the counted cost so far, in steps. Searches use it as their clock.
+func (e *Engine) Cost() uint64 {
+	spent := e.executor.Spent()
+	return spent.Steps + spent.Executions*RunCost + e.extraCost
+}
+
+// Run implements trace.Runner. A nil visit leaves the results to the observers.
+func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
+	batch, before := *b, e.Executions()
+	if e.Limit != 0 {
+		batch.Inputs = batch.Inputs[:min(uint64(len(batch.Inputs)), e.Limit-min(before, e.Limit))]
+	}
+	if e.batches++; e.batches%guideLifetime == 0 {
+		e.Coverage.Invalidate()
+	}
+	batch.Guide = e.Coverage.Guide()
+	e.extraCost += batchCost
+
+	var failure error
+	visiting := visit != nil
+	var unvisited uint64 // the executions when the search lost interest
+	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
+		if failure = e.record(b.Analysis, r); failure != nil {
+			return false
+		}
+		if visiting && !visit(i, r) {
+			visiting, unvisited = false, e.Executions()-before
+		}
+		// What has already run is still recorded, but no more is started.
+		return unvisited == 0 || uint64(i+1) < unvisited
+	})
+	e.tally.add(b.Analysis, e.Executions()-before)
+	if err == nil && failure == nil && len(batch.Inputs) < len(b.Inputs) {
+		return ErrSpent
+	}
+	return errors.Join(err, failure)
+}
+
+func (e *Engine) record(analysis string, r *trace.Result) error {
+	e.extraCost += recordCost * uint64(len(r.Records))
+	if !r.Novel {
+		return nil
+	}
+	if r.Ending == trace.Timeout {
+		e.extraCost += timeoutCost
+	}
+	gain := e.Coverage.Add(r)
+	for _, observe := range e.observers {
+		if err := observe(analysis, r, gain); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tally counts the executions of all engines, by analysis. The zero value is ready.
+type Tally struct {
+	mu         sync.Mutex
+	executions map[string]uint64
+}
+
+func (t *Tally) add(analysis string, executions uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.executions == nil {
+		t.executions = map[string]uint64{}
+	}
+	t.executions[analysis] += executions
+}
+
+// Executions returns a copy of the counts.
+func (t *Tally) Executions() map[string]uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.executions)
+}
