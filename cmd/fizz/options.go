@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"fizz/server/campaign"
+	"fizz/server/trace"
+)
+
+const maxJobs = 4096
+
+func campaignFlags() []cli.Flag {
+	limit := func(name, usage string) cli.Flag {
+		return &cli.StringFlag{Name: name, Usage: usage, Category: "Limits (by default, the strategy's own):"}
+	}
+	return []cli.Flag{
+		&cli.StringFlag{
+			Name: "output", Aliases: []string{"o"}, Value: "fizz-out", DefaultText: "fizz-out",
+			Usage: "write the results to `DIR`",
+		},
+		&cli.BoolFlag{Name: "overwrite", Usage: "replace earlier results in DIR", DisableDefaultText: true},
+		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
+		valueFlag("max-execs", "0", "stop after `N` executions; 0 is no limit"),
+		valueFlag("seed", "0", "seed the random choices with `N`"),
+		valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "use up to `N` cores"),
+		valueFlag("strategy", "auto", "search by `NAME`: auto or paper"),
+		valueFlag("goal", "branches", "aim for `GOAL`: branches, or error to stop at the first reach_error"),
+		valueFlag("executor", "auto", "run inputs by `NAME`: auto, inprocess, fork or spawn"),
+		valueFlag("max-memory", "2GiB", "hold fizz itself to `SIZE`"),
+		valueFlag("padding", "0", "extend inputs with `BYTE`: 0 or 85"),
+		&cli.StringSliceFlag{Name: "without", Usage: "turn off a `LIST` of auto's techniques"},
+
+		limit("max-trace", "record at most `N` conditions in a run"),
+		limit("max-input-bytes", "let a run read at most `N` bytes"),
+		limit("max-stack", "let a run nest at most `N` calls"),
+		limit("max-steps", "let a run take at most `N` steps"),
+		limit("run-time", "count a run longer than `TIME` as a hang"),
+		limit("run-memory", "count a run larger than `SIZE` as a memory overrun"),
+		limit("optimizer-time", "give the paper strategy's optimizer `TIME` out of --time"),
+		limit("optimizer-max-input-bytes", "raise --max-input-bytes to `N` for the optimizer"),
+		limit("optimizer-max-steps", "raise --max-steps to `N` for the optimizer"),
+	}
+}
+
+// campaignOptions reads campaignFlags, but for those of the output folder.
+func campaignOptions(c *cli.Context) (campaign.Options, error) {
+	r := valueReader{c: c}
+	o := campaign.Options{
+		Time:      r.duration("time", 0),
+		MaxExecs:  r.number("max-execs", 0, math.MaxUint64),
+		Seed:      r.number("seed", 0, math.MaxUint64),
+		Jobs:      int(r.number("jobs", 1, maxJobs)),
+		Strategy:  campaign.Strategy(r.choice("strategy", string(campaign.Auto), string(campaign.Paper))),
+		Goal:      campaign.Goal(r.choice("goal", string(campaign.Branches), string(campaign.Error))),
+		Executor:  r.choice("executor", "auto", "inprocess", "fork", "spawn"),
+		MaxMemory: r.memory("max-memory"),
+		Limits: trace.Limits{
+			Records: r.limit("max-trace"),
+			Bytes:   r.limit("max-input-bytes"),
+			Depth:   r.limit("max-stack"),
+			Steps:   r.number("max-steps", 1, math.MaxInt64),
+			Time:    r.duration("run-time", time.Millisecond),
+			Memory:  r.memory("run-memory"),
+		},
+		OptimizerTime: r.duration("optimizer-time", time.Millisecond),
+		OptimizerLimits: trace.Limits{
+			Bytes: r.limit("optimizer-max-input-bytes"),
+			Steps: r.number("optimizer-max-steps", 1, math.MaxInt64),
+		},
+		Without: c.StringSlice("without"),
+	}
+	if r.choice("padding", "0", "85") == "85" {
+		o.Padding = trace.Pad85
+	}
+	switch {
+	case r.err != nil:
+		return o, r.err
+	case c.String("output") == "":
+		return o, errors.New("-o is empty; give it a folder")
+	case o.Time > 0 && o.OptimizerTime >= o.Time:
+		return o, fmt.Errorf("--optimizer-time %v leaves nothing of --time %v for the search; "+
+			"lower the first or raise the second", o.OptimizerTime, o.Time)
+	default:
+		return o, nil
+	}
+}
