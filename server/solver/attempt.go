@@ -23,6 +23,9 @@ type attempt struct {
 	analysis string
 	// baseSteps is the cost of the run of the goal's input.
 	baseSteps uint64
+	// skip is how many evaluations of the goal's site do not count, and aiming that it is being set.
+	skip   int
+	aiming bool
 
 	solution []byte
 	err      error
@@ -117,13 +120,37 @@ func (a *attempt) visit(i int, r *trace.Result) bool {
 	}
 	a.spent.Executions++
 	a.spent.Steps += r.Steps
-	for j := range r.Records {
-		if rec := &r.Records[j]; rec.Direction == a.goal.Direction && a.goal.covers(rec.ID) {
-			a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, rec)
-			break
+	if a.aiming {
+		a.skip = -1
+		for j := range r.Records {
+			if a.goal.covers(r.Records[j].ID) {
+				a.skip++
+			}
 		}
 	}
+	if j := a.closestToGoal(r.Records); j >= 0 && r.Records[j].Direction == a.goal.Direction &&
+		(!a.aiming || r.Limit != trace.RecordLimit) {
+		a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, &r.Records[j])
+	}
 	return a.observer.observe(i, r) && !a.over()
+}
+
+// closestToGoal returns the index of a record that meets the goal, or else of the closest, or -1.
+// It prefers the first of equals, whose probes are the cheapest.
+func (a *attempt) closestToGoal(records []trace.Record) int {
+	found, skip := -1, a.skip
+	for i := range records {
+		switch rec := &records[i]; {
+		case !a.goal.covers(rec.ID):
+		case skip > 0:
+			skip--
+		case rec.Direction == a.goal.Direction:
+			return i
+		case found < 0 || math.Abs(rec.F) < math.Abs(records[found].F):
+			found = i
+		}
+	}
+	return found
 }
 
 // withPadding copies to dst the whole input, and the padding that the run read before rec.

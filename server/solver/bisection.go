@@ -3,7 +3,7 @@ package solver
 import "math"
 
 // bracketsPerSide bounds the sign changes that are looked into: beyond the first few they come from overflow.
-const bracketsPerSide = 2
+const bracketsPerSide = 3
 
 // mark is the condition's reading at a position of an axis.
 type mark struct {
@@ -31,15 +31,17 @@ func (s *search) bisect(ax axis) {
 	var room [2][72]mark
 	sides := [2][]mark{s.gallop(room[0][:0], ax, true, 3), s.gallop(room[1][:0], ax, false, 3)}
 	for _, marks := range sides {
-		brackets := 0
+		brackets, rising := 0, false
 		for i := 1; i < len(marks) && brackets < bracketsPerSide; i++ {
 			near, far := marks[i-1], marks[i]
-			// The root, or the closest point, may lie just short of where an earlier condition breaks.
-			promising := i == 1 || math.Abs(near.f) <= math.Abs(marks[0].f)
-			if near.reached && (crosses(near, far) || !far.reached && promising) {
+			// The closest point may also lie just short of where an earlier condition breaks, or of
+			// where the distance first jumps up again, as it does at an overflow.
+			edge := !rising && (!far.reached || i > 1 && farther(far, near))
+			if near.reached && (crosses(near, far) || edge) {
 				s.closeIn(ax, near, far)
 				brackets++
 			}
+			rising = rising || farther(far, near)
 		}
 	}
 }
@@ -47,6 +49,8 @@ func (s *search) bisect(ax axis) {
 func crosses(near, far mark) bool {
 	return far.reached && far.f != math.MaxFloat64 && (near.f < 0) != (far.f < 0)
 }
+
+func farther(a, b mark) bool { return math.Abs(a.f) > math.Abs(b.f) }
 
 // gallop appends the marks of the base and of steps that grow by stride bits, up to one end of the axis.
 // It stops early behind an earlier condition that long steps keep breaking.
@@ -88,7 +92,8 @@ func (s *search) gallop(marks []mark, ax axis, up bool, stride int) []mark {
 	return marks
 }
 
-// closeIn bisects until near and far are neighbours. A position that loses the condition counts as far.
+// closeIn bisects until near and far are neighbours. A position that loses the condition counts
+// as far, and so does a farther one while no change of sign is in sight.
 func (s *search) closeIn(ax axis, near, far mark) {
 	for !s.done() {
 		p := midpoint(near.p, far.p)
@@ -97,12 +102,9 @@ func (s *search) closeIn(ax axis, near, far mark) {
 		}
 		x := s.probeAt(ax, p)
 		mid := mark{p, x.f, x.reached}
-		switch {
-		case !mid.reached || crosses(near, mid):
+		if !mid.reached || crosses(near, mid) || !crosses(near, far) && farther(mid, near) {
 			far = mid
-		case !far.reached && math.Abs(mid.f) > math.Abs(near.f):
-			return
-		default:
+		} else {
 			near = mid
 		}
 	}

@@ -28,7 +28,8 @@ func passAssumptions(t *testing.T, program func(*machine), budget int) uint64 {
 		last := records[len(records)-1]
 		var err error
 		input, err = s.Solve(solver.Goal{
-			Input: input, Site: last.Site, Direction: true, Context: func(c uint32) bool { return c == last.Context },
+			Input: input, Site: last.Site, Direction: true, Last: true,
+			Context: func(c uint32) bool { return c == last.Context },
 		}, solver.Budget{Executions: budget})
 		require.NoError(t, err)
 		require.NotNil(t, input, "stuck at record %d after %d runs", len(records), runner.Executions)
@@ -56,7 +57,7 @@ func TestEasyAssumptionsAreCheap(t *testing.T) {
 	const values = 300
 	runs := passAssumptions(t, func(m *machine) {
 		for i := range int64(values) {
-			m.between(uint32(2*i+1), 1000*i+7, 1000*i+9)
+			m.between(1, 1000*i+7, 1000*i+9)
 		}
 		m.Test(goal, true)
 	}, 100)
@@ -96,6 +97,25 @@ func TestPermutationWithDistinctDifferences(t *testing.T) {
 		for r, row := range rows {
 			for i, d := range row {
 				m.require(uint32(9000+100*r+i), xs[i]-xs[i+r+1], eq, d)
+			}
+		}
+		m.Test(goal, true)
+	}, 100_000)
+	assert.Less(t, runs, uint64(50_000))
+}
+
+func TestAssumptionsInLoops(t *testing.T) {
+	const queens = 12
+	runs := passAssumptions(t, func(m *machine) {
+		var columns [queens]int64
+		for i := range columns {
+			columns[i] = m.between(1, 0, queens-1)
+		}
+		for i, x := range columns {
+			for j, y := range columns[:i] {
+				m.require(10, x, ne, y)
+				m.require(11, x-y, ne, int64(i-j))
+				m.require(12, y-x, ne, int64(i-j))
 			}
 		}
 		m.Test(goal, true)

@@ -49,6 +49,10 @@ func (r *repetition) move(input []byte, p uint128) []byte {
 // more, and goes as many iterations as that calls for. Since they change which evaluation of the
 // condition matters, it follows whichever is closest.
 func (s *search) extrapolate() {
+	if s.skip > 0 {
+		// The closest evaluation would be one of those that do not count.
+		return
+	}
 	whole := s.nested(condition{s.cond.id, closest, s.cond.want}, s.base.input, true)
 	if whole == nil {
 		return

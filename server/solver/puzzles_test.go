@@ -61,6 +61,9 @@ func TestIntegers(t *testing.T) {
 			x := new(big.Int).SetUint64(m.Uint64())
 			m.equal128(goal, x.Mul(x, factor), new(big.Int).Mul(factor, big.NewInt(0xfedcba9876543)))
 		}},
+		{"just before overflow", 2000, nil, func(m *machine) {
+			m.Uint(goal, (uint64(uint32(m.Uint32()*5+3677683350))+1)>>29, ge, 8)
+		}},
 		{"square", 500, nil, func(m *machine) { x := m.Int32(); m.Int(goal, x*x, eq, 1234567*1234567) }},
 		{"wrapping square", 5000, nil, func(m *machine) { x := m.Uint32(); m.Uint(goal, uint64(uint32(2*x*x+x)), eq, 0x9abcdef1) }},
 		{"xorshift", 2000, nil, func(m *machine) {

@@ -149,13 +149,13 @@ type loader struct {
 
 func (l *loader) observe(_ int, r *trace.Result) bool {
 	s, p := l.search, &l.search.base
-	i := -1
+	var i int
 	if !l.aim {
 		i = s.cond.find(r.Records)
-	} else if i = closestToGoal(&s.goal, r.Records); i >= 0 {
+	} else if i = s.closestToGoal(r.Records); i >= 0 {
 		s.cond = conditionAt(r.Records, i, s.goal.Direction)
 	}
-	l.cutShort = r.Limit == trace.RecordLimit && (i < 0 || i > len(r.Records)/2 && s.cond.nth > 0)
+	l.cutShort = r.Limit == trace.RecordLimit && (i < 0 || s.aiming || i > len(r.Records)/2 && s.cond.nth > 0)
 	if i < 0 {
 		return true
 	}
@@ -178,17 +178,6 @@ func (l *loader) observe(_ int, r *trace.Result) bool {
 	s.best, s.bestDistance = append(s.best[:0], p.input...), p.distance()
 	l.loaded = true
 	return true
-}
-
-// closestToGoal prefers the first of equals, whose probes are the cheapest.
-func closestToGoal(g *Goal, records []trace.Record) int {
-	found := -1
-	for i := range records {
-		if g.covers(records[i].ID) && (found < 0 || math.Abs(records[i].F) < math.Abs(records[found].F)) {
-			found = i
-		}
-	}
-	return found
 }
 
 // free reports whether a field lies in the base input and may be changed.

@@ -39,6 +39,9 @@ type Goal struct {
 	Direction bool
 	// Context says which calling contexts count; nil means any.
 	Context func(ctx uint32) bool
+	// Last says that the evaluations before the last one in Input's run do not count. It asks for
+	// one more pass of an assumption in a loop, which earlier iterations have passed already.
+	Last bool
 }
 
 func (g *Goal) covers(id trace.ID) bool {
@@ -80,7 +83,11 @@ func New(runner trace.Runner, rng *rand.Rand, o Options) *Solver {
 // The error is the runner's.
 func (s *Solver) Solve(g Goal, budget Budget) ([]byte, error) {
 	a := newAttempt(s, g, budget)
-	if top := a.search(0); top.anchor(g.Input) {
+	top := a.search(0)
+	a.aiming = g.Last
+	reached := top.anchor(g.Input)
+	a.aiming = false
+	if reached {
 		top.solveGoal()
 	}
 	return a.solution, a.err

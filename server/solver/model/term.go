@@ -1,7 +1,5 @@
 package model
 
-import "slices"
-
 // term is an operand as a function of the variables: a short sum, or else a table of the values seen.
 type term struct {
 	operand
@@ -106,13 +104,9 @@ func (m *Model) fitSum(rows []row, o operand) (sum, bool) {
 	return fallback, anyFits
 }
 
-// maxScopeTries bounds the search for a table's scope, which a nondeterministic operand never ends.
-const maxScopeTries = 64
-
 // fitTerm explains an operand by a sum or by a table. Each contradiction in a table shows two
 // assignments that differ in a variable that its scope lacks.
 func (m *Model) fitTerm(rows []row, o operand, likely []int) term {
-	t := term{operand: o, scope: likely}
 	// A Boolean that was computed from other comparisons equals a sum only by chance.
 	boolean := o.back == 0 && !o.right && len(rows[0].comparisons) > 1
 	if !boolean {
@@ -120,72 +114,22 @@ func (m *Model) fitTerm(rows []row, o operand, likely []int) term {
 			return term{operand: o, sum: s, scope: s.scope()}
 		}
 	}
-	t.table = map[uint64]entry{}
-	var conflicts []conflict
-	for range maxScopeTries {
-		clear(t.table)
-		known := len(conflicts)
-		for i := range rows {
-			m.steps += 2
-			if j := t.note(rows, i); j >= 0 && len(conflicts) < known+4 {
-				conflicts = append(conflicts, conflict{rows[i].numbers, rows[j].numbers})
-			}
-		}
-		if len(conflicts) == known {
-			break
-		}
-		t.scope = m.explain(conflicts, likely)
-	}
-	return t
-}
-
-// conflict is two assignments that gave an operand different values.
-type conflict [2][]int64
-
-func (c conflict) differs(v int) bool { return c[0][v] != c[1][v] }
-
-// explain adds to likely a few variables, so that each conflict differs in one of them.
-func (m *Model) explain(conflicts []conflict, likely []int) []int {
-	scope := slices.Clone(likely)
-	open := slices.Clone(conflicts)
+	t := term{operand: o, scope: likely, table: map[uint64]entry{}}
+	var found conflicts
 	for {
-		open = slices.DeleteFunc(open, func(c conflict) bool { return slices.ContainsFunc(scope, c.differs) })
-		if len(open) == 0 {
-			return scope
-		}
-		best, most := 0, 0
-		for _, v := range m.varying {
-			n := 0
-			for _, c := range open {
-				if c.differs(v) {
-					n++
-				}
-			}
-			if m.steps += len(open) / 4; n > most {
-				best, most = v, n
+		clear(t.table)
+		known := found.count
+		for i := range rows {
+			m.steps += 4
+			// A few conflicts for each scope tried leave room to refute the later ones.
+			if j := t.note(rows, i); j >= 0 && found.count < min(known+8, maxConflicts) {
+				found.add(rows[i].numbers, rows[j].numbers)
+				m.steps += len(m.ranges) / 8
 			}
 		}
-		if most == 0 {
-			return scope
+		if found.count == known {
+			return t
 		}
-		// The greedy choice favours variables with many values, so look for an exact pair first.
-		if most < len(open) {
-			if pair := m.explainByPair(open); pair != nil {
-				return append(scope, pair...)
-			}
-		}
-		scope = append(scope, best)
+		t.scope = m.explain(&found, likely)
 	}
-}
-
-func (m *Model) explainByPair(conflicts []conflict) []int {
-	for i, v := range m.varying {
-		for _, w := range m.varying[:i] {
-			m.steps++
-			if !slices.ContainsFunc(conflicts, func(c conflict) bool { return !c.differs(v) && !c.differs(w) }) {
-				return []int{v, w}
-			}
-		}
-	}
-	return nil
 }
