@@ -67,14 +67,17 @@ C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.c
 
 lint: $(GOLANGCI)
 	@scripts/setup.sh lint
-	@$(MAKE) plugin
 	go vet ./...
 	$(GOLANGCI) run
 	@echo clang-format; clang-format --dry-run --Werror $(C_SOURCES)
-	@echo clang-tidy; $(MAKE) -k -j$(JOBS) $(addprefix tidy/,$(filter-out %.h,$(C_SOURCES)))
+	@echo clang-tidy; $(MAKE) -k -j$(JOBS) tidy/plugin \
+		$(addprefix tidy/,$(filter-out %.h plugin/%,$(C_SOURCES)))
 
-tidy/plugin/%.cpp:
-	@clang-tidy --quiet -p $(PLUGIN_BUILD) --extra-arg=-fno-caret-diagnostics plugin/$*.cpp
+# As one translation unit, because nearly all the time goes into LLVM's headers.
+tidy/plugin:
+	@mkdir -p build; printf '#include "%s"\n' plugin/*.cpp > build/plugin.cpp
+	@clang-tidy --quiet build/plugin.cpp -- -std=c++17 -I. -isystem $(LLVM_ROOT)/include \
+		-fno-caret-diagnostics
 
 tidy/%:
 	@clang-tidy --quiet $* -- -I. -Iserver/abi -D_GNU_SOURCE -fno-caret-diagnostics
