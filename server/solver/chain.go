@@ -17,7 +17,7 @@ const (
 	maxLearned = 4 << 20
 	// leastEffort is the steps that one search of the model gets at first.
 	leastEffort = 50_000
-	// maxIdle is how many runs in a row may teach the model nothing, besides two for each constraint.
+	// maxIdle is how many runs in a row may teach the model nothing, besides three for each constraint.
 	maxIdle = 64
 )
 
@@ -35,8 +35,8 @@ type chain struct {
 	bounds      []model.Range
 	constraints map[condition]*model.Constraint
 	effort      int
-	// doubts counts the constraints that have been put to the test.
-	doubts int
+	// doubts and stirs count the constraints and the variables that have been put to the test.
+	doubts, stirs int
 	// proven says that the model solved the last goal that it was given.
 	proven bool
 }
@@ -52,7 +52,7 @@ func (s *search) followChain() {
 	w := &chainWalk{search: s, counts: map[trace.ID]int{}, active: map[*model.Constraint]bool{}}
 	w.hint = w.assignment(s.base.input)
 	w.try(w.hint)
-	for idle := 0; idle < maxIdle+2*len(w.order) && !s.done(); idle++ {
+	for idle := 0; idle < maxIdle+3*len(w.order) && !s.done(); idle++ {
 		if w.target == nil || c.model.Size() > maxLearned {
 			c.model = nil
 			break
@@ -128,49 +128,6 @@ func (w *chainWalk) assignment(input []byte) []int64 {
 		numbers[i] = fieldOf(v).integer(input)
 	}
 	return numbers
-}
-
-// propose returns an assignment that satisfies the model. When there is none, the model is wrong or
-// the target is new, and it returns one that tests a guess: in turn, one that defies a single
-// constraint, and a random one that gets some of the way.
-func (w *chainWalk) propose() []int64 {
-	n := len(w.order)
-	if !w.refuted {
-		found, exhausted := w.solve(append(slices.Clip(w.order), w.target), w.hint)
-		if found != nil {
-			return found
-		}
-		w.refuted = !exhausted
-	}
-	if w.tests++; w.tests%2 == 0 && n > 0 {
-		// The deepest constraints have seen the fewest runs, so they are doubted first.
-		doubted := n - 1 - w.chain.doubts%n
-		w.chain.doubts++
-		others := append(slices.Delete(slices.Clone(w.order), doubted, doubted+1), w.target)
-		if found, _ := w.solve(others, nil); found != nil {
-			return found
-		}
-	}
-	if w.rng.IntN(4) == 0 {
-		n = w.rng.IntN(n + 1)
-	}
-	for ; !w.done(); n = w.rng.IntN(n + 1) {
-		if found, _ := w.solve(w.order[:n], nil); found != nil {
-			return found
-		}
-	}
-	return w.hint
-}
-
-func (w *chainWalk) solve(constraints []*model.Constraint, hint []int64) (found []int64, exhausted bool) {
-	c := &w.chain
-	effort := min(c.effort, stepsPerExecution*min(w.left().Executions, c.effort))
-	found, exhausted = c.model.Solve(constraints, hint, effort)
-	w.charge(c.model.TakeSteps())
-	if exhausted && effort == c.effort {
-		c.effort += c.effort / 2
-	}
-	return found, exhausted
 }
 
 func (w *chainWalk) try(numbers []int64) {

@@ -79,7 +79,7 @@ func TestPermutationWithDistinctGaps(t *testing.T) {
 		}
 		m.Test(goal, true)
 	}, 100_000)
-	assert.Less(t, runs, uint64(50_000))
+	assert.Less(t, runs, uint64(20_000))
 }
 
 func TestPermutationWithDistinctDifferences(t *testing.T) {
@@ -101,7 +101,7 @@ func TestPermutationWithDistinctDifferences(t *testing.T) {
 		}
 		m.Test(goal, true)
 	}, 100_000)
-	assert.Less(t, runs, uint64(50_000))
+	assert.Less(t, runs, uint64(20_000))
 }
 
 func TestAssumptionsInLoops(t *testing.T) {
@@ -120,7 +120,7 @@ func TestAssumptionsInLoops(t *testing.T) {
 		}
 		m.Test(goal, true)
 	}, 100_000)
-	assert.Less(t, runs, uint64(50_000))
+	assert.Less(t, runs, uint64(20_000))
 }
 
 func TestClausesWithFlatDistances(t *testing.T) {
@@ -149,5 +149,5 @@ func TestClausesWithFlatDistances(t *testing.T) {
 		}
 		m.Test(goal, true)
 	}, 100_000)
-	assert.Less(t, runs, uint64(50_000))
+	assert.Less(t, runs, uint64(20_000))
 }

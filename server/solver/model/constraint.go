@@ -57,6 +57,24 @@ func (m *Model) NewConstraint(want bool) *Constraint {
 	return &Constraint{model: m, want: want, weight: 1}
 }
 
+// Unlike returns a constraint that keeps a variable from one number. It must not be shown runs.
+func Unlike(variable int, number int64) *Constraint {
+	return &Constraint{
+		relation: Below | Above, scope: []int{variable},
+		left:  term{sum: sum{signs: [2]int64{1}, variables: [2]int{variable}}},
+		right: term{sum: sum{constant: number}},
+	}
+}
+
+// Steady reports whether a variable has had the same number in every run that taught c something.
+func (c *Constraint) Steady(variable int) (number int64, steady bool) {
+	if len(c.rows) == 0 {
+		return 0, false
+	}
+	number = c.rows[0].numbers[variable]
+	return number, !slices.ContainsFunc(c.rows, func(r row) bool { return r.numbers[variable] != number })
+}
+
 // Observe shows the constraint a run: its test is the last comparison, and those before it may have
 // fed it. The constraint keeps numbers, which must not change. Observe reports whether it learned anything.
 func (c *Constraint) Observe(numbers []int64, comparisons []Comparison) bool {
