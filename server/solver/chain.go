@@ -64,7 +64,7 @@ func (s *search) followChain() {
 	// Running out of budget says nothing against the model.
 	c.proven = s.solution != nil || c.proven && s.over()
 	if s.solution != nil {
-		c.doubts = 0
+		c.doubts, c.effort = 0, max(c.effort/2, leastEffort)
 	}
 }
 
@@ -114,6 +114,8 @@ type chainWalk struct {
 	// refuted says that the model, as it stands, has no solution; tests counts the runs made instead.
 	refuted bool
 	tests   int
+	// pause counts down the tests before the whole model is searched again.
+	pause int
 
 	inputs  [1][]byte
 	tried   []int64

@@ -1,21 +1,30 @@
 package solver
 
 import (
+	"math/bits"
 	"slices"
 
 	"fizz/server/solver/model"
 )
 
+// testsBetweenSearches follows a search that gave up: a wrong model can be as hard to refute as a
+// right one is to solve.
+const testsBetweenSearches = 12
+
 // propose returns an assignment that satisfies the model. When there is none, the model is wrong or
 // the target is new, and it returns one that tests a guess.
 func (w *chainWalk) propose() []int64 {
-	if !w.refuted {
+	if !w.refuted && w.pause == 0 {
 		found, exhausted := w.solve(append(slices.Clip(w.order), w.target), w.hint)
 		if found != nil {
 			return found
 		}
-		w.refuted = !exhausted
+		if w.refuted = !exhausted; exhausted && !w.done() {
+			w.chain.effort += w.chain.effort / 2
+			w.pause = testsBetweenSearches
+		}
 	}
+	w.pause = max(w.pause-1, 0)
 	var found []int64
 	switch w.tests++; w.tests % 3 {
 	case 2:
@@ -58,13 +67,16 @@ func (w *chainWalk) doubtConstraint() []int64 {
 	return found
 }
 
-// sample returns a random assignment that reaches the target, or at times one that gets part of the way.
+// sample returns a random assignment that reaches the target, or one that gets part of the way. Only
+// that can refute a guess that its own solutions confirm, like a - b for |a - b|.
 func (w *chainWalk) sample() []int64 {
+	// Most stop a little short, where the guesses rest on the fewest runs.
+	shorter := func(n int) int { return max(n-1-w.rng.IntN(1<<w.rng.IntN(bits.Len(uint(n))+1)), 0) }
 	n := len(w.order)
-	if w.rng.IntN(4) == 0 {
-		n = w.rng.IntN(n + 1)
+	if w.tests > 1 && w.rng.IntN(3) > 0 {
+		n = shorter(n)
 	}
-	for ; !w.done(); n = w.rng.IntN(n + 1) {
+	for ; !w.done(); n = shorter(n) {
 		if found, _ := w.solve(w.order[:n], nil); found != nil {
 			return found
 		}
@@ -77,8 +89,5 @@ func (w *chainWalk) solve(constraints []*model.Constraint, hint []int64) (found 
 	effort := min(c.effort, stepsPerExecution*min(w.left().Executions, c.effort))
 	found, exhausted = c.model.Solve(constraints, hint, effort)
 	w.charge(c.model.TakeSteps())
-	if exhausted && effort == c.effort {
-		c.effort += c.effort / 2
-	}
 	return found, exhausted
 }
