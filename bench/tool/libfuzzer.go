@@ -19,9 +19,10 @@ import (
 // LibFuzzer is libFuzzer with value profiles, in-process.
 type LibFuzzer struct{ Cache harness.Cache }
 
-// The harness deals with signals and time itself.
+// Without length control it covers far more of a state machine in seconds. The harness deals with
+// signals and time itself.
 var libFuzzerFlags = []string{
-	"-use_value_profile=1", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
+	"-use_value_profile=1", "-len_control=0", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
 	"-close_fd_mask=3", "-reload=0", "-timeout=0", "-rss_limit_mb=0", "-detect_leaks=0",
 	"-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
 }
@@ -58,7 +59,7 @@ func libFuzzerRecipe(t task.Task, width string) harness.Recipe {
 // Run implements Tool. When a task's wild write kills libFuzzer, it starts again from its corpus.
 func (LibFuzzer) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 	corpus := filepath.Join(job.Dir, "corpus")
-	if err := writeSeeds(corpus, seeds(job.Seed)); err != nil {
+	if err := os.Mkdir(corpus, 0o755); err != nil {
 		return Outcome{}, err
 	}
 	var o Outcome
