@@ -33,7 +33,8 @@ std::vector<Group> callersFirst(Module &module, Contexts &contexts) {
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
     Group group;
     for (CallGraphNode *node : *component)
-      if (node->getFunction() && hasBody(*node->getFunction())) group.push_back(node->getFunction());
+      if (node->getFunction() && hasBody(*node->getFunction()))
+        group.push_back(node->getFunction());
     if (component.hasCycle()) contexts.recursive.insert(group.begin(), group.end());
     groups.push_back(std::move(group));
   }
@@ -51,7 +52,8 @@ void numberCalls(Function &caller, const Group &group, Contexts &contexts) {
   uint64_t hash = xxHash64(caller.getName());
   for (Instruction &instruction : instructions(caller)) {
     auto *call = dyn_cast<CallBase>(&instruction);
-    if (!call || isa<IntrinsicInst>(call) || call->isInlineAsm() || call->isMustTailCall()) continue;
+    if (!call || isa<IntrinsicInst>(call) || call->isInlineAsm() || call->isMustTailCall())
+      continue;
     hash = hash * 6364136223846793005ULL + 1442695040888963407ULL;
     uint32_t &offset = contexts.offsets[call];
     offset = hash >> 32;

@@ -26,10 +26,9 @@ class Emitter {
   Constant *variables(const std::vector<StateVariable> &list) {
     std::vector<Constant *> fields;
     for (const StateVariable &each : list)
-      fields.insert(fields.end(),
-                    {pointer(each.global), array(each.cuts),
-                     number(each.global->getValueType()->getIntegerBitWidth() / 8),
-                     number(each.cuts.size())});
+      fields.insert(fields.end(), {pointer(each.global), array(each.cuts),
+                                   number(each.global->getValueType()->getIntegerBitWidth() / 8),
+                                   number(each.cuts.size())});
     return data(ConstantStruct::getAnon(module.getContext(), fields));
   }
 
@@ -67,8 +66,10 @@ GlobalVariable *addDescriptor(Module &module, const std::vector<FunctionSites> &
 
   Emitter emit(module);
   Type *counters = ArrayType::get(Type::getInt8Ty(module.getContext()), slots);
+  GlobalVariable *idle = addGlobal(module, Constant::getNullValue(counters), false, "counters");
+  idle->setAlignment(Align(2));
   Constant *fields[] = {
-      emit.pointer(addGlobal(module, Constant::getNullValue(counters), false, "counters")),
+      emit.pointer(idle),
       Constant::getNullValue(emit.pointerType()),
       emit.array(sites),
       emit.array(shapes),

@@ -9,8 +9,9 @@ namespace {
 
 class Injector {
  public:
-  Injector(Module &module, GlobalVariable *descriptor)
+  Injector(Module &module, GlobalVariable *descriptor, bool compact)
       : module(module),
+        compact(compact),
         builder(module.getContext()),
         descriptor(descriptor),
         bytePointer(PointerType::getUnqual(builder.getInt8Ty())),
@@ -56,7 +57,8 @@ class Injector {
     Value *slot = builder.getInt32(firstSlot);
     if (each.copies > 1) {
       Value *copy = builder.CreateAnd(builder.CreateLShr(frame, FIZZ_DEPTH_BITS), each.copies - 1);
-      slot = builder.CreateAdd(slot, builder.CreateMul(copy, builder.getInt32(2 * each.sites.size())));
+      slot =
+          builder.CreateAdd(slot, builder.CreateMul(copy, builder.getInt32(2 * each.sites.size())));
     }
     return builder.CreateGEP(builder.getInt8Ty(), base, builder.CreateZExt(slot, word));
   }
@@ -91,6 +93,7 @@ class Injector {
     builder.SetInsertPoint(before);
     builder.SetCurrentDebugLocation(site.at->getDebugLoc());
     Value *pair = builder.CreateGEP(builder.getInt8Ty(), counters, ConstantInt::get(word, slot));
+    if (compact && fitsProbe(site)) return callProbe(site, pair);
     Value *counter =
         builder.CreateGEP(builder.getInt8Ty(), pair, builder.CreateZExt(outcomeOf(site), word));
     if (site.kind.role == FIZZ_ERROR) return callHook("__fizz_error", {counter});
@@ -108,6 +111,38 @@ class Injector {
     builder.SetInsertPoint(slow);
     report(site, counter);
     builder.CreateBr(tail);
+  }
+
+  bool fitsProbe(const Site &site) const {
+    if (site.kind.operands == FIZZ_NO_OPERANDS) return site.kind.role != FIZZ_ERROR;
+    return (site.kind.operands == FIZZ_SIGNED || site.kind.operands == FIZZ_UNSIGNED) &&
+           module.getDataLayout().getTypeSizeInBits(site.left->getType()) <= 32;
+  }
+
+  // Unoptimised, the inline counter is five times the code of this call, and no faster. The probe
+  // also does the comparison, so that no value has to be kept across it.
+  void callProbe(const Site &site, Value *pair) {
+    auto *compare = dyn_cast<ICmpInst>(site.at);
+    auto predicate = site.kind.predicate == FIZZ_EQUAL ? CmpInst::ICMP_EQ : CmpInst::ICMP_SGE;
+    Value *left = nullptr, *right = builder.getInt32(0);
+    if (site.kind.operands == FIZZ_NO_OPERANDS) {
+      compare = nullptr;
+      predicate = CmpInst::ICMP_NE;
+      left = builder.CreateZExt(outcomeOf(site), builder.getInt32Ty());
+    } else {
+      left = bitsOf(site.left, site, 32);
+      right = bitsOf(site.right, site, 32);
+    }
+    if (compare) predicate = compare->getPredicate();
+    CallInst *call =
+        builder.CreateCall(module.getOrInsertFunction(
+                               ("__fizz_probe_" + CmpInst::getPredicateName(predicate)).str(),
+                               builder.getInt1Ty(), bytePointer, left->getType(), right->getType()),
+                           {pair, left, right});
+    call->setDoesNotThrow();
+    if (word->getBitWidth() == 32)
+      for (unsigned i = 0; i < call->arg_size(); i++) call->addParamAttr(i, Attribute::InReg);
+    if (compare) compare->replaceAllUsesWith(call);
   }
 
   Value *bitsOf(Value *value, const Site &site, unsigned width) {
@@ -151,6 +186,7 @@ class Injector {
   }
 
   Module &module;
+  bool compact;
   IRBuilder<> builder;
   GlobalVariable *descriptor;
   PointerType *bytePointer;
@@ -163,8 +199,8 @@ class Injector {
 }  // namespace
 
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            GlobalVariable *descriptor) {
-  Injector injector(module, descriptor);
+            GlobalVariable *descriptor, bool compact) {
+  Injector injector(module, descriptor, compact);
   uint64_t slot = 0;
   for (const FunctionSites &each : functions) {
     injector.inject(each, contexts, slot);

@@ -76,7 +76,7 @@ GlobalVariable *addDescriptor(Module &module, const std::vector<FunctionSites> &
 
 // inject.cpp
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            GlobalVariable *descriptor);
+            GlobalVariable *descriptor, bool compact);
 
 // preserve.cpp
 void tameStack(Function &function);

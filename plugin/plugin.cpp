@@ -29,7 +29,10 @@ uint32_t copiesFor(size_t sites, uint32_t contexts) {
   return copies;
 }
 
-void instrument(Module &module, bool optimising) {
+// Who optimises the module afterwards.
+enum class Optimiser { kNobody, kFizz, kClang };
+
+void instrument(Module &module, Optimiser optimiser) {
   ResetVerdict verdict = judgeReset(module);
   for (Function &function : module)
     if (hasBody(function)) lowerSwitches(function);
@@ -46,18 +49,21 @@ void instrument(Module &module, bool optimising) {
   std::string table = describe(module, functions, verdict, variables.size());
 
   for (FunctionSites &each : functions) {
-    if (optimising) pinBehaviour(*each.function, contexts.recursive.count(each.function));
+    if (optimiser == Optimiser::kFizz)
+      pinBehaviour(*each.function, contexts.recursive.count(each.function));
     tameStack(*each.function);
   }
   GlobalVariable *descriptor = addDescriptor(module, functions, variables, table, verdict.flags);
-  inject(module, functions, contexts, descriptor);
+  inject(module, functions, contexts, descriptor, optimiser == Optimiser::kNobody);
   redirectToRuntime(module);
 }
 
 struct ModulePass : PassInfoMixin<ModulePass> {
   static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*unused*/) {
     if (module.getNamedGlobal("__fizz_module")) return PreservedAnalyses::all();
-    instrument(module, false);
+    // Clang marks the functions so at -O0.
+    bool plain = any_of(module, [](const Function &function) { return function.hasOptNone(); });
+    instrument(module, plain ? Optimiser::kNobody : Optimiser::kClang);
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
@@ -72,7 +78,7 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
     if (const char *stubs = std::getenv("FIZZ_STUBS")) defineStubs(module, stubs);
     if (readsVerifierInput(module)) protectNames(module);
     bool optimising = mayOptimise(module);
-    instrument(module, optimising);
+    instrument(module, optimising ? Optimiser::kFizz : Optimiser::kNobody);
     analyses.invalidate(module, PreservedAnalyses::none());
     if (optimising) optimiser.run(module, analyses);
     outs() << (optimising ? "optimised\n" : "plain\n");
@@ -87,12 +93,12 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
 void registerPasses(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(ModulePass()); });
-  builder.registerPipelineParsingCallback(
-      [&builder](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
-        if (name == "fizz") passes.addPass(ModulePass());
-        if (name == "fizz-program") passes.addPass(ProgramPass(builder));
-        return name == "fizz" || name == "fizz-program";
-      });
+  builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
+                                                     ArrayRef<PassBuilder::PipelineElement>) {
+    if (name == "fizz") passes.addPass(ModulePass());
+    if (name == "fizz-program") passes.addPass(ProgramPass(builder));
+    return name == "fizz" || name == "fizz-program";
+  });
 }
 
 }  // namespace

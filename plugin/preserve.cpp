@@ -6,8 +6,9 @@
 namespace fizz {
 namespace {
 
-// Optimised code generation takes about 15 times as long as plain; this keeps it within a second.
-constexpr size_t kMaxOptimisedInstructions = 12000;
+// Optimised code generation takes about a millisecond for each comparison or twenty instructions.
+// This keeps it near one second.
+constexpr size_t kComparisonWeight = 20, kMaxOptimisedWeight = 28000;
 // Clearing larger locals would cost more than the rare read of one that is uninitialised.
 constexpr uint64_t kMaxClearedBytes = 1024;
 
@@ -97,16 +98,17 @@ void tameStack(Function &function) {
 
 bool mayOptimise(const Module &module) {
   bool x87 = module.getDataLayout().getPointerSize() == 4;
-  size_t size = 0;
+  size_t weight = 0;
   for (const Function &function : module) {
     // Constants would be folded in the wrong rounding mode, and locals lost over a longjmp.
     if (function.getName() == "fesetround" || function.hasFnAttribute(Attribute::ReturnsTwice) ||
         function.hasFnAttribute(Attribute::SanitizeAddress))
       return false;
     if (x87 && any_of(instructions(function), hasExcessPrecision)) return false;
-    size += function.getInstructionCount();
+    for (const Instruction &instruction : instructions(function))
+      weight += isa<CmpInst>(instruction) ? kComparisonWeight : 1;
   }
-  return size <= kMaxOptimisedInstructions;
+  return weight <= kMaxOptimisedWeight;
 }
 
 // Defines what C leaves undefined as the unoptimised code happens to: overflow wraps, and a bad

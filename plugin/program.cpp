@@ -24,8 +24,8 @@ void defineStubs(Module &module, StringRef names) {
       constexpr uint64_t kLeastBytes = 1024;
       Type *declared = old->getValueType();
       uint64_t size = declared->isSized() ? module.getDataLayout().getTypeAllocSize(declared) : 0;
-      Type *type = size > 0 ? declared
-                            : ArrayType::get(Type::getInt8Ty(module.getContext()), kLeastBytes);
+      Type *type =
+          size > 0 ? declared : ArrayType::get(Type::getInt8Ty(module.getContext()), kLeastBytes);
       GlobalVariable *stub = addGlobal(module, Constant::getNullValue(type), false, "stub");
       stub->setAlignment(Align(16));
       old->replaceAllUsesWith(ConstantExpr::getPointerCast(stub, old->getType()));

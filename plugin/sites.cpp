@@ -53,8 +53,7 @@ Site comparison(CmpInst &compare) {
                     operandsOf(type, compare.isUnsigned()), 0};
   if (type->isPointerTy()) kind.flags |= FIZZ_SITE_POINTERS;
   if (kind.operands == FIZZ_NO_OPERANDS) kind.predicate = FIZZ_NOT_EQUAL;
-  return {kind,     &compare, true, &compare, compare.getOperand(0),
-          compare.getOperand(1)};
+  return {kind, &compare, true, &compare, compare.getOperand(0), compare.getOperand(1)};
 }
 
 Site withoutOperands(uint8_t role, Instruction &at, Value *condition) {
@@ -106,18 +105,12 @@ void addBufferComparison(CallInst &call, std::vector<Site> &sites) {
       !call.getType()->isIntOrPtrTy() || (size && !size->getType()->isIntegerTy()))
     return;
   uint8_t flags = shape == kBytes ? 0 : FIZZ_SITE_STRINGS;
-  sites.push_back({{FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, flags},
-                   &call,
-                   true,
-                   nullptr,
-                   left,
-                   right,
-                   size});
+  sites.push_back(
+      {{FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, flags}, &call, true, nullptr, left, right, size});
 }
 
 void addCall(CallBase &call, std::vector<Site> &sites) {
-  if (isErrorFunction(calleeOf(call)))
-    sites.push_back(withoutOperands(FIZZ_ERROR, call, nullptr));
+  if (isErrorFunction(calleeOf(call))) sites.push_back(withoutOperands(FIZZ_ERROR, call, nullptr));
   auto *plain = dyn_cast<CallInst>(&call);
   if (!plain || plain->isMustTailCall() || isa<IntrinsicInst>(call)) return;
   if (call.getType()->isIntegerTy(1))
@@ -141,8 +134,7 @@ void addInstruction(Instruction &instruction, std::vector<Site> &sites) {
   if (auto *compare = dyn_cast<CmpInst>(&instruction); compare && isBoolean)
     sites.push_back(comparison(*compare));
   else if (isa<TruncInst>(instruction) && isBoolean)
-    sites.push_back(
-        withoutOperands(FIZZ_CONDITION, instruction, &instruction));
+    sites.push_back(withoutOperands(FIZZ_CONDITION, instruction, &instruction));
   else if (auto *call = dyn_cast<CallBase>(&instruction))
     addCall(*call, sites);
   else if (auto *branch = dyn_cast<BranchInst>(&instruction))

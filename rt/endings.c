@@ -8,7 +8,7 @@
 
 #include "runtime.h"
 
-enum { SIGNAL_STACK_BYTES = 256 << 10 };
+enum { SIGNAL_STACK_BYTES = 256 << 10, CRASHES_PER_PROCESS = 256 };
 
 extern const char __executable_start[], etext[];
 
@@ -71,9 +71,10 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   uintptr_t address = ((ucontext_t *)context)->uc_mcontext.gregs[REG_EIP];
 #endif
   if (address < (uintptr_t)__executable_start || address >= (uintptr_t)etext) {
-    // A library may be left half-way through an update, and its addresses differ between starts.
-    s->spoiled = true;
-    address = 0;
+    // A resettable program calls only functions without state, so a fault in one can leak at worst.
+    // An abort there means that the library found itself damaged.
+    s->spoiled = signal == SIGABRT || ++s->library_crashes % CRASHES_PER_PROCESS == 0;
+    address = 0;  // it differs between starts
   }
   fizz_end(FIZZ_CRASH, signal, address);
 }

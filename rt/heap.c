@@ -10,14 +10,14 @@
 
 enum {
   ALIGNMENT = 16,
-  SMALL_CLASSES = 64, // multiples of ALIGNMENT; the classes above are powers of two
+  SMALL_CLASSES = 64,  // multiples of ALIGNMENT; the classes above are powers of two
   LIVE = 0x4c495645,
   // Up to here clearing is cheaper than giving pages back and faulting them in again.
   CLEARED_BYTES = 256 << 10,
 };
 
 struct block {
-  uint64_t slack; // as with glibc, a write just past a block harms nothing
+  uint64_t slack;  // as with glibc, a write just past a block harms nothing
   uint32_t class, mark;
   uint8_t payload[];
 };
@@ -32,7 +32,7 @@ void fizz_drop_heap(struct state *s) {
   struct heap *heap = &s->heap;
   if (!heap->used) return;
   if (s->setup.in_process) {
-    size_t dirty = heap->used + 256; // with what an overflow may have reached
+    size_t dirty = heap->used + 256;  // with what an overflow may have reached
     memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
     if (dirty > CLEARED_BYTES)
       madvise(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES, MADV_DONTNEED);
@@ -97,7 +97,9 @@ static void release(struct heap *heap, struct block *block) {
   heap->free_lists[block->class] = block;
 }
 
-static void *granted(void *pointer, size_t size) { return pointer || !size ? pointer : refuse(size); }
+static void *granted(void *pointer, size_t size) {
+  return pointer || !size ? pointer : refuse(size);
+}
 
 void *__fizz_malloc(size_t size) {
   struct heap *heap = arena();

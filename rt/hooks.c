@@ -72,35 +72,67 @@ static void record_blob(struct state *s, uint32_t slot, const void *left, const 
 
 // Maps operands to unsigned numbers in the same order, so that floats differ by units in the last
 // place.
-#define DEFINE_ORDER(bits)                                                                         \
-  INLINE uint##bits##_t order##bits(uint8_t operands, uint##bits##_t value) {                      \
-    const uint##bits##_t sign = (uint##bits##_t)1 << ((bits)-1);                                   \
-    if (operands == FIZZ_UNSIGNED) return value;                                                   \
-    return operands != FIZZ_SIGNED && (value & sign) ? ~value : value ^ sign;                      \
+#define DEFINE_ORDER(bits)                                                    \
+  INLINE uint##bits##_t order##bits(uint8_t operands, uint##bits##_t value) { \
+    const uint##bits##_t sign = (uint##bits##_t)1 << ((bits)-1);              \
+    if (operands == FIZZ_UNSIGNED) return value;                              \
+    return operands != FIZZ_SIGNED && (value & sign) ? ~value : value ^ sign; \
   }
 DEFINE_ORDER(32)
 DEFINE_ORDER(64)
 
-void __fizz_hit(uint8_t *counter) {
-  struct state *s = fizz_state;
-  if (!is_hot(s, counter) || !recording(s)) return;
-  uint32_t slot = counter - s->counters;
-  if (s->pair_kinds[slot / 2].role == FIZZ_CONDITION) record(s, slot, slot & 1, 0);
-}
-
-void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
-  struct state *s = fizz_state;
-  if (!is_hot(s, counter)) return;
-  uint32_t slot = counter - s->counters;
-  uint8_t operands = s->pair_kinds[slot / 2].operands;
-  uint32_t a = order32(operands, left), b = order32(operands, right);
+INLINE void hit32(struct state *s, uint32_t slot, uint32_t left, uint32_t right) {
+  struct fizz_site kind = s->pair_kinds[slot / 2];
+  if (kind.operands == FIZZ_NO_OPERANDS) {
+    if (recording(s) && kind.role == FIZZ_CONDITION) record(s, slot, slot & 1, 0);
+    return;
+  }
+  uint32_t a = order32(kind.operands, left), b = order32(kind.operands, right);
   measure(s, slot, a > b ? a - b : b - a);
   if (!recording(s)) return;
-  if (operands == FIZZ_SIGNED)
+  if (kind.operands == FIZZ_SIGNED)
     record(s, slot, (int32_t)left, (int32_t)right);
   else
     record(s, slot, left, right);
 }
+
+void __fizz_hit(uint8_t *counter) { __fizz_hit32(counter, 0, 0); }
+
+void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
+  struct state *s = fizz_state;
+  if (is_hot(s, counter)) hit32(s, counter - s->counters, left, right);
+}
+
+#ifdef __i386__
+#define IN_REGISTERS __attribute__((regparm(3)))
+#else
+#define IN_REGISTERS
+#endif
+
+// Returns the outcome, which is the counter's place in its aligned pair.
+static IN_REGISTERS __attribute__((noinline)) bool report_probe(uint8_t *counter, uint32_t left,
+                                                                uint32_t right) {
+  struct state *s = fizz_state;
+  if (is_hot(s, counter)) hit32(s, counter - s->counters, left, right);
+  return (uintptr_t)counter & 1;
+}
+
+#define PROBE(name, T, relation)                                                                \
+  IN_REGISTERS bool __fizz_probe_##name(uint8_t *pair, T left, T right) {                       \
+    bool outcome = left relation right;                                                         \
+    if (UNLIKELY(++pair[outcome] & FIZZ_HOT)) return report_probe(pair + outcome, left, right); \
+    return outcome;                                                                             \
+  }
+PROBE(eq, uint32_t, ==)
+PROBE(ne, uint32_t, !=)
+PROBE(ult, uint32_t, <)
+PROBE(ule, uint32_t, <=)
+PROBE(ugt, uint32_t, >)
+PROBE(uge, uint32_t, >=)
+PROBE(slt, int32_t, <)
+PROBE(sle, int32_t, <=)
+PROBE(sgt, int32_t, >)
+PROBE(sge, int32_t, >=)
 
 void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right) {
   struct state *s = fizz_state;

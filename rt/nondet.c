@@ -14,13 +14,12 @@ static const uint8_t *read_alone(uint32_t size) {
   return value;
 }
 
-// The rest of a read that needs padding, meets a limit or has to look at the state.
+// Provides for a read that goes past the input.
 static __attribute__((noinline)) void prepare_read(struct state *s, uint32_t tag, uint32_t size) {
   struct run *run = &s->run;
   uint32_t at = run->result.bytes_read, end = at + size;
   if (s->batch.states) fizz_note_state(s);
   if (end > s->batch.max_bytes) fizz_violate(FIZZ_BYTE_LIMIT);
-  if (end <= run->input_size) return;
   if (end - run->input_size > s->batch.max_padding) fizz_violate(FIZZ_PADDING_LIMIT);
   if (run->input != s->bytes) run->input = memcpy(s->bytes, run->input, run->input_size);
   uint8_t value[16];
@@ -37,17 +36,17 @@ INLINE const uint8_t *read_value(enum fizz_type type, uint32_t size) {
   if (UNLIKELY(!s)) return read_alone(size);
   struct run *run = &s->run;
   uint32_t tag = (__fizz_frame & ~DEPTH_MASK) | type, at = run->result.bytes_read;
-  if (UNLIKELY(at + size > run->plain_end)) prepare_read(s, tag, size);
+  if (UNLIKELY(at + size > run->input_size)) prepare_read(s, tag, size);
   s->values[run->result.values++] = tag;
   run->result.bytes_read = at + size;
   return run->input + at;
 }
 
-#define NONDET(name, T, type)                                                                      \
-  WEAK T __VERIFIER_nondet_##name(void) {                                                          \
-    T value;                                                                                       \
-    memcpy(&value, read_value(type, sizeof value), sizeof value);                                  \
-    return value;                                                                                  \
+#define NONDET(name, T, type)                                     \
+  WEAK T __VERIFIER_nondet_##name(void) {                         \
+    T value;                                                      \
+    memcpy(&value, read_value(type, sizeof value), sizeof value); \
+    return value;                                                 \
   }
 #define LONG_TYPE (sizeof(long) == 8 ? FIZZ_INT64 : FIZZ_INT32)
 #define ULONG_TYPE (sizeof(long) == 8 ? FIZZ_UINT64 : FIZZ_UINT32)

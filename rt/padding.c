@@ -3,9 +3,6 @@
 
 #include "runtime.h"
 
-// How far back an echo looks, in values, and among how many of the same origin it picks.
-enum { ECHO_WINDOW = 512, ECHO_CHOICES = 16 };
-
 uint32_t fizz_type_size(uint32_t type) {
   static const uint8_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8};
   return type < sizeof sizes ? sizes[type] : 1;
@@ -19,7 +16,8 @@ static void choose_temper(struct state *s) {
   static const uint8_t spreads[] = {1, 2, 3, 4, 6, 10, 20, 127};
   static const uint8_t zero_shares[] = {0, 0, 8, 32, 64, 128, 128, 224};
   struct run *run = &s->run;
-  run->random = mix(s->batch.seed ^ s->batch.seed >> 32) + mix(s->batch.first_index + run->result.index);
+  run->random =
+      mix(s->batch.seed ^ s->batch.seed >> 32) + mix(s->batch.first_index + run->result.index);
   uint32_t bits = draw(run);
   run->spread = spreads[bits & 7];
   run->zero_share = zero_shares[bits >> 3 & 7];
@@ -46,22 +44,36 @@ static void pad_small(struct run *run, uint32_t type, uint8_t *value) {
   memcpy(value, wide, sizeof wide);
 }
 
+static struct echo *echo_of(struct state *s, uint32_t tag) {
+  return &s->echoes[(tag >> FIZZ_DEPTH_BITS) % ECHO_ORIGINS];
+}
+
+// Repeats one of the last few values that came from the same call.
 static bool pad_echo(struct state *s, uint32_t tag, uint8_t *value) {
-  uint32_t count = s->run.result.values, offset = s->run.result.bytes_read;
-  uint32_t offsets[ECHO_CHOICES], found = 0;
-  for (uint32_t back = 1; back <= count && back <= ECHO_WINDOW && found < ECHO_CHOICES; back++) {
-    uint32_t earlier = s->values[count - back];
-    offset -= fizz_type_size(earlier & DEPTH_MASK);
-    if (earlier == tag) offsets[found++] = offset;
+  struct run *run = &s->run;
+  for (uint32_t runs = s->runs; run->echoes_known < run->result.values; run->echoes_known++) {
+    uint32_t earlier = s->values[run->echoes_known];
+    struct echo *echo = echo_of(s, earlier);
+    if (echo->run != runs || echo->tag != earlier) {
+      echo->run = runs;
+      echo->tag = earlier;
+      echo->count = 0;
+    }
+    echo->offsets[echo->count++ % ECHO_CHOICES] = run->echoes_end;
+    run->echoes_end += fizz_type_size(earlier & DEPTH_MASK);
   }
-  if (found) memcpy(value, s->bytes + offsets[((draw(&s->run) >> 16) * found) >> 16], 16);
-  return found;
+  const struct echo *echo = echo_of(s, tag);
+  if (echo->run != s->runs || echo->tag != tag) return false;
+  uint32_t choices = echo->count < ECHO_CHOICES ? echo->count : ECHO_CHOICES;
+  memcpy(value, s->bytes + echo->offsets[((draw(run) >> 16) * choices) >> 16], 16);
+  return true;
 }
 
 // Fills the 16 bytes at `value`, of which the caller takes as many as the tag's type has.
 void fizz_pad(struct state *s, uint32_t tag, uint8_t *value) {
-  static const uint8_t mixture[] = {FIZZ_PAD_SMALL, FIZZ_PAD_SMALL, FIZZ_PAD_SMALL, FIZZ_PAD_SMALL,
-                                    FIZZ_PAD_ECHO,  FIZZ_PAD_ECHO,  FIZZ_PAD_ECHO,  FIZZ_PAD_RANDOM};
+  static const uint8_t mixture[] = {FIZZ_PAD_SMALL, FIZZ_PAD_SMALL, FIZZ_PAD_SMALL,
+                                    FIZZ_PAD_SMALL, FIZZ_PAD_ECHO,  FIZZ_PAD_ECHO,
+                                    FIZZ_PAD_ECHO,  FIZZ_PAD_RANDOM};
   uint32_t padding = s->batch.padding, type = tag & DEPTH_MASK;
   if (padding == FIZZ_PAD_ZERO || padding == FIZZ_PAD_85) {
     memset(value, padding == FIZZ_PAD_85 ? 85 : 0, 16);

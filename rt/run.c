@@ -10,6 +10,9 @@ _Static_assert(FIZZ_OUTPUT_FLUSH + sizeof(struct fizz_result) +
                    FIZZ_OUTPUT_BYTES,
                "the largest result must fit");
 
+// Taking a signal costs about as much as this many steps.
+enum { SIGNAL_STEPS = 2000 };
+
 static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
 }
@@ -22,8 +25,7 @@ void fizz_begin_run(struct state *s) {
   run->result = (struct fizz_result){.index = s->progress.done};
   run->input = s->region->input_bytes + input.offset;
   run->input_size = input.size < s->batch.max_bytes ? input.size : s->batch.max_bytes;
-  run->plain_end = s->batch.states ? 0 : run->input_size;
-  run->spread = 0;
+  run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = false;
   __fizz_frame = 1;
@@ -86,7 +88,7 @@ void fizz_finish_run(struct state *s) {
   result->steps += result->values;
   if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
-  s->progress.steps += result->steps;
+  s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
   s->progress.done++;
   s->region->progress = s->progress;
 }

@@ -16,6 +16,8 @@
 
 enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128, CHUNK = 16 };
 
+enum { ECHO_ORIGINS = 512, ECHO_CHOICES = 8 };
+
 // Sixteen neighbouring slots, some of which the run passed.
 struct touched_chunk {
   uint8_t classes[CHUNK];
@@ -27,10 +29,17 @@ struct run {
   struct fizz_result result;
   const uint8_t *input;
   uint32_t input_size;
-  uint32_t plain_end; // reads below it need neither padding nor any check
   uint32_t random, spread, zero_share;
+  uint32_t echoes_known, echoes_end;  // how many values `echoes` has seen, and their bytes
+  uint32_t states_noted;
   struct fizz_record *records;
-  bool ended; // result.ending is final
+  bool ended;  // result.ending is final
+};
+
+// Where this run has read some values of one origin.
+struct echo {
+  uint32_t run, tag, count;
+  uint32_t offsets[ECHO_CHOICES];
 };
 
 struct heap {
@@ -62,8 +71,10 @@ struct state {
   struct touched_chunk *touched;
   uint32_t touched_count;
 
+  struct echo echoes[ECHO_ORIGINS];
   struct heap heap;
   struct fizz_batch heated_for;
+  uint32_t library_crashes;
   volatile uint32_t runs;
   volatile bool running, batch_open, finished, spoiled;
   void *leave[5];

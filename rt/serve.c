@@ -133,8 +133,8 @@ static struct state *attach(void) {
   s->approached = fizz_map(0, s->slots, MAP_SHARED);
   s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
   s->heated_for.mode = UINT32_MAX;
-  s->region->hello = (struct fizz_hello){FIZZ_ABI_VERSION, sizeof *s->region, sizeof(void *),
-                                         s->sites, s->slots};
+  s->region->hello =
+      (struct fizz_hello){FIZZ_ABI_VERSION, sizeof *s->region, sizeof(void *), s->sites, s->slots};
   return s;
 }
 

@@ -1,6 +1,9 @@
 // Tells whether the program's state variables are in a combination not seen before.
 #include "runtime.h"
 
+// A run that fills a large buffer would spend all its time here.
+enum { MAX_NOTES = 64 };
+
 bool fizz_first_sight(struct state *s, uint32_t hash) {
   uint8_t *byte = &s->region->states[(hash >> 3) % FIZZ_STATE_BYTES], bit = 1 << (hash & 7);
   if (*byte & bit) return false;
@@ -15,6 +18,7 @@ static int32_t value_of(const struct fizz_variable *variable) {
 }
 
 void fizz_note_state(struct state *s) {
+  if (s->run.states_noted++ >= MAX_NOTES) return;
   uint32_t hash = 0;
   for (uint32_t i = 0; i < s->variable_count; i++) {
     const struct fizz_variable *variable = &s->variables[i];

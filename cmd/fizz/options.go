@@ -88,6 +88,6 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 		return o, fmt.Errorf("--optimizer-time %v leaves nothing of --time %v for the search; "+
 			"lower the first or raise the second", o.OptimizerTime, o.Time)
 	default:
-		return o, nil
+		return o, o.Validate()
 	}
 }

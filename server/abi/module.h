@@ -21,11 +21,11 @@ enum {
 };
 
 enum fizz_role {
-  FIZZ_CONDITION, // a Boolean instruction
-  FIZZ_FAULT,     // true means a zero divisor or an index past its bound
-  FIZZ_BRANCH,    // a branch on a value that is not itself a Boolean instruction
-  FIZZ_ERROR,     // a call of reach_error
-  FIZZ_LOOP,      // a loop without any other site, counted so that the step limit ends it
+  FIZZ_CONDITION,  // a Boolean instruction
+  FIZZ_FAULT,      // true means a zero divisor or an index past its bound
+  FIZZ_BRANCH,     // a branch on a value that is not itself a Boolean instruction
+  FIZZ_ERROR,      // a call of reach_error
+  FIZZ_LOOP,       // a loop without any other site, counted so that the step limit ends it
 };
 
 enum fizz_predicate {
@@ -51,9 +51,9 @@ enum fizz_operands {
 
 enum fizz_site_flags {
   FIZZ_SITE_XOR = 1,
-  FIZZ_SITE_BRANCHES = 2, // its outcomes are those of a conditional branch
+  FIZZ_SITE_BRANCHES = 2,  // its outcomes are those of a conditional branch
   FIZZ_SITE_POINTERS = 4,
-  FIZZ_SITE_STRINGS = 8, // its buffers end at a NUL
+  FIZZ_SITE_STRINGS = 8,  // its buffers end at a NUL
 };
 
 struct fizz_site {
@@ -76,12 +76,12 @@ struct fizz_variable {
 enum fizz_module_flags { FIZZ_USES_RAND = 1, FIZZ_USES_FENV = 2 };
 
 struct fizz_module {
-  uint8_t *counters; // the module's own until the runtime assigns its slots
+  uint8_t *counters;  // the module's own until the runtime assigns its slots
   struct fizz_module *next;
   const struct fizz_site *sites;
   const struct fizz_function *functions;
   const struct fizz_variable *variables;
-  const char *table; // JSON for the server: see server/program
+  const char *table;  // JSON for the server: see server/program
   uint32_t version, flags, site_count, function_count, variable_count;
 };
 
@@ -95,6 +95,8 @@ void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint
                    uint64_t right_high);
 void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
                         uintptr_t size);
+// For each of LLVM's integer predicates there is also a probe that compares, counts and reports:
+//   bool __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right), in registers
 void __fizz_error(uint8_t *counter);
 void __fizz_check_alloca(uintptr_t size);
 #endif

@@ -74,10 +74,10 @@ enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
 // Written by the server before it starts the target.
 struct fizz_setup {
-  uint32_t describe;   // write the module tables to `output` and exit
-  uint32_t in_process; // run many inputs in one process
-  uint32_t resettable; // the runtime provides the heap, and exit runs no handlers
-  uint32_t quiet;      // discard standard error once started
+  uint32_t describe;    // write the module tables to `output` and exit
+  uint32_t in_process;  // run many inputs in one process
+  uint32_t resettable;  // the runtime provides the heap, and exit runs no handlers
+  uint32_t quiet;       // discard standard error once started
 };
 
 // Written by the target at its start.
@@ -87,10 +87,10 @@ struct fizz_hello {
 
 struct fizz_batch {
   uint64_t max_steps, max_memory, seed;
-  uint32_t count, first_index; // first_index numbers inputs[0] for the padding's seed
+  uint32_t count, first_index;  // first_index numbers inputs[0] for the padding's seed
   uint32_t max_records, max_bytes, max_depth, max_padding, max_milliseconds;
   uint32_t mode, site, padding, all_hits, watch, states;
-  uint32_t guide_version; // changes whenever the server has rewritten the guide
+  uint32_t guide_version;  // changes whenever the server has rewritten the guide
 };
 
 struct fizz_input {
@@ -109,13 +109,14 @@ struct fizz_progress {
 //   hit:   slot << 8 | class
 struct fizz_result {
   uint64_t steps, address;
-  uint32_t index, bytes_read, new_state_at, error_site; // error_site is the site + 1, or 0
+  uint32_t index, bytes_read, new_state_at, error_site;  // error_site is the site + 1, or 0
   uint32_t records, approaches, values, hits, blob, padding;
   uint8_t ending, limit, signal, novel;
   uint32_t reserved;
 };
 
-// Wide operands and buffers lie one after the other in the blob, at offset `left`, `right` long each.
+// Wide operands and buffers lie one after the other in the blob, at offset `left`, `right` long
+// each.
 struct fizz_record {
   uint64_t left, right;
   uint32_t site, context, bytes_read;
@@ -141,7 +142,7 @@ struct fizz_region {
   uint8_t seen[FIZZ_MAX_SLOTS];
   uint8_t watch[FIZZ_MAX_SLOTS];
   uint64_t closest[FIZZ_MAX_SLOTS];
-  uint8_t states[FIZZ_STATE_BYTES]; // a bit for each hashed state and each kind of ending
+  uint8_t states[FIZZ_STATE_BYTES];  // a bit for each hashed state and each kind of ending
 
   uint8_t output[FIZZ_OUTPUT_BYTES];
 };

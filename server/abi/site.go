@@ -20,4 +20,3 @@ const (
 	SiteBranches = C.FIZZ_SITE_BRANCHES
 	SitePointers = C.FIZZ_SITE_POINTERS
 )
-

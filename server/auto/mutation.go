@@ -117,7 +117,7 @@ func (s *Search) screen(analysis string, steps uint64, padding int, states bool)
 		s.frontier.sweep(s.cost())
 	}
 	b := trace.Batch{
-		Inputs: s.mutants.list(), Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(s.random.OneIn(8)),
+		Inputs: s.mutants.list(), Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(s.random.OneIn(16)),
 		Padding: mutate.Pick(&s.random, paddings), MaxPadding: padding, Seed: s.random.Uint64(),
 		States: states && s.tracksStates(), Analysis: analysis,
 	}

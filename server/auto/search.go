@@ -16,21 +16,22 @@ import (
 
 // The names of the stages, and of what else can be turned off.
 const (
-	nameMutation  = "mutation"
-	nameStates    = "states"
-	nameSolver    = "solver"
-	nameDeepening = "deepening"
-	nameDistances = "distances"
-	nameStructure = "structure"
-	nameConstants = "constants"
-	namePaddings  = "paddings"
-	nameSteering  = "steering"
+	nameMutation   = "mutation"
+	nameStates     = "states"
+	nameSolver     = "solver"
+	nameDeepening  = "deepening"
+	nameDistances  = "distances"
+	nameStructure  = "structure"
+	nameConstants  = "constants"
+	namePaddings   = "paddings"
+	nameSteering   = "steering"
+	nameProlonging = "prolonging"
 )
 
 // Techniques lists the names that Options.Without accepts.
 var Techniques = append([]string{
 	nameStates, nameSolver, nameDeepening, nameDistances, nameStructure, nameConstants, namePaddings,
-	nameSteering,
+	nameSteering, nameProlonging,
 }, solver.Techniques...)
 
 // Options configure a search.

@@ -1,6 +1,11 @@
 package auto
 
-import "fizz/server/solver"
+import (
+	"slices"
+
+	"fizz/server/solver"
+	"fizz/server/trace"
+)
 
 // The solver's budget for one condition doubles with each failure, up to a fifth of a second or so.
 const (
@@ -9,6 +14,8 @@ const (
 	maxDoublings    = 9
 	// The solver's own work is counted in traced steps, which cost this many plain ones.
 	ownStepCost = 8
+	// This many checks may be passed, at the first try, without the distance falling.
+	firstPatience = 4
 )
 
 // solve is the stage that hands one uncovered outcome to the solver.
@@ -24,19 +31,68 @@ func (s *Search) solve() (bool, error) {
 	number, outcome := s.program.SiteOf(e.slot), e.slot&1 == 1
 	site := &s.program.Sites[number]
 	doublings := min(e.failures, maxDoublings)
+	budget := solver.Budget{Executions: firstExecutions << doublings, Steps: firstSolveSteps << doublings}
 	solution, err := s.solver.Solve(solver.Goal{
 		Input: from.Input, Site: number, Direction: !outcome,
 		Context: func(context uint32) bool { return site.Slot(context, outcome) == e.slot },
-	}, solver.Budget{Executions: firstExecutions << doublings, Steps: firstSolveSteps << doublings})
+	}, budget)
+	switch {
+	case err != nil:
+		return true, err
+	case solution != nil:
+		// The solver's runs end soon after their goal. See where this one leads.
+		s.mutants.reset()
+		s.mutants.buffer = append(s.mutants.buffer, solution...)
+		s.mutants.end()
+		err = s.screen(nameSolver, 2*from.steps+firstSteps, firstPadding, false)
+	case e.failures > 0 && !s.without[nameProlonging]:
+		err = s.prolong(e.slot, budget, firstPatience<<doublings)
+	}
 	if s.frontier.open(e.slot) {
 		s.frontier.failed(e)
 	}
-	if err != nil || solution == nil {
-		return true, err
+	return true, err
+}
+
+// prolong passes the check that ends the closest run, again and again, while that brings the slot's
+// other outcome closer. It gets through a loop of assumptions, each of whose outcomes is covered.
+func (s *Search) prolong(slot uint32, budget solver.Budget, patience int) error {
+	closest := s.corpus.closest[slot]
+	if closest == nil {
+		return nil
 	}
-	// The solver's runs end soon after their goal. See where this one leads.
-	s.mutants.reset()
-	s.mutants.buffer = append(s.mutants.buffer, solution...)
-	s.mutants.end()
-	return true, s.screen(nameSolver, 2*from.steps+firstSteps, firstPadding, false)
+	input, until := closest.Input, s.cost()+ownStepCost*budget.Steps
+	for left := patience; left > 0 && s.cost() < until && s.frontier.open(slot); left-- {
+		goal, err := s.lastCheck(input, budget.Steps)
+		if err != nil || goal == nil {
+			return err
+		}
+		if now := s.corpus.closest[slot]; now != closest {
+			closest, left = now, patience
+		}
+		if input, err = s.solver.Solve(*goal, budget); err != nil || input == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lastCheck returns the goal of flipping the last condition of a run that ends by itself, or nil.
+func (s *Search) lastCheck(input []byte, steps uint64) (goal *solver.Goal, err error) {
+	b := trace.Batch{
+		Inputs: [][]byte{input}, Limits: s.options.Limits, Mode: trace.Trace, MaxPadding: firstPadding,
+		Analysis: nameProlonging,
+	}
+	b.Limits.Steps = min(b.Limits.Steps, steps)
+	err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
+		if len(r.Records) > 0 && (r.Ending == trace.Normal || r.Ending == trace.Aborted) {
+			last := r.Records[len(r.Records)-1]
+			goal = &solver.Goal{
+				Input: slices.Clone(r.Input), Site: last.Site, Direction: !last.Direction, Last: true,
+				Context: func(context uint32) bool { return context == last.Context },
+			}
+		}
+		return true
+	})
+	return goal, err
 }

@@ -62,7 +62,7 @@ func Check(target string) error { return executor.Check(target) }
 
 // Run fuzzes until a limit, the goal or the end of ctx, and returns the summary that it wrote.
 func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
-	if err := o.check(); err != nil {
+	if err := o.Validate(); err != nil {
 		return nil, err
 	}
 	if o.MaxExecs > 0 {

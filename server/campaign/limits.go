@@ -58,7 +58,8 @@ func (o *Options) optimizerTime() time.Duration {
 	return cmp.Or(o.OptimizerTime, o.Time/10)
 }
 
-func (o *Options) check() error {
+// Validate refuses limits and names that fizz does not have.
+func (o *Options) Validate() error {
 	for _, limit := range []struct {
 		what        string
 		value, most int

@@ -79,6 +79,9 @@ func (m *Map) Add(r *trace.Result) *Gain {
 		if a.Distance < m.guide.Closest[a.Slot] {
 			m.guide.Closest[a.Slot] = a.Distance
 			g.Closer = append(g.Closer, a.Slot)
+			if a.Distance <= 1 { // any closer is flipping it
+				m.SetWatch(a.Slot, 0)
+			}
 		}
 	}
 	return g

@@ -111,23 +111,22 @@ func TestSuiteOrder(t *testing.T) {
 	}
 	require.True(t, slices.IsSorted(names))
 
-	require.NoError(t, d.ReplaceTests([][]byte{[]byte("9"), []byte("2"), []byte("5")}))
-	require.NoError(t, d.ReplaceTests([][]byte{[]byte("5"), []byte("2")}))
+	require.NoError(t, d.KeepTests([]string{names[5], names[2]}))
 	got := files(t, filepath.Join(d.Path(), "test-suite"))
 	require.Contains(t, got, "metadata.xml")
 	delete(got, "metadata.xml")
-	require.Equal(t, map[string]string{"test-00000016.xml": "5", "test-00000017.xml": "2"}, got)
+	require.Equal(t, map[string]string{"test-00000013.xml": "5", "test-00000014.xml": "2"}, got)
 }
 
-func TestFailedReplacementKeepsOldTests(t *testing.T) {
+func TestFailedOrderingKeepsOldTests(t *testing.T) {
 	d := create(t)
 	defer d.Close()
 	require.NoError(t, d.StartSuite(suite.Metadata{}))
 	name, err := d.AddTest([]byte("old"))
 	require.NoError(t, err)
 	folder := filepath.Join(d.Path(), "test-suite")
-	require.NoError(t, os.Mkdir(filepath.Join(folder, "test-00000003.xml"), 0o777))
-	require.ErrorContains(t, d.ReplaceTests([][]byte{nil, nil}), "cannot write")
+	require.NoError(t, os.Mkdir(filepath.Join(folder, "test-00000002.xml"), 0o777))
+	require.ErrorContains(t, d.KeepTests([]string{name}), "cannot order")
 	require.Equal(t, "old", files(t, folder)[name])
 }
 

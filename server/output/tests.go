@@ -23,12 +23,7 @@ func (d *Dir) StartSuite(m suite.Metadata) error {
 func (d *Dir) AddTest(xml []byte) (name string, err error) {
 	d.suiteMu.Lock()
 	defer d.suiteMu.Unlock()
-	return d.addTest(xml)
-}
-
-func (d *Dir) addTest(xml []byte) (string, error) {
-	d.lastTest++
-	name := fmt.Sprintf("test-%08d.xml", d.lastTest)
+	name = d.nextTestName()
 	if err := d.write(filepath.Join(suiteFolder, name), xml, 0o666); err != nil {
 		return "", err
 	}
@@ -37,22 +32,32 @@ func (d *Dir) addTest(xml []byte) (string, error) {
 	return name, nil
 }
 
-// ReplaceTests makes best the whole suite, in that order. The old tests go only when all new
-// ones are there, so that the suite has all its coverage at every moment.
-func (d *Dir) ReplaceTests(best [][]byte) error {
+func (d *Dir) nextTestName() string {
+	d.lastTest++
+	return fmt.Sprintf("test-%08d.xml", d.lastTest)
+}
+
+// KeepTests makes the named tests the whole suite, renaming them so that they sort in that order.
+// The suite has all their coverage at every moment.
+func (d *Dir) KeepTests(best []string) error {
 	d.suiteMu.Lock()
 	defer d.suiteMu.Unlock()
-	old := d.tests
-	for _, xml := range best {
-		if _, err := d.addTest(xml); err != nil {
-			return err
+	old, kept := d.tests, map[string]bool{}
+	d.tests = nil
+	for _, name := range best {
+		renamed := d.nextTestName()
+		if err := os.Rename(d.join(filepath.Join(suiteFolder, name)), d.join(filepath.Join(suiteFolder, renamed))); err != nil {
+			return fmt.Errorf("cannot order the test suite: %w; it is whole, but not minimised", err)
 		}
+		d.tests, kept[name] = append(d.tests, renamed), true
 	}
 	for _, name := range old {
+		if kept[name] {
+			continue
+		}
 		if err := d.remove(filepath.Join(suiteFolder, name)); err != nil {
 			return err
 		}
 	}
-	d.tests = d.tests[len(old):]
 	return nil
 }

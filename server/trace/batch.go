@@ -57,7 +57,8 @@ type Batch struct {
 	Guide *Guide
 	// Watch is the least Guide.Watch at which Screen measures a slot's distance; 0 measures none.
 	Watch uint8
-	// States makes an unseen combination of the program's state variables count as novel.
+	// States makes an unseen combination of the program's state variables count as novel. They
+	// are looked at before each read that goes past the input.
 	States bool
 	// Analysis names who asked, for the statistics.
 	Analysis string

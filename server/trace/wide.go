@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
-	"slices"
+	"math/bits"
 )
 
 // WideBytes is the size of a wide integer or a long double in Result.Blob.
@@ -23,9 +23,7 @@ func WideDifference(kind Operands, left, right []byte) float64 {
 		f, _ := new(big.Float).SetPrec(53).Sub(a, b).Float64()
 		return f
 	default:
-		a, b := wideInteger(left, kind == WideSigned), wideInteger(right, kind == WideSigned)
-		f, _ := a.Sub(a, b).Float64()
-		return f
+		return integerDifference(left, right, kind == WideSigned)
 	}
 }
 
@@ -41,14 +39,24 @@ func bufferDistance(left, right []byte) float64 {
 	return 0
 }
 
-func wideInteger(bytes []byte, signed bool) *big.Int {
-	bigEndian := slices.Clone(bytes)
-	slices.Reverse(bigEndian)
-	n := new(big.Int).SetBytes(bigEndian)
-	if signed && bigEndian[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*WideBytes))
+func integerDifference(left, right []byte, signed bool) float64 {
+	word := binary.LittleEndian.Uint64
+	var flip uint64 // turns signed order into unsigned
+	if signed {
+		flip = 1 << 63
 	}
-	return n
+	low, borrow := bits.Sub64(word(left), word(right), 0)
+	high, negative := bits.Sub64(word(left[8:])^flip, word(right[8:])^flip, borrow)
+	if negative == 1 {
+		return -integerDifference(right, left, signed)
+	}
+	// Keep the top 64 bits, with a 1 for any that are dropped, so that the conversion rounds once.
+	shift := bits.Len64(high)
+	top := high<<(64-shift) | low>>shift
+	if shift > 0 && low<<(64-shift) != 0 {
+		top |= 1
+	}
+	return math.Ldexp(float64(top), shift)
 }
 
 // extended decodes an x87 long double, and returns nil for a NaN.

@@ -18,12 +18,9 @@ const (
 // test is a confirmed run that covered a goal.
 type test struct {
 	coverage.Candidate
-	input        []byte
-	values       []trace.Value
+	file         string
 	reachesError bool
 }
-
-func (t *test) xml() []byte { return suite.Test(t.input, t.values, t.reachesError) }
 
 // endsCleanly reports whether a validator will see the run end by itself. One that is killed, or
 // dies of a fault, may be given no coverage at all.
@@ -62,8 +59,8 @@ func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 }
 
 // addTest takes a confirmed run's coverage, and writes it as a test if that includes a new goal.
-func (k *Keeper) addTest(analysis string, r *trace.Result) error {
-	t := test{input: r.Input, values: r.Values, reachesError: r.ErrorReached}
+func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
+	t := test{reachesError: r.ErrorReached}
 	t.Cost, t.Rank = r.Steps, rankUnclean
 	if endsCleanly(r) {
 		t.Rank = rankClean
@@ -87,12 +84,11 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) error {
 	}
 	slices.Sort(t.Goals)
 	t.Goals = slices.Clone(slices.Compact(t.Goals))
-	k.tests = append(k.tests, t)
 	k.won[analysis] += fresh
-	if !k.program.Verifier {
-		return nil
+	if k.program.Verifier {
+		t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached))
 	}
-	_, err := k.output.AddTest(t.xml())
+	k.tests = append(k.tests, t)
 	return err
 }
 
@@ -107,13 +103,13 @@ func (k *Keeper) Minimise(errorFirst bool) error {
 		}
 	}
 	var best []test
-	var files [][]byte
+	var files []string
 	for _, i := range coverage.MinimalCover(candidates, len(k.covered)) {
-		best, files = append(best, k.tests[i]), append(files, k.tests[i].xml())
+		best, files = append(best, k.tests[i]), append(files, k.tests[i].file)
 	}
 	k.tests = best
 	if !k.program.Verifier {
 		return nil
 	}
-	return k.output.ReplaceTests(files)
+	return k.output.KeepTests(files)
 }
