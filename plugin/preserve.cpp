@@ -6,9 +6,9 @@
 namespace fizz {
 namespace {
 
-// Optimised code generation takes about a millisecond for each comparison or twenty instructions.
+// Optimised code generation takes about half a millisecond for a comparison or twenty instructions.
 // This keeps it near one second.
-constexpr size_t kComparisonWeight = 20, kMaxOptimisedWeight = 28000;
+constexpr size_t kComparisonWeight = 20, kMaxOptimisedWeight = 32000;
 // Clearing larger locals would cost more than the rare read of one that is uninitialised.
 constexpr uint64_t kMaxClearedBytes = 1024;
 

@@ -27,9 +27,8 @@ INLINE bool is_hot(struct state *s, uint8_t *counter) {
 static __attribute__((noinline)) void come_closer(struct state *s, uint32_t slot,
                                                   uint64_t distance) {
   s->region->closest[slot] = distance;
-  if (s->approached[slot]) return;
-  s->approached[slot] = true;
-  s->approaches[s->run.result.approaches++] = slot;
+  if (!s->approached[slot]) s->approaches[s->run.result.approaches++] = slot;
+  s->approached[slot] = s->run.result.bytes_read + 1;
 }
 
 INLINE void measure(struct state *s, uint32_t slot, uint64_t distance) {
@@ -109,19 +108,18 @@ void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
 #define IN_REGISTERS
 #endif
 
-// Returns the outcome, which is the counter's place in its aligned pair.
-static IN_REGISTERS __attribute__((noinline)) bool report_probe(uint8_t *counter, uint32_t left,
-                                                                uint32_t right) {
+static IN_REGISTERS __attribute__((noinline)) uint8_t *report_probe(uint8_t *counter, uint32_t left,
+                                                                    uint32_t right) {
   struct state *s = fizz_state;
   if (is_hot(s, counter)) hit32(s, counter - s->counters, left, right);
-  return (uintptr_t)counter & 1;
+  return counter;
 }
 
-#define PROBE(name, T, relation)                                                                \
-  IN_REGISTERS bool __fizz_probe_##name(uint8_t *pair, T left, T right) {                       \
-    bool outcome = left relation right;                                                         \
-    if (UNLIKELY(++pair[outcome] & FIZZ_HOT)) return report_probe(pair + outcome, left, right); \
-    return outcome;                                                                             \
+// Pairs are aligned, so the low bit of the returned counter is the outcome.
+#define PROBE(name, T, relation)                                                           \
+  IN_REGISTERS uint8_t *__fizz_probe_##name(uint8_t *pair, T left, T right) {              \
+    uint8_t *counter = pair + (left relation right);                                       \
+    return UNLIKELY(++*counter & FIZZ_HOT) ? report_probe(counter, left, right) : counter; \
   }
 PROBE(eq, uint32_t, ==)
 PROBE(ne, uint32_t, !=)

@@ -22,13 +22,12 @@ static __attribute__((noinline)) void prepare_read(struct state *s, uint32_t tag
   if (end > s->batch.max_bytes) fizz_violate(FIZZ_BYTE_LIMIT);
   if (end - run->input_size > s->batch.max_padding) fizz_violate(FIZZ_PADDING_LIMIT);
   if (run->input != s->bytes) run->input = memcpy(s->bytes, run->input, run->input_size);
-  uint8_t value[16];
-  fizz_pad(s, tag, value);
-  uint32_t given = at < run->input_size ? run->input_size - at : 0;
-  if (given)
-    memcpy(s->bytes + run->input_size, value + given, size - given);
-  else
-    memcpy(s->bytes + at, value, sizeof value);
+  // Whole words, as `bytes` has room to spare. A value that the input begins keeps those bytes.
+  uint8_t *to = s->bytes + (at > run->input_size ? at : run->input_size);
+  memcpy(to, &(uint64_t){fizz_pad(s, tag)}, sizeof(uint64_t));
+  if (size <= sizeof(uint64_t)) return;
+  bool whole = s->batch.padding == FIZZ_PAD_85 || s->batch.padding == FIZZ_PAD_RANDOM;
+  memcpy(to + sizeof(uint64_t), &(uint64_t){whole ? fizz_pad(s, tag) : 0}, sizeof(uint64_t));
 }
 
 INLINE const uint8_t *read_value(enum fizz_type type, uint32_t size) {

@@ -3,12 +3,12 @@
 
 #include "runtime.h"
 
-uint32_t fizz_type_size(uint32_t type) {
-  static const uint8_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8};
-  return type < sizeof sizes ? sizes[type] : 1;
+INLINE uint32_t size_of(uint32_t tag) {
+  static const uint8_t sizes[16] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8};
+  return sizes[tag % sizeof sizes];
 }
 
-static uint32_t draw(struct run *run) { return mix(run->random += 0x9e3779b9U); }
+INLINE uint32_t draw(struct run *run) { return mix(run->random += 0x9e3779b9U); }
 
 // One run keeps one range and one share of zeros, so that some runs stay in a loop for long and
 // some within a narrow assumption.
@@ -30,26 +30,20 @@ static uint64_t float_bits(uint32_t number, int fraction_bits, int bias) {
          ((uint64_t)number << (fraction_bits - exponent));
 }
 
-static void pad_small(struct run *run, uint32_t type, uint8_t *value) {
-  uint32_t bits = draw(run), number = 1 + (((bits >> 16) * run->spread) >> 16);
-  uint64_t wide[2] = {number, 0};
-  if ((bits & 0xff) < run->zero_share)
-    wide[0] = 0;
-  else if (type == FIZZ_BOOL)
-    wide[0] = 1;
-  else if (type == FIZZ_FLOAT32)
-    wide[0] = float_bits(number, 23, 127);
-  else if (type == FIZZ_FLOAT64)
-    wide[0] = float_bits(number, 52, 1023);
-  memcpy(value, wide, sizeof wide);
+INLINE uint64_t pad_small(const struct run *run, uint32_t type, uint32_t bits) {
+  uint32_t number = type == FIZZ_BOOL ? 1 : 1 + (((bits >> 16) * run->spread) >> 16);
+  uint64_t value = number;
+  if (type == FIZZ_FLOAT32) value = float_bits(number, 23, 127);
+  if (type == FIZZ_FLOAT64) value = float_bits(number, 52, 1023);
+  return value & -(uint64_t)((bits & 0xff) >= run->zero_share);  // a branch here would be random
 }
 
-static struct echo *echo_of(struct state *s, uint32_t tag) {
+INLINE struct echo *echo_of(struct state *s, uint32_t tag) {
   return &s->echoes[(tag >> FIZZ_DEPTH_BITS) % ECHO_ORIGINS];
 }
 
 // Repeats one of the last few values that came from the same call.
-static bool pad_echo(struct state *s, uint32_t tag, uint8_t *value) {
+static uint64_t pad_echo(struct state *s, uint32_t tag, uint32_t bits) {
   struct run *run = &s->run;
   for (uint32_t runs = s->runs; run->echoes_known < run->result.values; run->echoes_known++) {
     uint32_t earlier = s->values[run->echoes_known];
@@ -60,31 +54,28 @@ static bool pad_echo(struct state *s, uint32_t tag, uint8_t *value) {
       echo->count = 0;
     }
     echo->offsets[echo->count++ % ECHO_CHOICES] = run->echoes_end;
-    run->echoes_end += fizz_type_size(earlier & DEPTH_MASK);
+    run->echoes_end += size_of(earlier);
   }
   const struct echo *echo = echo_of(s, tag);
-  if (echo->run != s->runs || echo->tag != tag) return false;
+  if (echo->run != s->runs || echo->tag != tag) return pad_small(run, tag & DEPTH_MASK, bits);
   uint32_t choices = echo->count < ECHO_CHOICES ? echo->count : ECHO_CHOICES;
-  memcpy(value, s->bytes + echo->offsets[((draw(run) >> 16) * choices) >> 16], 16);
-  return true;
+  uint64_t value;
+  memcpy(&value, s->bytes + echo->offsets[((bits >> 16) * choices) >> 16], sizeof value);
+  return value;
 }
 
-// Fills the 16 bytes at `value`, of which the caller takes as many as the tag's type has.
-void fizz_pad(struct state *s, uint32_t tag, uint8_t *value) {
+// Returns the bits of the next value, or of half of a 128-bit one.
+uint64_t fizz_pad(struct state *s, uint32_t tag) {
   static const uint8_t mixture[] = {FIZZ_PAD_SMALL, FIZZ_PAD_SMALL, FIZZ_PAD_SMALL,
                                     FIZZ_PAD_SMALL, FIZZ_PAD_ECHO,  FIZZ_PAD_ECHO,
                                     FIZZ_PAD_ECHO,  FIZZ_PAD_RANDOM};
-  uint32_t padding = s->batch.padding, type = tag & DEPTH_MASK;
-  if (padding == FIZZ_PAD_ZERO || padding == FIZZ_PAD_85) {
-    memset(value, padding == FIZZ_PAD_85 ? 85 : 0, 16);
-    return;
-  }
+  uint32_t padding = s->batch.padding;
+  if (padding == FIZZ_PAD_ZERO) return 0;
+  if (padding == FIZZ_PAD_85) return 0x5555555555555555;
   if (!s->run.spread) choose_temper(s);
-  if (padding == FIZZ_PAD_MIXED) padding = mixture[draw(&s->run) & 7];
-  if (padding == FIZZ_PAD_RANDOM) {
-    for (uint32_t at = 0; at < fizz_type_size(type); at += sizeof(uint32_t))
-      memcpy(value + at, &(uint32_t){draw(&s->run)}, sizeof(uint32_t));
-  } else if (padding == FIZZ_PAD_SMALL || !pad_echo(s, tag, value)) {
-    pad_small(&s->run, type, value);
-  }
+  uint32_t bits = draw(&s->run);
+  if (padding == FIZZ_PAD_MIXED) padding = mixture[bits >> 8 & 7];
+  if (padding == FIZZ_PAD_SMALL) return pad_small(&s->run, tag & DEPTH_MASK, bits);
+  if (padding == FIZZ_PAD_ECHO) return pad_echo(s, tag, bits);
+  return (uint64_t)bits << 32 | draw(&s->run);
 }

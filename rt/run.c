@@ -40,8 +40,8 @@ static uint8_t *append(uint8_t *to, const void *from, size_t size) {
 static uint8_t *append_approaches(struct state *s, uint8_t *to) {
   for (uint32_t i = 0; i < s->run.result.approaches; i++) {
     uint32_t slot = s->approaches[i];
-    s->approached[slot] = false;
-    struct fizz_approach approach = {.distance = s->region->closest[slot], .slot = slot};
+    struct fizz_approach approach = {s->region->closest[slot], slot, s->approached[slot] - 1};
+    s->approached[slot] = 0;
     to = append(to, &approach, sizeof approach);
   }
   return to;

@@ -67,7 +67,8 @@ struct state {
 
   // Scratch for the run's report.
   uint32_t *values, *approaches;
-  uint8_t *bytes, *blob, *approached;
+  uint32_t *approached;  // by slot: 1 + the bytes read when it came closest in this run, or 0
+  uint8_t *bytes, *blob;
   struct touched_chunk *touched;
   uint32_t touched_count;
 
@@ -102,8 +103,7 @@ bool fizz_first_sight(struct state *s, uint32_t hash);
 void fizz_note_state(struct state *s);
 
 // padding.c
-uint32_t fizz_type_size(uint32_t type);
-void fizz_pad(struct state *s, uint32_t tag, uint8_t *value);
+uint64_t fizz_pad(struct state *s, uint32_t tag);
 
 // run.c
 void fizz_begin_run(struct state *s);

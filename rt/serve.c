@@ -130,7 +130,7 @@ static struct state *attach(void) {
   s->bytes = fizz_map(0, FIZZ_MAX_BYTES + PAGE, MAP_SHARED);
   s->blob = fizz_map(0, FIZZ_MAX_BLOB, MAP_SHARED);
   s->approaches = fizz_map(0, s->slots * sizeof *s->approaches, MAP_SHARED);
-  s->approached = fizz_map(0, s->slots, MAP_SHARED);
+  s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
   s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
   s->heated_for.mode = UINT32_MAX;
   s->region->hello =

@@ -20,9 +20,9 @@ func readingProgram(values int) string {
 }
 
 // branchingProgram reads eight values, and evaluates that many conditions on every run, each at
-// a site of its own.
+// a site of its own. They repeat, so that a larger program is no harder to cover.
 func branchingProgram(sites int) string {
-	const perFunction = 100
+	const perFunction, distinct = 100, 200
 	var functions, body []byte
 	for i := range 8 {
 		body = fmt.Appendf(body, "  values[%d] = __VERIFIER_nondet_int();\n", i)
@@ -31,8 +31,9 @@ func branchingProgram(sites int) string {
 		body = fmt.Appendf(body, "  from%d();\n", first)
 		functions = fmt.Appendf(functions, "void from%d(void) {\n", first)
 		for site := first; site < min(sites, first+perFunction); site++ {
-			operator := []string{"<", "==", ">"}[site%3]
-			functions = fmt.Appendf(functions, "  if (values[%d] %s %d) total += %d;\n", site%8, operator, 37*site, site%5+1)
+			k := site % distinct
+			operator := []string{"<", "==", ">"}[k%3]
+			functions = fmt.Appendf(functions, "  if (values[%d] %s %d) total += %d;\n", k%8, operator, 37*k, k%5+1)
 		}
 		functions = append(functions, "}\n"...)
 	}

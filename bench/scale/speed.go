@@ -53,9 +53,11 @@ func (l Lab) Growth(ctx context.Context) error {
 	return l.tenfold(ctx, "sites", branchingProgram, 200)
 }
 
+// tenfold takes two steps, since one may cross a threshold: a cache, or the size up to which fizz
+// optimises a program.
 func (l Lab) tenfold(ctx context.Context, what string, program func(int) string, size int) error {
-	var rates []float64
-	for _, n := range []int{size, 10 * size} {
+	var last float64
+	for _, n := range []int{size, 10 * size, 100 * size} {
 		t, err := l.write(fmt.Sprint(what, n), program(n))
 		if err != nil {
 			return err
@@ -64,8 +66,10 @@ func (l Lab) tenfold(ctx context.Context, what string, program func(int) string,
 		if err != nil {
 			return err
 		}
-		rates = append(rates, o.Rate())
+		if n > size {
+			atMost(fmt.Sprintf("cost of a run with ten times the %s, %d against %d", what, n, n/10), last/o.Rate(), 10)
+		}
+		last = o.Rate()
 	}
-	atMost("cost of a run with ten times the "+what, rates[0]/rates[1], 10)
 	return nil
 }

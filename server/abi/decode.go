@@ -154,8 +154,10 @@ func (d *Decoder) hits(raw []uint32) bool {
 func (d *Decoder) approaches(raw []C.struct_fizz_approach) bool {
 	approaches := resize(&d.result.Approaches, len(raw))
 	for i, approach := range raw {
-		approaches[i] = trace.Approach{Slot: uint32(approach.slot), Distance: uint64(approach.distance)}
-		if int(approaches[i].Slot) >= d.hello.Slots {
+		approaches[i] = trace.Approach{
+			Slot: uint32(approach.slot), NBytes: uint32(approach.bytes_read), Distance: uint64(approach.distance),
+		}
+		if int(approaches[i].Slot) >= d.hello.Slots || int(approaches[i].NBytes) > len(d.result.Input) {
 			return false
 		}
 	}

@@ -96,7 +96,8 @@ void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint
 void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
                         uintptr_t size);
 // For each of LLVM's integer predicates there is also a probe that compares, counts and reports:
-//   bool __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right), in registers
+//   __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right)
+// It takes its arguments in registers, and returns the outcome in the low bit.
 void __fizz_error(uint8_t *counter);
 void __fizz_check_alloca(uintptr_t size);
 #endif

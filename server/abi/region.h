@@ -125,7 +125,7 @@ struct fizz_record {
 
 struct fizz_approach {
   uint64_t distance;
-  uint32_t slot, reserved;
+  uint32_t slot, bytes_read;
 };
 
 struct fizz_region {

@@ -3,6 +3,7 @@ package auto
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"unsafe"
 
 	"fizz/server/coverage"
@@ -22,6 +23,22 @@ type entry struct {
 
 func newEntry(r *trace.Result) *entry {
 	return &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input), Values: slices.Clone(r.Values)}, steps: r.Steps}
+}
+
+// newPrefix is newEntry for the first bytes of the input.
+func newPrefix(r *trace.Result, bytes uint32) *entry {
+	if bytes == 0 {
+		return newEntry(r)
+	}
+	prefix := *r
+	prefix.Input, prefix.Values = r.Input[:bytes], r.Values[:valuesWithin(r, bytes)]
+	prefix.Steps = r.Steps * uint64(bytes) / uint64(len(r.Input))
+	return newEntry(&prefix)
+}
+
+// valuesWithin counts the values that lie within the first bytes of the input.
+func valuesWithin(r *trace.Result, bytes uint32) int {
+	return sort.Search(len(r.Values), func(i int) bool { return r.Values[i].End() > int(bytes) })
 }
 
 // cost is that of making and running a mutant, in steps.
@@ -71,13 +88,17 @@ func (c *corpus) keep(e *entry) {
 	c.hold(&c.kept[len(c.kept)-1], e)
 }
 
-func (c *corpus) add(e *entry, hits []trace.Hit, gain *coverage.Gain) {
-	if gain.Covers() {
-		c.keep(e)
-	}
-	for _, slot := range gain.Closer {
+// addCloser files an input that came closer to the other outcome of these slots.
+func (c *corpus) addCloser(e *entry, slots []uint32) {
+	for _, slot := range slots {
 		c.hold(&c.closest[slot], e)
 	}
+	c.addFresh(e)
+}
+
+// addCovering files an input that covered something.
+func (c *corpus) addCovering(e *entry, hits []trace.Hit, gain *coverage.Gain) {
+	c.keep(e)
 	for _, slot := range gain.Slots {
 		c.hold(&c.closest[slot^1], nil)
 	}
@@ -86,6 +107,10 @@ func (c *corpus) add(e *entry, hits []trace.Hit, gain *coverage.Gain) {
 			c.hold(&c.cheapest[hit.Slot], e)
 		}
 	}
+	c.addFresh(e)
+}
+
+func (c *corpus) addFresh(e *entry) {
 	if len(c.fresh) == maxFresh {
 		c.fresh = slices.Delete(c.fresh, 0, maxFresh/2)
 	}

@@ -162,16 +162,22 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 		s.states.add(r)
 	}
 	s.scheduler.reward(gain, r.NewStateAt > 0)
-	if !gain.Covers() && len(gain.Closer) == 0 || len(r.Values) == 0 {
+	if len(r.Values) == 0 {
 		return nil
 	}
-	e := newEntry(r)
-	s.corpus.add(e, r.Hits, gain)
 	s.frontier.add(gain, s.cost())
+	var e *entry
+	if len(gain.Closer) > 0 {
+		// What came after only makes the input slower, and hides which values matter.
+		e = newPrefix(r, gain.CloserWithin)
+		s.corpus.addCloser(e, gain.Closer)
+	}
 	if gain.Covers() {
+		e = newEntry(r)
+		s.corpus.addCovering(e, r.Hits, gain)
 		s.mutator.Learn(&e.Seed)
 	}
-	if r.Ending == trace.Violation {
+	if e != nil && r.Ending == trace.Violation && len(e.Input) == len(r.Input) {
 		s.cut.add(e, len(gain.Slots) > 0)
 	}
 	return nil

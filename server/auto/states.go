@@ -35,9 +35,7 @@ type stateQueue struct {
 
 func (q *stateQueue) add(r *trace.Result) {
 	st := state{input: slices.Clone(r.Input[:r.NewStateAt]), steps: uint32(min(r.Steps, 1<<30))}
-	i, _ := slices.BinarySearchFunc(r.Values, r.NewStateAt, func(v trace.Value, at uint32) int {
-		return int(v.Offset) - int(at)
-	})
+	i := valuesWithin(r, r.NewStateAt)
 	for k := range st.cuts {
 		st.cuts[k] = r.NewStateAt
 		if i >= k && i-k < len(r.Values) {

@@ -129,8 +129,8 @@ func (b *builder) instrument(
 	return instrumented, strings.TrimSpace(verdict) == "optimised", nil
 }
 
-// largeModule is the size of bitcode above which the default register allocator is too slow:
-// on one huge function it took 21 s, where the basic one took 2.5 s.
+// largeModule is the size of bitcode above which the default code generator is too slow: on one
+// huge function its register allocator takes 21 s, where the basic one takes 2.5 s.
 const largeModule = 256 << 10
 
 // link generates code for the module and links it with the runtime.

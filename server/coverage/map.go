@@ -25,6 +25,8 @@ type Gain struct {
 	Classes int
 	// Closer are the slots whose other outcome came closer.
 	Closer []uint32
+	// CloserWithin is how many input bytes it took to come that close to all of them.
+	CloserWithin uint32
 }
 
 // Covers reports whether the run passed something new, or something a new number of times.
@@ -78,7 +80,7 @@ func (m *Map) Add(r *trace.Result) *Gain {
 	for _, a := range r.Approaches {
 		if a.Distance < m.guide.Closest[a.Slot] {
 			m.guide.Closest[a.Slot] = a.Distance
-			g.Closer = append(g.Closer, a.Slot)
+			g.Closer, g.CloserWithin = append(g.Closer, a.Slot), max(g.CloserWithin, a.NBytes)
 			if a.Distance <= 1 { // any closer is flipping it
 				m.SetWatch(a.Slot, 0)
 			}

@@ -19,7 +19,7 @@ var ErrSpent = errors.New("the execution budget is spent")
 // many plain ones, and a timeout as much as the longest runs.
 const (
 	RunCost     = 100
-	batchCost   = 5000
+	batchCost   = 8000
 	recordCost  = 8
 	timeoutCost = 50_000_000
 )

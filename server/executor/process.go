@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -102,19 +103,32 @@ func (p *process) failedStart(ctx context.Context, t *Target, err error) error {
 
 // command hands the region to the target.
 func (p *process) command() error {
-	if _, err := unix.Write(p.commands, []byte{0}); err != nil {
+	if !transfer(unix.SYS_WRITE, p.commands) {
 		return errDied
 	}
 	return nil
 }
 
+// transfer reads or writes one byte. This and poll are raw system calls: a batch takes just long
+// enough for Go to hand the processor to another thread, which on a busy core costs more than it
+// gains. The collector can still stop this goroutine, since its signal ends a poll.
+func transfer(call uintptr, fd int) bool {
+	var b byte
+	n, _, _ := unix.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(&b)), 1)
+	return n == 1
+}
+
+func readable(fd int) bool {
+	request := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
+	n, _, _ := unix.RawSyscall(unix.SYS_POLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(pollInterval.Milliseconds()))
+	return n == 1
+}
+
 // await returns when the target hands the region back.
 func (p *process) await(ctx context.Context, stalled func() bool) error {
-	fds := [1]unix.PollFd{{Fd: int32(p.replies), Events: unix.POLLIN}}
 	for {
-		if n, _ := unix.Poll(fds[:], int(pollInterval.Milliseconds())); n > 0 {
-			var reply [1]byte
-			if n, _ := unix.Read(p.replies, reply[:]); n != 1 {
+		if readable(p.replies) {
+			if !transfer(unix.SYS_READ, p.replies) {
 				return errDied
 			}
 			return nil

@@ -48,7 +48,9 @@ type Hit struct {
 
 // Approach says that a run came closer than any before it to flipping the outcome in Slot.
 type Approach struct {
-	Slot     uint32
+	Slot uint32
+	// NBytes counts the input bytes read until then.
+	NBytes   uint32
 	Distance uint64
 }
 
