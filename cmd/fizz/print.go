@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"go.uber.org/zap"
@@ -19,7 +18,7 @@ const progressSeconds = 3
 var stopReasons = map[string]string{
 	"time":          "the time is up",
 	"executions":    "--max-execs is reached",
-	"covered":       "everything is covered",
+	"covered":       "every branch is covered",
 	"error_reached": "reach_error is reached",
 	"depleted":      "the search has nothing left to try",
 }
@@ -27,9 +26,18 @@ var stopReasons = map[string]string{
 func newLogger(w io.Writer) *zap.Logger {
 	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
 		LevelKey: "level", MessageKey: "message", ConsoleSeparator: ": ",
-		EncodeLevel: zapcore.LowercaseLevelEncoder, EncodeDuration: zapcore.StringDurationEncoder,
+		EncodeLevel: encodeLevel, EncodeDuration: zapcore.StringDurationEncoder,
 	})
 	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(w)), zap.WarnLevel))
+}
+
+// encodeLevel spells "warning" as compilers do.
+func encodeLevel(level zapcore.Level, to zapcore.PrimitiveArrayEncoder) {
+	if level == zap.WarnLevel {
+		to.AppendString("warning")
+		return
+	}
+	to.AppendString(level.String())
 }
 
 func progressPrinter(w io.Writer) func(*output.Summary) {
@@ -51,7 +59,10 @@ func printSummary(w io.Writer, s *output.Summary, dir *output.Dir) {
 	list := func(label string, findings []output.Finding) {
 		row(label, "%d", len(findings))
 		for _, f := range findings {
-			what := strings.TrimSpace(cmp.Or(f.Signal, f.Kind) + " " + f.Location)
+			what := cmp.Or(f.Signal, f.Kind)
+			if f.Location != "" {
+				what += " at " + f.Location
+			}
 			fmt.Fprintf(w, "  %s: %s\n", what, filepath.Join(dir.Path(), f.Input))
 		}
 	}
@@ -66,6 +77,9 @@ func printSummary(w io.Writer, s *output.Summary, dir *output.Dir) {
 	}
 	if len(s.MemoryOverruns) > 0 {
 		list("overruns", s.MemoryOverruns)
+	}
+	if s.Unconfirmed > 0 {
+		row("unconfirmed", "%d: a fresh process did not repeat these results; is the target deterministic?", s.Unconfirmed)
 	}
 	row("results", "%s", dir.Path())
 }

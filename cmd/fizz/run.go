@@ -44,7 +44,7 @@ func runOptions(c *cli.Context, ops *operands) (b build.Options, o campaign.Opti
 	if o, err = campaignOptions(c); err != nil {
 		return b, o, err
 	}
-	if c.IsSet("property") {
+	if o.Task = c.IsSet("property"); o.Task {
 		if o.Goal, err = propertyGoal(c); err != nil {
 			return b, o, err
 		}
@@ -54,7 +54,7 @@ func runOptions(c *cli.Context, ops *operands) (b build.Options, o campaign.Opti
 	case len(b.Files) == 0:
 		err = errors.New("no program to run; try fizz run FILE.c")
 	case slices.ContainsFunc(b.Files, task.IsDefinition):
-		err = applyTask(&b)
+		o.Task, err = true, applyTask(&b)
 	}
 	return b, o, err
 }

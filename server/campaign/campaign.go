@@ -5,12 +5,9 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"go.uber.org/zap"
 
 	"fizz/server/build"
 	"fizz/server/engine"
@@ -41,8 +38,12 @@ var stopReasons = []stopReason{
 	{errDepleted, "depleted"},
 }
 
-// The search ends this much before the time is up, at most, to leave time for minimising the suite.
-const finishingTime = 100 * time.Millisecond
+const (
+	// The search ends this much before the time is up, at most, to leave time for minimising the suite.
+	finishingTime = 100 * time.Millisecond
+	// What the last batch found may take this long to be confirmed, after the search has ended.
+	confirmingTime = 75 * time.Millisecond
+)
 
 type campaign struct {
 	Options
@@ -50,7 +51,7 @@ type campaign struct {
 	target   *executor.Target
 	kind     executor.Kind
 	keeper   *triage.Keeper
-	exchange exchange
+	exchange *exchange
 	tally    engine.Tally
 	timeline []output.Point
 
@@ -68,9 +69,11 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 	if o.MaxExecs > 0 {
 		o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
 	}
-	c := &campaign{Options: o, start: time.Now(), exchange: exchange{inboxes: make([][][]byte, o.Jobs)}}
+	c := &campaign{Options: o, start: time.Now(), exchange: newExchange(o.Jobs)}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(o.MaxMemory / 4 * 3))
-	if err := c.prepare(ctx); err != nil {
+	if err := c.prepare(ctx); errors.Is(err, context.Canceled) {
+		return nil, errors.New("interrupted before the search began")
+	} else if err != nil {
 		return nil, err
 	}
 	if o.Time > 0 {
@@ -78,7 +81,9 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 		ctx, cancel = context.WithDeadline(ctx, c.start.Add(o.Time-min(finishingTime, o.Time/50)))
 		defer cancel()
 	}
-	if c.keeper, err = triage.New(ctx, c.target, o.Output, o.raisedLimits(), o.hangTime()); err != nil {
+	confirming, stopConfirming := outlast(ctx, confirmingTime)
+	defer stopConfirming()
+	if c.keeper, err = triage.New(confirming, c.target, o.Output, o.raisedLimits(), o.hangTime()); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, c.keeper.Close()) }()
@@ -94,6 +99,16 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 	return summary, o.Output.WriteSummary(summary)
 }
 
+// outlast returns a context that ends some time after ctx does.
+func outlast(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	detach := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
+	return later, func() {
+		detach()
+		cancel()
+	}
+}
+
 func (c *campaign) prepare(ctx context.Context) (err error) {
 	if c.target, err = executor.Load(ctx, c.Target, c.Args); err != nil {
 		return err
@@ -102,11 +117,8 @@ func (c *campaign) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	p := c.target.Program
-	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
-		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo what the target uses",
-			zap.String("uses", strings.Join(p.Obstacles[:min(len(p.Obstacles), 8)], ", ")))
-	}
-	if !p.Verifier {
+	c.warn()
+	if !p.Verifier && !c.Task {
 		return nil
 	}
 	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: p.Bits}

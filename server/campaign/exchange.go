@@ -9,6 +9,17 @@ import (
 type exchange struct {
 	mu      sync.Mutex
 	inboxes [][][]byte
+	left    []bool // jobs that have ended, whose inboxes would only grow
+}
+
+func newExchange(jobs int) *exchange {
+	return &exchange{inboxes: make([][][]byte, jobs), left: make([]bool, jobs)}
+}
+
+func (x *exchange) leave(job int) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.inboxes[job], x.left[job] = nil, true
 }
 
 func (x *exchange) publish(from int, input []byte) {
@@ -19,7 +30,7 @@ func (x *exchange) publish(from int, input []byte) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for job := range x.inboxes {
-		if job != from {
+		if job != from && !x.left[job] {
 			x.inboxes[job] = append(x.inboxes[job], input)
 		}
 	}

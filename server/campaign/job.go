@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -20,9 +21,10 @@ const victoryLap = 20_000
 // job is one search with its own target process. A campaign has one for each core.
 type job struct {
 	*campaign
-	number  int
-	engine  *engine.Engine
-	covered bool
+	number int
+	engine *engine.Engine
+	// lapEnd is the execution at which the victory lap ends, or 0 while a branch is uncovered.
+	lapEnd uint64
 }
 
 // runJob returns why the job ended: errDepleted, errCovered, engine.ErrSpent, or what ended ctx.
@@ -31,7 +33,8 @@ func (c *campaign) runJob(ctx context.Context, number int) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, process.Close()) }()
+	defer func() { err = cmp.Or(process.Close(), err) }()
+	defer c.exchange.leave(number)
 	j := &job{campaign: c, number: number}
 	j.engine = engine.New(process, coverage.New(c.target.Program, c.Strategy == Auto), &c.tally)
 	if jobs := uint64(c.Jobs); c.MaxExecs > 0 {
@@ -44,10 +47,12 @@ func (c *campaign) runJob(ctx context.Context, number int) (err error) {
 		err = j.searchByAuto()
 	}
 	switch {
-	case j.covered && (err == nil || errors.Is(err, engine.ErrSpent)):
+	case j.finished(err):
 		return errCovered
 	case err == nil:
 		return errDepleted
+	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+		return ctx.Err() // a confirmation is cancelled whatever ended the search
 	default:
 		return err
 	}
@@ -58,20 +63,30 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	if kept {
 		j.exchange.publish(j.number, r.Input)
 	}
-	if err != nil || gain.Outcomes == 0 && !r.ErrorReached {
+	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
 		return err
 	}
 	errorReached, allCovered := j.keeper.Progress()
 	if errorReached && j.Goal == Error {
 		return errErrorReached
 	}
-	if allCovered && j.Goal == Branches && j.target.Program.Verifier && !j.covered {
-		j.covered = true
-		if lap := j.engine.Executions() + victoryLap; j.engine.Limit == 0 || lap < j.engine.Limit {
-			j.engine.Limit = lap
-		}
+	if allCovered && j.Goal == Branches && j.target.Program.Verifier && j.lapEnd == 0 {
+		j.lapEnd = j.engine.Executions() + victoryLap
+		j.setLimit(j.engine.Limit)
 	}
 	return nil
+}
+
+// setLimit ends the search at this execution, unless it is 0, or with the victory lap.
+func (j *job) setLimit(limit uint64) {
+	if j.engine.Limit = limit; j.lapEnd != 0 && (limit == 0 || j.lapEnd < limit) {
+		j.engine.Limit = j.lapEnd
+	}
+}
+
+// finished reports whether a search that ended with err has covered all, and had no more to do.
+func (j *job) finished(err error) bool {
+	return j.lapEnd != 0 && (err == nil || errors.Is(err, engine.ErrSpent) && j.engine.Executions() >= j.lapEnd)
 }
 
 func (j *job) seed() uint64 { return j.Seed + uint64(j.number)<<32 }
@@ -86,8 +101,8 @@ func (j *job) searchByAuto() error {
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
 		SeekError: j.Goal == Error, Without: j.Without, Imports: j.imports,
 	}).Run()
-	if err == nil && j.number == 0 {
-		j.Log.Warn("the target reads no input, so there is nothing to search; it must call __VERIFIER_nondet_*")
+	if err == nil && j.number == 0 && j.target.Program.Verifier {
+		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}
 	return err
 }
@@ -128,10 +143,11 @@ func (j *job) searchByPaper(ctx context.Context) error {
 
 	err := search.Run()
 	outOfShare := errors.Is(err, engine.ErrSpent) || errors.Is(err, context.DeadlineExceeded)
-	if j.covered || err != nil && !outOfShare {
+	if j.finished(err) || err != nil && !outOfShare {
 		return err
 	}
-	j.engine.Limit, runner.ctx = limit, ctx
+	j.setLimit(limit)
+	runner.ctx = ctx
 	if err := queue.Run(j.engine, j.raisedLimits(), j.Padding); err != nil || !outOfShare {
 		return err
 	}

@@ -69,7 +69,7 @@ func (o *Options) Validate() error {
 		{"stack depth", o.Limits.Depth, abi.MaxDepth},
 	} {
 		if limit.value > limit.most {
-			return fmt.Errorf("a %s of %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
+			return fmt.Errorf("the %s %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
 		}
 	}
 	for _, name := range o.Without {

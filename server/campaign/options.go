@@ -32,6 +32,8 @@ const (
 type Options struct {
 	Target string
 	Args   []string
+	// Task says that the program is a Test-Comp task, which needs a suite even if it reads no input.
+	Task bool
 	// Output is the opened output folder.
 	Output *output.Dir
 

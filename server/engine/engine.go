@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"sync"
@@ -79,23 +80,20 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	e.extraCost += batchCost
 
 	var failure error
-	visiting := visit != nil
-	var unvisited uint64 // the executions when the search lost interest
+	wanted := true
 	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
 		if failure = e.record(b.Analysis, r); failure != nil {
 			return false
 		}
-		if visiting && !visit(i, r) {
-			visiting, unvisited = false, e.Executions()-before
-		}
+		wanted = wanted && (visit == nil || visit(i, r))
 		// What has already run is still recorded, but no more is started.
-		return unvisited == 0 || uint64(i+1) < unvisited
+		return wanted || uint64(i+1) < e.Executions()-before
 	})
 	e.tally.add(b.Analysis, e.Executions()-before)
 	if err == nil && failure == nil && len(batch.Inputs) < len(b.Inputs) {
 		return ErrSpent
 	}
-	return errors.Join(err, failure)
+	return cmp.Or(failure, err) // a deadline must not hide a failure
 }
 
 func (e *Engine) record(analysis string, r *trace.Result) error {

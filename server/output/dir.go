@@ -39,6 +39,7 @@ type Dir struct {
 	temporaries atomic.Uint64
 	found       atomic.Bool // an input, test or finding was added
 	keptTarget  bool
+	hasSuite    bool
 
 	suiteMu  sync.Mutex
 	tests    []string

@@ -11,6 +11,7 @@ import (
 
 // StartSuite makes the Test-Comp suite, valid and empty. It comes before any test.
 func (d *Dir) StartSuite(m suite.Metadata) error {
+	d.hasSuite = true
 	return d.publish(suiteFolder, func(temp string) error {
 		if err := os.Mkdir(temp, 0o777); err != nil {
 			return err
@@ -18,6 +19,9 @@ func (d *Dir) StartSuite(m suite.Metadata) error {
 		return os.WriteFile(filepath.Join(temp, "metadata.xml"), m.XML(time.Now()), 0o666)
 	})
 }
+
+// HasSuite reports whether StartSuite was called.
+func (d *Dir) HasSuite() bool { return d.hasSuite }
 
 // AddTest adds a test to the suite and returns its file name. Names sort in order of addition.
 func (d *Dir) AddTest(xml []byte) (name string, err error) {

@@ -16,6 +16,15 @@ func (k *Keeper) has(name string) bool {
 	return slices.ContainsFunc(k.findings, func(f output.Finding) bool { return f.Name == name })
 }
 
+func (k *Keeper) considerFindings(findings []output.Finding, r *trace.Result) error {
+	for _, f := range findings {
+		if err := k.considerFinding(f, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (k *Keeper) considerFinding(f output.Finding, r *trace.Result) error {
 	if k.has(f.Name) || k.attempts[f.Name] == maxAttempts {
 		return nil
@@ -34,10 +43,10 @@ func (k *Keeper) considerFinding(f output.Finding, r *trace.Result) error {
 
 // checkForHang tells an endless run from a long one, which the step limit ends alike.
 func (k *Keeper) checkForHang(input []byte) error {
-	if k.attempts[KindHang] > 0 {
+	if k.has(KindHang) || k.hangChecks == maxAttempts {
 		return nil // each check may take the whole time limit
 	}
-	k.attempts[KindHang]++
+	k.hangChecks++
 	limits := k.limits
 	limits.Steps, limits.Time = 0, k.hangTime
 	_, err := k.confirm(input, limits)
@@ -50,13 +59,13 @@ func (k *Keeper) confirm(input []byte, limits trace.Limits) (found bool, err err
 	if err != nil {
 		return false, err
 	}
-	findings := Classify(k.program, &r)
+	findings := Classify(k.program, k.locate, &r)
 	for _, f := range findings {
 		if k.has(f.Name) {
 			continue
 		}
 		var xml []byte
-		if k.program.Verifier {
+		if k.output.HasSuite() {
 			xml = suite.Test(r.Input, r.Values, r.ErrorReached)
 		}
 		f.Seconds = time.Since(k.start).Seconds()

@@ -21,6 +21,7 @@ import (
 type Keeper struct {
 	mu       sync.Mutex
 	program  *program.Program
+	locate   Locator
 	output   *output.Dir
 	limits   trace.Limits
 	hangTime time.Duration
@@ -30,8 +31,10 @@ type Keeper struct {
 	forks, spawns *executor.Executor
 
 	corpus *coverage.Map
-	// covered has the outcomes that confirmed runs had.
-	covered []bool
+	// covered has the outcomes that confirmed runs had, and clean the goals of tests that end cleanly.
+	covered, clean []bool
+	// retries counts the further runs that were tried for a goal without a clean test.
+	retries []uint8
 	// uncovered counts the outcomes of branches that are not among them.
 	uncovered int
 	tests     []test
@@ -39,6 +42,7 @@ type Keeper struct {
 
 	findings     []output.Finding
 	attempts     map[string]int // by the finding's name
+	hangChecks   int
 	errorReached bool
 	unconfirmed  uint64
 }
@@ -47,9 +51,11 @@ type Keeper struct {
 // than hangTime.
 func New(ctx context.Context, target *executor.Target, out *output.Dir, limits trace.Limits, hangTime time.Duration) (*Keeper, error) {
 	p := target.Program
+	outcomes := 2 * len(p.Sites)
 	k := &Keeper{
 		program: p, output: out, limits: limits, hangTime: hangTime, start: time.Now(), corpus: coverage.New(p, false),
-		covered: make([]bool, 2*len(p.Sites)), won: map[string]int{}, attempts: map[string]int{},
+		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
+		locate: newLocator(target.Path()), won: map[string]int{}, attempts: map[string]int{},
 	}
 	k.uncovered = k.count().Branches
 	var err error
@@ -67,7 +73,7 @@ func (k *Keeper) Close() error { return errors.Join(k.forks.Close(), k.spawns.Cl
 
 // Offer considers a run that was novel to one search, and reports whether it joined the corpus.
 func (k *Keeper) Offer(analysis string, r *trace.Result, gain *coverage.Gain) (kept bool, err error) {
-	findings := Classify(k.program, r)
+	findings := Classify(k.program, k.locate, r)
 	if !gain.Covers() && len(findings) == 0 {
 		return false, nil
 	}
@@ -79,17 +85,12 @@ func (k *Keeper) Offer(analysis string, r *trace.Result, gain *coverage.Gain) (k
 			return kept, err
 		}
 	}
-	if gain.Outcomes > 0 {
+	if gain.Outcomes > 0 || kept && k.deservesRetry(r) {
 		if err := k.considerTest(analysis, r); err != nil {
 			return kept, err
 		}
 	}
-	for _, f := range findings {
-		if err := k.considerFinding(f, r); err != nil {
-			return kept, err
-		}
-	}
-	return kept, nil
+	return kept, k.considerFindings(findings, r)
 }
 
 // repeat runs exactly these bytes, as a validator will, and returns a copy of the result.
@@ -117,7 +118,10 @@ func (k *Keeper) limitsFor(r *trace.Result) trace.Limits {
 func (k *Keeper) Describe(s *output.Summary) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	s.Tests, s.ErrorReached, s.Unconfirmed = len(k.tests), k.errorReached, k.unconfirmed
+	s.ErrorReached, s.Unconfirmed = k.errorReached, k.unconfirmed
+	if k.output.HasSuite() {
+		s.Tests = len(k.tests)
+	}
 	for _, f := range k.findings {
 		switch f.Kind {
 		case KindHang:

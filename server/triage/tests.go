@@ -31,6 +31,22 @@ func endsCleanly(r *trace.Result) bool {
 	return r.Ending == trace.Normal || r.Ending == trace.Aborted || r.Ending == trace.Asserted
 }
 
+// deservesRetry reports whether the run may give a goal its first clean test, because the run that
+// first had the goal crashed, hung or was not confirmed. It counts the try.
+func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
+	if !endsCleanly(r) {
+		return false
+	}
+	for _, hit := range r.Hits {
+		outcome := k.program.OutcomeOf(hit.Slot)
+		if !k.clean[outcome] && k.retries[outcome] < maxAttempts && coverage.IsGoal(k.program, outcome) {
+			k.retries[outcome]++
+			deserves = true
+		}
+	}
+	return deserves
+}
+
 func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 	again, err := k.repeat(k.forks, r.Input, k.limitsFor(r))
 	if err != nil {
@@ -52,20 +68,25 @@ func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 	if slices.ContainsFunc(r.Hits, func(h trace.Hit) bool { return !k.covered[k.program.OutcomeOf(h.Slot)] }) {
 		k.unconfirmed++
 	}
+	// The repeat may have gone further than the search ever will.
+	if err := k.considerFindings(Classify(k.program, k.locate, &again), &again); err != nil {
+		return err
+	}
 	if again.Limit == trace.StepLimit {
 		return k.checkForHang(again.Input)
 	}
 	return nil
 }
 
-// addTest takes a confirmed run's coverage, and writes it as a test if that includes a new goal.
+// addTest takes a confirmed run's coverage, and writes it as a test if it is the first, or the
+// first that ends cleanly, to have some goal.
 func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 	t := test{reachesError: r.ErrorReached}
 	t.Cost, t.Rank = r.Steps, rankUnclean
 	if endsCleanly(r) {
 		t.Rank = rankClean
 	}
-	fresh := 0
+	fresh, cleaner := 0, false
 	for _, hit := range r.Hits {
 		outcome := k.program.OutcomeOf(hit.Slot)
 		if coverage.IsGoal(k.program, outcome) {
@@ -73,19 +94,22 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 			if !k.covered[outcome] {
 				fresh++
 			}
+			if t.Rank == rankClean && !k.clean[outcome] {
+				k.clean[outcome], cleaner = true, true
+			}
 		}
 		if !k.covered[outcome] && k.program.Sites[outcome/2].Branches {
 			k.uncovered--
 		}
 		k.covered[outcome] = true
 	}
-	if fresh == 0 {
+	if fresh == 0 && !cleaner {
 		return nil
 	}
 	slices.Sort(t.Goals)
 	t.Goals = slices.Clone(slices.Compact(t.Goals))
 	k.won[analysis] += fresh
-	if k.program.Verifier {
+	if k.output.HasSuite() {
 		t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached))
 	}
 	k.tests = append(k.tests, t)
@@ -108,7 +132,7 @@ func (k *Keeper) Minimise(errorFirst bool) error {
 		best, files = append(best, k.tests[i]), append(files, k.tests[i].file)
 	}
 	k.tests = best
-	if !k.program.Verifier {
+	if !k.output.HasSuite() {
 		return nil
 	}
 	return k.output.KeepTests(files)
