@@ -159,7 +159,7 @@ func (c *corpus) shrink(limit int64) {
 // forget holds the search to its memory. States go first, since they are many and soon found again.
 func (s *Search) forget() {
 	limit := s.options.MaxMemory
-	if s.states.bytes > limit/2 {
+	for s.states.bytes > limit/2 {
 		s.states.halve()
 	}
 	if s.corpus.bytes > limit/2 {
