@@ -24,8 +24,7 @@ static void heat_watched(struct state *s) {
 }
 
 // Clears all counters, and presets FIZZ_HOT in those that the batch wants to hear from.
-void fizz_heat(struct state *s) {
-  if (same_heat(&s->heated_for, &s->batch)) return;
+void fizz_reheat(struct state *s) {
   s->heated_for = s->batch;
   if (s->batch.mode == FIZZ_SCREEN) {
     heat_watched(s);
@@ -38,6 +37,10 @@ void fizz_heat(struct state *s) {
     memset(pairs, FIZZ_HOT, s->slots);
   else
     for (uint32_t i = 0; i < count; i++) pairs[i] = sites[i] == focus ? FIZZ_HOT * 0x101 : 0;
+}
+
+void fizz_heat(struct state *s) {
+  if (!same_heat(&s->heated_for, &s->batch)) fizz_reheat(s);
 }
 
 INLINE __m128i if_above(__m128i counts, char bound, char amount) {

@@ -62,14 +62,16 @@ void __fizz_check_alloca(uintptr_t size) {
 }
 
 static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
-  if (signal == SIGSEGV && fizz_first_write((uintptr_t)info->si_addr)) return;
-  struct state *s = fizz_state;
-  if (!s->running) _exit(2);
 #ifdef __x86_64__
   uintptr_t address = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 #else
   uintptr_t address = ((ucontext_t *)context)->uc_mcontext.gregs[REG_EIP];
 #endif
+  // A jump into the program's data faults there too, but is no write.
+  uintptr_t accessed = (uintptr_t)info->si_addr;
+  if (signal == SIGSEGV && accessed != address && fizz_first_write(accessed)) return;
+  struct state *s = fizz_state;
+  if (!s->running) _exit(2);
   if (address < (uintptr_t)__executable_start || address >= (uintptr_t)etext) {
     // A resettable program calls only functions without state, so a fault in one can leak at worst.
     // An abort there means that the library found itself damaged.

@@ -9,8 +9,9 @@ uint32_t __fizz_frame;
 enum { MANY = 64 };
 
 static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter) {
-  *counter = *counter == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
-  if ((s->run.result.steps += MANY) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
+  uint8_t full = *counter, rest = full == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
+  *counter = rest;
+  if ((s->run.result.steps += full - rest) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
 }
 
 // Keeps the counter from wrapping, and says whether its slot is hot.

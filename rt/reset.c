@@ -75,6 +75,10 @@ void fizz_restore(struct state *s) {
       restore_range(saved->written[i], saved->written[i] + PAGE);
     if (++saved->runs == RUNS_PER_EPOCH) protect_pages();
   }
+#ifdef __i386__
+  // Calling a floating-point function as if it returned int leaves its result on the x87's stack.
+  __asm__ volatile("emms");
+#endif
   if (s->module_flags & FIZZ_USES_FENV) restore_floating_point();
   if (s->module_flags & FIZZ_USES_RAND) srand(1);
   errno = 0;

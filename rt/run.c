@@ -1,4 +1,5 @@
 // The start of one run, and its report.
+#include <signal.h>
 #include <string.h>
 
 #include "runtime.h"
@@ -80,6 +81,12 @@ static bool is_new_ending(struct state *s) {
   return fizz_first_sight(s, mix(mix(result->address) + (result->ending << 8 | result->signal)));
 }
 
+// A kill or a stack overflow can come between a counter's filling up and its hook. The counter
+// would then pass for hot in every later run.
+static bool may_be_torn(const struct fizz_result *result) {
+  return result->ending == FIZZ_TIMEOUT || result->signal == SIGSEGV || result->signal == SIGKILL;
+}
+
 void fizz_finish_run(struct state *s) {
   struct fizz_result *result = &s->run.result;
   s->running = false;
@@ -88,6 +95,7 @@ void fizz_finish_run(struct state *s) {
   result->steps += result->values;
   if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
+  if (may_be_torn(result)) fizz_reheat(s);
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
   s->progress.done++;
   s->region->progress = s->progress;

@@ -96,6 +96,7 @@ void fizz_describe(struct state *s);
 
 // counters.c
 void fizz_heat(struct state *s);
+void fizz_reheat(struct state *s);
 void fizz_scan(struct state *s);
 
 // states.c

@@ -1,4 +1,5 @@
 // Watches the process that runs the program, so that a run needs no system call for its time limit.
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -34,6 +35,7 @@ pid_t fizz_fork(void) {
   setpgid(0, 0);
   sigset_t set = only_child_signal();
   sigprocmask(SIG_UNBLOCK, &set, NULL);
+  errno = 0;  // the supervisor's is not the program's
   return 0;
 }
 
@@ -49,6 +51,18 @@ static bool abandoned(void) {
   return poll(&commands, 1, 0) > 0;
 }
 
+// An in-process child may be just leaving the slow run. Stopped, it cannot begin the next one,
+// which would get the blame.
+static bool caught_in(const struct state *s, pid_t child, uint32_t run) {
+  if (!s->setup.in_process) return true;
+  siginfo_t info;
+  kill(child, SIGSTOP);
+  waitid(P_PID, child, &info, WSTOPPED | WEXITED | WNOWAIT);
+  if (s->running && s->runs == run) return true;
+  kill(child, SIGCONT);
+  return false;
+}
+
 // Returns when the child is dead. If it died within a run, that run has its ending.
 void fizz_supervise(struct state *s, pid_t child) {
   sigset_t set = only_child_signal();
@@ -61,7 +75,8 @@ void fizz_supervise(struct state *s, pid_t child) {
       run = s->runs;
       since = milliseconds();
     }
-    timed_out |= s->running && milliseconds() - since >= s->batch.max_milliseconds;
+    if (!timed_out && s->running && milliseconds() - since >= s->batch.max_milliseconds)
+      timed_out = caught_in(s, child, run);
     if (abandoned()) s->finished = true;
     if (timed_out || s->finished) kill(child, SIGKILL);
   }
