@@ -24,10 +24,11 @@ using Group = std::vector<Function *>;
 std::vector<Group> callersFirst(Module &module, Contexts &contexts) {
   CallGraph graph(module);
   for (Function &function : module) {
+    if (!hasBody(function)) continue;  // the graph has no nodes for debug intrinsics
     graph.getExternalCallingNode()->addCalledFunction(nullptr, graph[&function]);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallBase>(&instruction); call && calleeOf(*call))
-        graph[&function]->addCalledFunction(nullptr, graph[calleeOf(*call)]);
+        graph[&function]->addCalledFunction(nullptr, graph.getOrInsertFunction(calleeOf(*call)));
   }
   std::vector<Group> groups;
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {

@@ -32,7 +32,8 @@ constexpr const char *kStateless =
     "ntohl ntohs printf vprintf fprintf vfprintf puts fputs putchar putc fputc fwrite fflush "
     "perror sprintf snprintf vsprintf vsnprintf sscanf __isoc99_sscanf __errno_location getenv "
     "time ctime setjmp _setjmp longjmp _longjmp stdout stderr optarg optind opterr optopt "
-    "__stack_chk_fail";
+    "__stack_chk_fail __isoc23_sscanf __isoc23_strtol __isoc23_strtoul __isoc23_strtoll "
+    "__isoc23_strtoull";
 
 // Each also with the suffixes f and l.
 constexpr const char *kMath =
