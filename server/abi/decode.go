@@ -144,7 +144,7 @@ func (d *Decoder) hits(raw []uint32) bool {
 	hits := resize(&d.result.Hits, len(raw))
 	for i, hit := range raw {
 		hits[i] = trace.Hit{Slot: hit >> 8, Class: uint8(hit)}
-		if int(hit>>8) >= d.hello.Slots {
+		if class := uint8(hit); int(hit>>8) >= d.hello.Slots || class == 0 || class&(class-1) != 0 {
 			return false
 		}
 	}

@@ -74,7 +74,7 @@ enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
 // Written by the server before it starts the target.
 struct fizz_setup {
-  uint32_t describe;    // write the module tables to `output` and exit
+  uint32_t describe;    // write the module tables to `output`
   uint32_t in_process;  // run many inputs in one process
   uint32_t resettable;  // the runtime provides the heap, and exit runs no handlers
   uint32_t quiet;       // discard standard error once started

@@ -68,10 +68,17 @@ func allBelow(numbers []uint32, bound uint32) bool {
 	return len(numbers) == 0 || slices.Max(numbers) < bound
 }
 
+func unknownKind(kind uint32) bool {
+	return abi.Role(kind) > abi.Loop || kind>>16 >= uint32(trace.OperandsCount)
+}
+
 func (t *table) valid(freeSlots int) bool {
 	const maxNodes = 1 << 24
 	if len(t.FunctionCopies) != len(t.FunctionSites) || slices.Contains(t.FunctionCopies, 0) ||
 		!allBelow(t.FunctionSites, abi.MaxSlots) || !allBelow(t.FunctionCopies, abi.MaxSlots) {
+		return false
+	}
+	if t.Variables < 0 || slices.ContainsFunc(t.Kinds, unknownKind) {
 		return false
 	}
 	sites := 0
