@@ -115,20 +115,23 @@ func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done 
 	e.spent.Executions += uint64(done)
 	e.spent.Steps += progress.Steps
 
-	goOn, corrupt := e.visitAll(b.Inputs[first:first+done], first, visit)
+	goOn, sound := e.visitAll(b.Inputs[first:first+done], first, visit)
 	if err != nil && e.ctx.Err() != nil {
 		return done, false, e.ctx.Err()
 	}
-	if corrupt {
-		e.stop()
-	}
-	if !goOn || done == count || err == nil && done > 0 {
+	switch {
+	case sound < done:
+		// The results after a damaged one cannot be found, so their inputs run again.
+		done, err = sound, abi.ErrCorrupt
+	case !goOn || done == count || err == nil && done > 0:
 		return done, goOn, nil
+	default:
+		e.spent.Executions++
 	}
 	// The runtime could not report the next input, so report what little is known of it.
 	e.stop()
-	e.spent.Executions++
-	return done + 1, visit(first+done, lostResult(b.Inputs[first+done], err)), nil
+	input := b.Inputs[first+done]
+	return done + 1, visit(first+done, lostResult(input[:min(len(input), b.Limits.Bytes)], err)), nil
 }
 
 func (e *Executor) send(b *trace.Batch, first int) int {
@@ -150,18 +153,20 @@ func (e *Executor) await(limit time.Duration, count int) error {
 	})
 }
 
-func (e *Executor) visitAll(inputs [][]byte, first int, visit trace.Visit) (goOn, corrupt bool) {
+// visitAll also returns how many of the inputs come before any damage to the output.
+func (e *Executor) visitAll(inputs [][]byte, first int, visit trace.Visit) (goOn bool, sound int) {
 	e.decoder.Reset(e.region.Output())
 	for last := -1; e.decoder.More(); {
 		i, result, err := e.decoder.Next(inputs)
 		if err != nil || i <= last {
-			return true, true
+			e.stop()
+			return true, last + 1
 		}
 		if last = i; !visit(first+i, result) {
-			return false, false
+			return false, len(inputs)
 		}
 	}
-	return true, false
+	return true, len(inputs)
 }
 
 func lostResult(input []byte, cause error) *trace.Result {
