@@ -41,7 +41,7 @@ func TestFlagsAroundFiles(t *testing.T) {
 	b, o, err := parseRun(`--time 1.5 --m32 a.c --max-execs=9 -seed 8 -o -- help --jobs 7 --strategy paper
 		--goal error --executor fork --max-memory 1GB --max-trace 1 --max-input-bytes 2 --max-stack 3
 		--max-steps 4 --run-time 5ms --run-memory 6MiB --padding 85 --optimizer-time 1s
-		--optimizer-max-input-bytes 10 --optimizer-max-steps 11 --without a,b --without c
+		--optimizer-max-input-bytes 10 --optimizer-max-steps 11 --without bits,chain --without states
 		--sanitize address,undefined --clang cc -- --time -- x`)
 	require.NoError(t, err)
 	b.Stderr = nil
@@ -54,7 +54,7 @@ func TestFlagsAroundFiles(t *testing.T) {
 		Goal: campaign.Error, Executor: "fork", MaxMemory: 1e9, Padding: trace.Pad85,
 		Limits:        trace.Limits{Records: 1, Bytes: 2, Depth: 3, Steps: 4, Time: 5 * time.Millisecond, Memory: 6 << 20},
 		OptimizerTime: time.Second, OptimizerLimits: trace.Limits{Bytes: 10, Steps: 11},
-		Without: []string{"a", "b", "c"},
+		Without: []string{"bits", "chain", "states"},
 	}, o)
 }
 

@@ -38,13 +38,6 @@ var stopReasons = []stopReason{
 	{errDepleted, "depleted"},
 }
 
-const (
-	// The search ends this much before the time is up, at most, to leave time for minimising the suite.
-	finishingTime = 100 * time.Millisecond
-	// What the last batch found may take this long to be confirmed, after the search has ended.
-	confirmingTime = 75 * time.Millisecond
-)
-
 type campaign struct {
 	Options
 	start    time.Time
@@ -78,10 +71,10 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 	}
 	if o.Time > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, c.start.Add(o.Time-min(finishingTime, o.Time/50)))
+		ctx, cancel = context.WithDeadline(ctx, c.start.Add(o.Time-o.finishingTime()))
 		defer cancel()
 	}
-	confirming, stopConfirming := outlast(ctx, confirmingTime)
+	confirming, stopConfirming := outlast(ctx, o.confirmingTime())
 	defer stopConfirming()
 	if c.keeper, err = triage.New(confirming, c.target, o.Output, o.raisedLimits(), o.hangTime()); err != nil {
 		return nil, err

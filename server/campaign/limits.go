@@ -58,6 +58,14 @@ func (o *Options) optimizerTime() time.Duration {
 	return cmp.Or(o.OptimizerTime, o.Time/10)
 }
 
+// finishingTime is the end of Time that the search leaves for confirming and for minimising the suite.
+func (o *Options) finishingTime() time.Duration { return min(o.Time/100, time.Second) }
+
+// confirmingTime is how long after the search its last results may still be confirmed.
+func (o *Options) confirmingTime() time.Duration {
+	return max(o.finishingTime()*3/4, 75*time.Millisecond)
+}
+
 // Validate refuses limits and names that fizz does not have.
 func (o *Options) Validate() error {
 	for _, limit := range []struct {
