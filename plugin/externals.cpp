@@ -31,7 +31,8 @@ constexpr const char *kStateless =
     "isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc htonl htons "
     "ntohl ntohs printf vprintf fprintf vfprintf puts fputs putchar putc fputc fwrite fflush "
     "perror sprintf snprintf vsprintf vsnprintf sscanf __isoc99_sscanf __errno_location getenv "
-    "time ctime setjmp _setjmp longjmp _longjmp stdout stderr optarg optind opterr optopt "
+    "time ctime localtime gmtime mktime strftime difftime setjmp _setjmp longjmp _longjmp stdout "
+    "stderr optarg optind opterr optopt "
     "__stack_chk_fail __isoc23_sscanf __isoc23_strtol __isoc23_strtoul __isoc23_strtoll "
     "__isoc23_strtoull";
 

@@ -48,6 +48,7 @@ struct ResetVerdict {
 // program.cpp
 void defineStubs(Module &module, StringRef names);
 void protectNames(Module &module);
+void guardIndirectCalls(Module &module);
 
 // switches.cpp
 void lowerSwitches(Function &function);

@@ -76,9 +76,12 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
   }
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
     if (const char *stubs = std::getenv("FIZZ_STUBS")) defineStubs(module, stubs);
-    if (readsVerifierInput(module)) protectNames(module);
+    bool task = readsVerifierInput(module);
+    if (task) protectNames(module);
+    bool selfContained = judgeReset(module).needs.empty();
     bool optimising = mayOptimise(module);
     instrument(module, optimising ? Optimiser::kFizz : Optimiser::kNobody);
+    if (task && selfContained) guardIndirectCalls(module);
     analyses.invalidate(module, PreservedAnalyses::none());
     if (optimising) optimiser.run(module, analyses);
     outs() << (optimising ? "optimised\n" : "plain\n");

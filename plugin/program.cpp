@@ -46,4 +46,38 @@ void protectNames(Module &module) {
   }
 }
 
+// Tasks make function pointers of input. A search would find the addresses in this executable that
+// happen to return, and its tests would crash in any other build. So such a call goes to null.
+// Only for a program that cannot get a function's address from a library.
+void guardIndirectCalls(Module &module) {
+  IRBuilder<> builder(module.getContext());
+  Type *word = builder.getIntPtrTy(module.getDataLayout());
+  std::vector<CallBase *> calls;
+  std::vector<Function *> targets;
+  for (Function &function : module) {
+    if (function.hasAddressTaken()) targets.push_back(&function);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && call->isIndirectCall())
+        calls.push_back(call);
+  }
+  if (calls.empty()) return;
+
+  Function *guard = Function::Create(FunctionType::get(word, word, false),
+                                     GlobalValue::InternalLinkage, "__fizz_guard", module);
+  guard->addFnAttr(Attribute::NoInline);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", guard));
+  Value *address = guard->getArg(0), *known = builder.getFalse();
+  for (Function *target : targets)
+    known = builder.CreateOr(builder.CreateICmpEQ(address, builder.CreatePtrToInt(target, word)),
+                             known);
+  builder.CreateRet(builder.CreateSelect(known, address, Constant::getNullValue(word)));
+
+  for (CallBase *call : calls) {
+    builder.SetInsertPoint(call);
+    Value *callee = call->getCalledOperand();
+    Value *guarded = builder.CreateCall(guard, builder.CreatePtrToInt(callee, word));
+    call->setCalledOperand(builder.CreateIntToPtr(guarded, callee->getType()));
+  }
+}
+
 }  // namespace fizz

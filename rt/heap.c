@@ -14,6 +14,11 @@ enum {
   LIVE = 0x4c495645,
   // Up to here clearing is cheaper than giving pages back and faulting them in again.
   CLEARED_BYTES = 256 << 10,
+  // The arena is accessible this far past its use. Beyond, a pointer made from input must fault, as
+  // it will in a replay.
+  OPEN_BYTES = 1 << 20,
+  // Growing costs steps, so that the step limit also ends a run that eats memory.
+  BYTES_PER_STEP = 32,
 };
 
 struct block {
@@ -26,6 +31,8 @@ struct block {
 void fizz_reserve_heap(struct state *s) {
   s->heap.capacity = sizeof(void *) == 8 ? (size_t)(32ULL << 30) : (size_t)1536 << 20;
   s->heap.base = fizz_map(0x60000000, s->heap.capacity, MAP_PRIVATE);
+  s->heap.open = OPEN_BYTES;
+  mprotect(s->heap.base + OPEN_BYTES, s->heap.capacity - OPEN_BYTES, PROT_NONE);
 }
 
 void fizz_drop_heap(struct state *s) {
@@ -36,8 +43,11 @@ void fizz_drop_heap(struct state *s) {
     memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
     if (dirty > CLEARED_BYTES)
       madvise(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES, MADV_DONTNEED);
+    if (heap->open > OPEN_BYTES)
+      mprotect(heap->base + OPEN_BYTES, heap->open - OPEN_BYTES, PROT_NONE);
   }
   heap->used = 0;
+  heap->open = OPEN_BYTES;
   memset(heap->free_lists, 0, sizeof heap->free_lists);
 }
 
@@ -63,6 +73,21 @@ static void *refuse(size_t size) {
   return NULL;
 }
 
+static struct block *grow(struct state *s, size_t size, uint32_t class) {
+  struct heap *heap = &s->heap;
+  uint64_t end = (uint64_t)heap->used + sizeof(struct block) + size_of(class);
+  if (end > heap->capacity - 2 * OPEN_BYTES || heap->used + size > s->batch.max_memory) return NULL;
+  if ((s->run.result.steps += size / BYTES_PER_STEP) > s->batch.max_steps)
+    fizz_violate(FIZZ_STEP_LIMIT);
+  if (end + PAGE > heap->open) {
+    heap->open = (end / OPEN_BYTES + 2) * OPEN_BYTES;
+    mprotect(heap->base, heap->open, PROT_READ | PROT_WRITE);
+  }
+  struct block *block = (struct block *)(heap->base + heap->used);
+  heap->used = end;
+  return block;
+}
+
 static void *allocate(struct heap *heap, size_t size, bool zeroed) {
   if (size > heap->capacity) return refuse(size);
   uint32_t class = class_of(size);
@@ -70,12 +95,8 @@ static void *allocate(struct heap *heap, size_t size, bool zeroed) {
   if (block) {
     memcpy(&heap->free_lists[class], block->payload, sizeof(void *));
     memset(block->payload, 0, zeroed ? size : sizeof(void *));
-  } else {
-    uint64_t end = (uint64_t)heap->used + sizeof *block + size_of(class);
-    if (end > heap->capacity - PAGE || heap->used + size > fizz_state->batch.max_memory)
-      return refuse(size);
-    block = (struct block *)(heap->base + heap->used);
-    heap->used = end;
+  } else if (!(block = grow(fizz_state, size, class))) {
+    return refuse(size);
   }
   block->class = class;
   block->mark = LIVE;

@@ -74,12 +74,24 @@ NONDET(longlong, long long, FIZZ_INT64)
 NONDET(loff_t, long long, FIZZ_INT64)
 NONDET(ulonglong, unsigned long long, FIZZ_UINT64)
 NONDET(sector_t, unsigned long long, FIZZ_UINT64)
-NONDET(float, float, FIZZ_FLOAT32)
-NONDET(double, double, FIZZ_FLOAT64)
 #ifdef __SIZEOF_INT128__
 NONDET(int128, __int128, FIZZ_INT128)
 NONDET(uint128, unsigned __int128, FIZZ_UINT128)
 #endif
+
+// A test can only say "nan", so every NaN is read as the one that a validator makes of that.
+#define NONDET_REAL(T, Bits, type, infinity, nan)                          \
+  WEAK T __VERIFIER_nondet_##T(void) {                                     \
+    union {                                                                \
+      Bits bits;                                                           \
+      T value;                                                             \
+    } read;                                                                \
+    memcpy(&read, read_value(type, sizeof read), sizeof read);             \
+    if ((Bits)(read.bits << 1) > (Bits)(infinity) << 1) read.bits = (nan); \
+    return read.value;                                                     \
+  }
+NONDET_REAL(float, uint32_t, FIZZ_FLOAT32, 0x7f800000, 0x7fc00000)
+NONDET_REAL(double, uint64_t, FIZZ_FLOAT64, 0x7ff0000000000000, 0x7ff8000000000000)
 
 WEAK bool __VERIFIER_nondet_bool(void) { return *read_value(FIZZ_BOOL, 1) & 1; }
 

@@ -44,7 +44,7 @@ struct echo {
 
 struct heap {
   uint8_t *base;
-  size_t capacity, used;
+  size_t capacity, used, open;
   void *free_lists[HEAP_CLASSES];
 };
 

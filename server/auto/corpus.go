@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"fizz/server/coverage"
-	"fizz/server/engine"
 	"fizz/server/mutate"
 	"fizz/server/trace"
 )
@@ -41,8 +40,8 @@ func valuesWithin(r *trace.Result, bytes uint32) int {
 	return sort.Search(len(r.Values), func(i int) bool { return r.Values[i].End() > int(bytes) })
 }
 
-// cost is that of making and running a mutant, in steps.
-func (e *entry) cost() uint64 { return e.steps + engine.RunCost + uint64(len(e.Input))/8 }
+// cost is what a mutant adds to the fixed cost of a run, in steps.
+func (e *entry) cost() uint64 { return 1 + e.steps + uint64(len(e.Input))/8 }
 
 func (e *entry) size() int64 {
 	return int64(unsafe.Sizeof(*e)) + int64(cap(e.Input)) + int64(cap(e.Values))*int64(unsafe.Sizeof(trace.Value{}))

@@ -58,12 +58,13 @@ func (s *Search) mutate() (bool, error) {
 	for ; cost < batchCost; parents++ {
 		parent, donor := s.pickParent(), mutate.Pick(&s.random, s.corpus.kept)
 		parent.picks++
-		count := max(1, pickCost/parent.cost())
+		each := parent.cost() + s.engine.RunCost()
+		count := max(1, pickCost/each)
 		for range count {
 			s.mutants.buffer = s.mutator.Append(s.mutants.buffer, &parent.Seed, &donor.Seed)
 			s.mutants.end()
 		}
-		cost += count * parent.cost()
+		cost += count * each
 		steps, bytes = max(steps, parent.steps), bytes+len(parent.Input)
 	}
 	// Mostly little padding, since a program that reads for ever takes all that it gets.
@@ -78,7 +79,7 @@ func (s *Search) mutate() (bool, error) {
 func (s *Search) pickParent() *entry {
 	for {
 		e := s.candidate()
-		if e != nil && uint64(s.random.Below(int(e.cost()))) < pickCost {
+		if e != nil && uint64(s.random.Below(int(e.cost()))) < pickCost+s.engine.RunCost() {
 			return e
 		}
 		// Even when all entries are dear, one must be picked soon.
@@ -124,7 +125,7 @@ func (s *Search) screen(analysis string, steps uint64, padding int, states bool)
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
-	b.Limits.Steps = min(b.Limits.Steps, steps)
+	b.Limits.Steps = min(b.Limits.Steps, steps+s.engine.RunCost())
 	return s.engine.Run(&b, nil)
 }
 

@@ -3,7 +3,6 @@ package auto
 import (
 	"slices"
 
-	"fizz/server/engine"
 	"fizz/server/mutate"
 	"fizz/server/trace"
 )
@@ -86,7 +85,7 @@ func (s *Search) exploreStates() (bool, error) {
 			s.mutants.buffer = append(s.mutants.buffer, st.input[:st.cuts[s.random.Skewed(cutPoints)]]...)
 			s.mutants.end()
 		}
-		cost += continuations * (uint64(st.steps) + engine.RunCost)
+		cost += continuations * (uint64(st.steps) + s.engine.RunCost())
 		steps = max(steps, uint64(st.steps))
 	}
 	return true, s.screen(nameStates, 2*steps+spareSteps, 8<<s.random.Skewed(6), true)

@@ -16,10 +16,8 @@ import (
 // ErrSpent ends a search whose executions are used up.
 var ErrSpent = errors.New("the execution budget is spent")
 
-// A run costs about as much as this many steps before the program does anything, a traced step this
-// many plain ones, and a timeout as much as the longest runs.
+// In steps: the hand-over of a batch, a record of a trace, and a timeout.
 const (
-	RunCost     = 100
 	batchCost   = 8000
 	recordCost  = 8
 	timeoutCost = 50_000_000
@@ -32,6 +30,7 @@ const guideLifetime = 1024
 type Executor interface {
 	trace.Runner
 	Spent() executor.Spent
+	RunCost() uint64
 }
 
 // Observer hears of every run that the target found novel. An error ends the search.
@@ -61,10 +60,13 @@ func (e *Engine) Observe(o Observer) { e.observers = append(e.observers, o) }
 // Executions counts the runs so far.
 func (e *Engine) Executions() uint64 { return e.executor.Spent().Executions }
 
+// RunCost is what a run costs before the program does anything, in steps.
+func (e *Engine) RunCost() uint64 { return e.executor.RunCost() }
+
 // Cost is the counted cost so far, in steps. Searches use it as their clock.
 func (e *Engine) Cost() uint64 {
 	spent := e.executor.Spent()
-	return spent.Steps + spent.Executions*RunCost + e.extraCost
+	return spent.Steps + spent.Executions*e.RunCost() + e.extraCost
 }
 
 // Run implements trace.Runner. A nil visit leaves the results to the observers.

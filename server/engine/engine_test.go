@@ -26,6 +26,8 @@ type chunked struct {
 	guides int
 }
 
+func (c *chunked) RunCost() uint64 { return 100 }
+
 func (c *chunked) Spent() executor.Spent { return c.spent }
 
 func (c *chunked) Run(b *trace.Batch, visit trace.Visit) error {
@@ -63,7 +65,7 @@ func TestLimitIsExact(t *testing.T) {
 	require.Len(t, b.Inputs, 7)
 	require.ErrorIs(t, e.Run(b, nil), engine.ErrSpent)
 	require.Equal(t, map[string]uint64{"a": 7, "b": 3}, tally.Executions())
-	require.GreaterOrEqual(t, e.Cost(), uint64(10*engine.RunCost))
+	require.GreaterOrEqual(t, e.Cost(), 10*e.RunCost())
 
 	e.Limit = 0
 	require.NoError(t, e.Run(b, nil))

@@ -50,6 +50,18 @@ func (e *Executor) Close() error {
 // Spent counts all runs so far, visited or not.
 func (e *Executor) Spent() Spent { return e.spent }
 
+// RunCost is what a run costs before the program does anything, in steps.
+func (e *Executor) RunCost() uint64 {
+	switch e.kind {
+	case Fork:
+		return 150_000
+	case Spawn:
+		return 800_000
+	default:
+		return 100
+	}
+}
+
 // Stderr is the start of what the last run of a Spawn executor wrote to standard error.
 func (e *Executor) Stderr() []byte { return e.stderr }
 
