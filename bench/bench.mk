@@ -2,7 +2,7 @@
 # default of its flag.
 
 BENCH := build/bench/bench
-.PHONY: $(BENCH) bench-tools bench bench-quick bench-go bench-scale bench-soak
+.PHONY: $(BENCH) bench-tools bench bench-without bench-quick bench-go bench-scale bench-soak
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
 # environment, where names such as TIME mean other things.
@@ -34,6 +34,16 @@ bench-tools: setup $(BENCH)
 bench: bench-tools
 	$(BENCH) run $(BENCH_RUN) $(BENCH_TASKS) $(call bench_flag,tools,TOOLS) \
 		$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
+
+# One column with everything, and one without each technique.
+GOAL = branches
+COMMA = ,
+WITHOUT = distances constants structure paddings states deepening prolonging steering solver \
+	dependencies strings substitution linear bisection spaces chain repair extrapolation bits \
+	descent flips restart
+bench-without: bench-tools
+	$(BENCH) run $(BENCH_RUN) $(BENCH_TASKS) $(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) \
+		--tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
 
 bench-quick: TIME = 4s
 bench-quick: SEEDS = 1

@@ -137,12 +137,13 @@ class Injector {
     CallInst *call =
         builder.CreateCall(module.getOrInsertFunction(
                                ("__fizz_probe_" + CmpInst::getPredicateName(predicate)).str(),
-                               builder.getInt1Ty(), bytePointer, left->getType(), right->getType()),
+                               builder.getInt8Ty(), bytePointer, left->getType(), right->getType()),
                            {pair, left, right});
     call->setDoesNotThrow();
     if (word->getBitWidth() == 32)
       for (unsigned i = 0; i < call->arg_size(); i++) call->addParamAttr(i, Attribute::InReg);
-    if (compare) compare->replaceAllUsesWith(call);
+    // A branch on a truncation can fall through, where one on a returned i1 always jumps.
+    if (compare) compare->replaceAllUsesWith(builder.CreateTrunc(call, builder.getInt1Ty()));
   }
 
   Value *bitsOf(Value *value, const Site &site, unsigned width) {

@@ -8,6 +8,10 @@ import (
 // Each rerun raises the limits by this factor.
 const deepeningFactor = 8
 
+// Each value is a line of a test. Unless the user raises the limit on bytes, padding stops at about
+// this many, which take a third of a second to write.
+const manyValues = 1 << 20
+
 // maxCut bounds the inputs that wait for a rerun.
 const maxCut = 1024
 
@@ -53,7 +57,7 @@ func (s *Search) deepen() (bool, error) {
 	if e == nil {
 		return true, s.leap()
 	}
-	return true, s.rerun(e.Input, max(deepeningFactor*e.steps, firstSteps))
+	return true, s.rerun(e, e.Input, max(deepeningFactor*e.steps, firstSteps))
 }
 
 // leap gives a mutant far higher limits, for long loops that come no closer to anything on the way.
@@ -65,15 +69,17 @@ func (s *Search) leap() error {
 	for steps < s.cost()/deepeningFactor && s.random.OneIn(deepeningFactor/2) {
 		steps *= deepeningFactor
 	}
-	return s.rerun(input, steps)
+	return s.rerun(parent, input, steps)
 }
 
-func (s *Search) rerun(input []byte, steps uint64) error {
+func (s *Search) rerun(parent *entry, input []byte, steps uint64) error {
 	b := trace.Batch{
 		Inputs: [][]byte{input}, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
 		Padding: mutate.Pick(&s.random, paddings), MaxPadding: deepeningFactor*len(input) + int(steps/64),
 		Seed: s.random.Uint64(), Analysis: nameDeepening,
 	}
 	b.Limits.Steps = min(b.Limits.Steps, steps)
+	values := max(b.Limits.Bytes/4, manyValues)
+	b.Limits.Bytes = min(b.Limits.Bytes, values*max(1, len(parent.Input)/max(1, len(parent.Values))))
 	return s.engine.Run(&b, nil)
 }

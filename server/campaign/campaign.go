@@ -111,7 +111,7 @@ func (c *campaign) prepare(ctx context.Context) (err error) {
 	}
 	p := c.target.Program
 	c.warn()
-	if !p.Verifier && !c.Task {
+	if !p.Verifier && !p.CallsError() && !c.Task {
 		return nil
 	}
 	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: p.Bits}

@@ -1,12 +1,9 @@
 package campaign
 
 import (
-	"slices"
 	"strings"
 
-	"fizz/server/abi"
 	"fizz/server/executor"
-	"fizz/server/program"
 )
 
 const maxObstaclesShown = 8
@@ -21,7 +18,7 @@ func (c *campaign) warn() {
 	if !p.Verifier {
 		c.Log.Warn("the target reads no input, so there is nothing to search; it must call __VERIFIER_nondet_*")
 	}
-	if c.Goal == Error && !slices.ContainsFunc(p.Sites, func(s program.Site) bool { return s.Role == abi.Error }) {
+	if c.Goal == Error && !p.CallsError() {
 		c.Log.Warn("the goal is the error, but the target never calls reach_error; use --goal branches to stop once all is covered")
 	}
 	if c.Strategy == Paper && len(c.Without) > 0 {

@@ -3,6 +3,7 @@ package program
 
 import (
 	"fmt"
+	"slices"
 
 	"fizz/server/abi"
 	"fizz/server/trace"
@@ -54,6 +55,11 @@ type Program struct {
 
 	pairSites []uint32
 	graph     graph
+}
+
+// CallsError reports whether the program has a call of reach_error.
+func (p *Program) CallsError() bool {
+	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Role == abi.Error })
 }
 
 // Slots is the number of slots.
