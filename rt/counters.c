@@ -49,6 +49,7 @@ INLINE __m128i if_above(__m128i counts, char bound, char amount) {
 
 // Each step up doubles the class's bit: 1, 2, 3, 4-7, 8-15, 16-31, 32-63, 64 and more.
 INLINE __m128i classes_of(__m128i counts) {
+  if (!_mm_movemask_epi8(_mm_cmpgt_epi8(counts, _mm_set1_epi8(2)))) return counts;
   __m128i sum = _mm_add_epi8(if_above(counts, 0, 1), if_above(counts, 1, 1));
   sum = _mm_add_epi8(sum, _mm_add_epi8(if_above(counts, 2, 2), if_above(counts, 3, 4)));
   sum = _mm_add_epi8(sum, _mm_add_epi8(if_above(counts, 7, 8), if_above(counts, 15, 16)));

@@ -87,7 +87,7 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
 	s.scheduler.stages = slices.DeleteFunc([]*stage{
 		{name: nameMutation, run: s.mutate, floor: 8},
-		{name: nameSolver, run: s.solve, floor: 3},
+		{name: nameSolver, run: s.solve, floor: solverFloor},
 		{name: nameStates, run: s.exploreStates, floor: 3},
 		{name: nameDeepening, run: s.deepen, floor: 1},
 	}, func(each *stage) bool { return s.without[each.name] })

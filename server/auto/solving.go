@@ -18,12 +18,21 @@ const (
 	firstPatience = 4
 )
 
+// The stage's least share falls with each failure after these, down to a fraction.
+const (
+	solverFloor     = 3
+	patientFailures = 5
+	maxBackoff      = 8
+)
+
 // solve is the stage that hands one uncovered outcome to the solver.
 func (s *Search) solve() (bool, error) {
 	e, ok := s.frontier.takeUnsolved()
 	if !ok {
 		return false, nil
 	}
+	// Even the most promising edge has had this many tries, so the whole stage backs off.
+	s.scheduler.current.floor = solverFloor / float64(min(max(e.failures-patientFailures, 1), maxBackoff))
 	from := s.corpus.best(e.slot)
 	if from == nil { // forgotten for lack of memory
 		return false, nil
