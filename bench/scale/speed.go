@@ -56,7 +56,7 @@ func (l Lab) Growth(ctx context.Context) error {
 // tenfold takes two steps, since one may cross a threshold: a cache, or the size up to which fizz
 // optimises a program.
 func (l Lab) tenfold(ctx context.Context, what string, program func(int) string, size int) error {
-	var last float64
+	var last, lastAlone float64
 	for _, n := range []int{size, 10 * size, 100 * size} {
 		t, err := l.write(fmt.Sprint(what, n), program(n))
 		if err != nil {
@@ -66,10 +66,15 @@ func (l Lab) tenfold(ctx context.Context, what string, program func(int) string,
 		if err != nil {
 			return err
 		}
+		alone, err := l.rateAlone(ctx, t)
+		if err != nil {
+			return err
+		}
 		if n > size {
 			atMost(fmt.Sprintf("cost of a run with ten times the %s, %d against %d", what, n, n/10), last/o.Rate(), 10)
+			fmt.Printf("  the same ratio for the program alone, at -O0: %.2f\n", lastAlone/alone)
 		}
-		last = o.Rate()
+		last, lastAlone = o.Rate(), alone
 	}
 	return nil
 }

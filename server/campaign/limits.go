@@ -33,11 +33,9 @@ func orDefaults(l, defaults trace.Limits) trace.Limits {
 func (o *Options) raisedLimits() trace.Limits {
 	l := orDefaults(o.OptimizerLimits, optimizer.DefaultLimits)
 	l.Bytes, l.Steps = max(l.Bytes, o.Limits.Bytes), max(l.Steps, o.Limits.Steps)
-	l.Time, l.Memory = cmp.Or(o.Limits.Time, time.Second), o.memoryLimit()
+	l.Time, l.Memory = cmp.Or(o.Limits.Time, l.Time), cmp.Or(o.Limits.Memory, l.Memory)
 	return l
 }
-
-func (o *Options) memoryLimit() int64 { return cmp.Or(o.Limits.Memory, paper.DefaultLimits.Memory) }
 
 func (o *Options) hangTime() time.Duration { return cmp.Or(o.Limits.Time, paper.DefaultLimits.Time) }
 
