@@ -162,14 +162,24 @@ bool loopsUnconditionally(const BasicBlock *head) {
   return block == head;
 }
 
+// Whether such a loop does nothing at all, as when a task stops with `STOP: goto STOP;`.
+bool spins(const BasicBlock *head) {
+  const BasicBlock *block = head;
+  do {
+    if (block->sizeWithoutDebug() > 1) return false;
+    block = certainSuccessor(*block);
+  } while (block != head);
+  return true;
+}
+
 }  // namespace
 
 std::vector<Site> collectSites(Function &function) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
   FindFunctionBackedges(function, backEdges);
-  DenseSet<const BasicBlock *> endless;
+  DenseMap<const BasicBlock *, uint8_t> endless;  // with their sites' flags
   for (auto [from, to] : backEdges)
-    if (loopsUnconditionally(to)) endless.insert(from);
+    if (loopsUnconditionally(to)) endless[from] = spins(to) ? FIZZ_SITE_SPINS : 0;
 
   std::vector<Site> sites;
   for (BasicBlock &block : function) {
@@ -184,7 +194,9 @@ std::vector<Site> collectSites(Function &function) {
           instruction.getOpcode() == Instruction::Xor && !instruction.getType()->isIntegerTy(1);
     }
     Instruction *last = block.getTerminator();
-    if (endless.count(&block)) sites.push_back(withoutOperands(FIZZ_LOOP, *last, nullptr));
+    if (!endless.count(&block)) continue;
+    sites.push_back(withoutOperands(FIZZ_LOOP, *last, nullptr));
+    sites.back().kind.flags = endless[&block];
   }
   return sites;
 }

@@ -12,6 +12,10 @@ static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter) {
   uint8_t full = *counter, rest = full == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
   *counter = rest;
   if ((s->run.result.steps += full - rest) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
+  // No need to wait for the limit, if there is one.
+  if (s->pair_kinds[(counter - s->counters) / 2].flags & FIZZ_SITE_SPINS &&
+      s->batch.max_steps != UINT64_MAX)
+    fizz_violate(FIZZ_STEP_LIMIT);
 }
 
 // Keeps the counter from wrapping, and says whether its slot is hot.

@@ -54,6 +54,7 @@ enum fizz_site_flags {
   FIZZ_SITE_BRANCHES = 2,  // its outcomes are those of a conditional branch
   FIZZ_SITE_POINTERS = 4,
   FIZZ_SITE_STRINGS = 8,  // its buffers end at a NUL
+  FIZZ_SITE_SPINS = 16,   // its loop is empty, so the run can only end at a limit
 };
 
 struct fizz_site {

@@ -15,13 +15,18 @@ import (
 type entry struct {
 	mutate.Seed
 	steps uint64
-	picks int
+	// allowance is how many steps its mutants may take.
+	allowance uint64
+	picks     int
 	// holders counts the places in the corpus that refer to it.
 	holders int
 }
 
 func newEntry(r *trace.Result) *entry {
-	return &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input), Values: slices.Clone(r.Values)}, steps: r.Steps}
+	return &entry{
+		Seed: mutate.Seed{Input: slices.Clone(r.Input), Values: slices.Clone(r.Values)}, steps: r.Steps,
+		allowance: allowanceAfter(r),
+	}
 }
 
 // newPrefix is newEntry for the first bytes of the input.
@@ -38,6 +43,15 @@ func newPrefix(r *trace.Result, bytes uint32) *entry {
 // valuesWithin counts the values that lie within the first bytes of the input.
 func valuesWithin(r *trace.Result, bytes uint32) int {
 	return sort.Search(len(r.Values), func(i int) bool { return r.Values[i].End() > int(bytes) })
+}
+
+// allowanceAfter is how many steps a run's offspring may take. One that was stopped passes on no
+// more than it had, or each generation that gains before an endless loop would double the limit.
+func allowanceAfter(r *trace.Result) uint64 {
+	if r.Limit == trace.StepLimit {
+		return r.Steps
+	}
+	return 2 * r.Steps
 }
 
 // cost is what a mutant adds to the fixed cost of a run, in steps.

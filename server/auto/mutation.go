@@ -65,14 +65,14 @@ func (s *Search) mutate() (bool, error) {
 			s.mutants.end()
 		}
 		cost += count * each
-		steps, bytes = max(steps, parent.steps), bytes+len(parent.Input)
+		steps, bytes = max(steps, parent.allowance), bytes+len(parent.Input)
 	}
 	// Mostly little padding, since a program that reads for ever takes all that it gets.
 	padding := 16 + bytes/int(parents)/2
 	if s.random.OneIn(8) {
 		padding = 256 + 4*padding
 	}
-	return true, s.screen(nameMutation, 2*steps+spareSteps, padding, s.random.OneIn(4))
+	return true, s.screen(nameMutation, steps+spareSteps, padding, s.random.OneIn(4))
 }
 
 // pickParent returns an entry with values. One that costs n picks is returned n times less often.

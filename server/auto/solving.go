@@ -53,7 +53,7 @@ func (s *Search) solve() (bool, error) {
 		s.mutants.reset()
 		s.mutants.buffer = append(s.mutants.buffer, solution...)
 		s.mutants.end()
-		err = s.screen(nameSolver, 2*from.steps+firstSteps, firstPadding, false)
+		err = s.screen(nameSolver, from.allowance+firstSteps, firstPadding, false)
 	case e.failures > 0 && !s.without[nameProlonging]:
 		err = s.prolong(e.slot, budget, firstPatience<<doublings)
 	}

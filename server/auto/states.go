@@ -18,9 +18,9 @@ const (
 type state struct {
 	input []byte
 	// cuts are lengths of input, longest first, at which the same call reads next.
-	cuts  [cutPoints]uint32
-	steps uint32
-	turns uint32
+	cuts             [cutPoints]uint32
+	turns            uint32
+	steps, allowance uint64
 }
 
 const stateOverhead = 64 // bytes
@@ -33,7 +33,7 @@ type stateQueue struct {
 }
 
 func (q *stateQueue) add(r *trace.Result) {
-	st := state{input: slices.Clone(r.Input[:r.NewStateAt]), steps: uint32(min(r.Steps, 1<<30))}
+	st := state{input: slices.Clone(r.Input[:r.NewStateAt]), steps: r.Steps, allowance: allowanceAfter(r)}
 	i := valuesWithin(r, r.NewStateAt)
 	for k := range st.cuts {
 		st.cuts[k] = r.NewStateAt
@@ -85,8 +85,8 @@ func (s *Search) exploreStates() (bool, error) {
 			s.mutants.buffer = append(s.mutants.buffer, st.input[:st.cuts[s.random.Skewed(cutPoints)]]...)
 			s.mutants.end()
 		}
-		cost += continuations * (uint64(st.steps) + s.engine.RunCost())
-		steps = max(steps, uint64(st.steps))
+		cost += continuations * (st.steps + s.engine.RunCost())
+		steps = max(steps, st.allowance)
 	}
-	return true, s.screen(nameStates, 2*steps+spareSteps, 8<<s.random.Skewed(6), true)
+	return true, s.screen(nameStates, steps+spareSteps, 8<<s.random.Skewed(6), true)
 }

@@ -162,3 +162,12 @@ func TestCancellingEndsAHang(t *testing.T) {
 	time.AfterFunc(50*time.Millisecond, cancel)
 	require.ErrorIs(t, e.Run(batch(ints(1)), func(int, *trace.Result) bool { return true }), context.Canceled)
 }
+
+func TestEmptyLoopEndsAtOnce(t *testing.T) {
+	onEveryExecutor(t, misbehaving, func(t *testing.T, e *executor.Executor) {
+		for _, r := range run(t, e, batch(ints(12), ints(13))) {
+			require.Equal(t, trace.StepLimit, r.Limit)
+			require.Less(t, r.Steps, uint64(1000))
+		}
+	})
+}
