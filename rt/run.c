@@ -78,7 +78,8 @@ static bool is_new_ending(struct state *s) {
   if (result->ending == FIZZ_NORMAL || result->ending == FIZZ_VIOLATION) return false;
   // The server wants every timeout, because it costs so much.
   if (result->ending == FIZZ_TIMEOUT) return true;
-  return fizz_first_sight(s, mix(mix(result->address) + (result->ending << 8 | result->signal)));
+  return first_sight(s->region->endings, FIZZ_ENDING_BYTES,
+                     mix(mix(result->address) + (result->ending << 8 | result->signal)));
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter

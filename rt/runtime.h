@@ -100,7 +100,6 @@ void fizz_reheat(struct state *s);
 void fizz_scan(struct state *s);
 
 // states.c
-bool fizz_first_sight(struct state *s, uint32_t hash);
 void fizz_note_state(struct state *s);
 
 // padding.c
@@ -136,6 +135,14 @@ INLINE uint32_t mix(uint32_t x) {
   x = (x ^ x >> 16) * 0x7feb352dU;
   x = (x ^ x >> 15) * 0x846ca68bU;
   return x ^ x >> 16;
+}
+
+// Sets the hash's bit in a table of that many bytes, and says whether it was clear.
+INLINE bool first_sight(uint8_t *table, uint32_t size, uint32_t hash) {
+  uint8_t *byte = &table[(hash >> 3) % size], bit = 1 << (hash & 7);
+  if (*byte & bit) return false;
+  *byte |= bit;
+  return true;
 }
 
 #endif

@@ -4,13 +4,6 @@
 // A run that fills a large buffer would spend all its time here.
 enum { MAX_NOTES = 64 };
 
-bool fizz_first_sight(struct state *s, uint32_t hash) {
-  uint8_t *byte = &s->region->states[(hash >> 3) % FIZZ_STATE_BYTES], bit = 1 << (hash & 7);
-  if (*byte & bit) return false;
-  *byte |= bit;
-  return true;
-}
-
 static int32_t value_of(const struct fizz_variable *variable) {
   if (variable->size == sizeof(int8_t)) return *(const int8_t *)variable->address;
   if (variable->size == sizeof(int16_t)) return *(const int16_t *)variable->address;
@@ -28,5 +21,6 @@ void fizz_note_state(struct state *s) {
     for (uint32_t k = 0; k < variable->cut_count; k++) position += value >= variable->cuts[k];
     hash = (hash << 5 | hash >> 27) * 0x9e3779b1U + position;
   }
-  if (fizz_first_sight(s, mix(hash))) s->run.result.new_state_at = s->run.result.bytes_read;
+  if (first_sight(s->region->states, FIZZ_STATE_BYTES, mix(hash)))
+    s->run.result.new_state_at = s->run.result.bytes_read;
 }

@@ -111,11 +111,6 @@ func (r *Region) WriteGuide(g *trace.Guide) {
 	r.guideVersion++
 }
 
-// ForgetStates makes every state and every ending new again.
-func (r *Region) ForgetStates() {
-	clear(r.shared.states[:])
-}
-
 // WriteBatch writes as many of b's inputs as fit, from the one at first on, and returns how many.
 func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 	maxBytes := min(b.Limits.Bytes, MaxBytes)

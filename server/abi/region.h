@@ -19,6 +19,7 @@ enum {
   FIZZ_MAX_BUFFER = 64,
   FIZZ_MAX_SLOTS = 2 << 20,
   FIZZ_STATE_BYTES = 1 << 20,
+  FIZZ_ENDING_BYTES = 64 << 10,
   // The target hands the region back once it has written this much, while it is still in cache.
   FIZZ_OUTPUT_FLUSH = 256 << 10,
   // Room for that, and then the largest possible result.
@@ -142,7 +143,9 @@ struct fizz_region {
   uint8_t seen[FIZZ_MAX_SLOTS];
   uint8_t watch[FIZZ_MAX_SLOTS];
   uint64_t closest[FIZZ_MAX_SLOTS];
-  uint8_t states[FIZZ_STATE_BYTES];  // a bit for each hashed state and each kind of ending
+  // A bit for each hash. They are apart, so that a million states cannot hide a new crash.
+  uint8_t states[FIZZ_STATE_BYTES];
+  uint8_t endings[FIZZ_ENDING_BYTES];
 
   uint8_t output[FIZZ_OUTPUT_BYTES];
 };

@@ -36,8 +36,10 @@ func newPrefix(r *trace.Result, bytes uint32) *entry {
 	}
 	prefix := *r
 	prefix.Input, prefix.Values = r.Input[:bytes], r.Values[:valuesWithin(r, bytes)]
-	prefix.Steps = r.Steps * uint64(bytes) / uint64(len(r.Input))
-	return newEntry(&prefix)
+	e := newEntry(&prefix)
+	// A guess, so it only sets how often the entry is picked, and not its allowance.
+	e.steps = r.Steps * uint64(bytes) / uint64(len(r.Input))
+	return e
 }
 
 // valuesWithin counts the values that lie within the first bytes of the input.
@@ -169,7 +171,7 @@ func (c *corpus) shrink(limit int64) {
 	c.kept = slices.DeleteFunc(c.kept, func(e *entry) bool { return e == nil })
 }
 
-// forget holds the search to its memory. States go first, since they are many and soon found again.
+// forget holds the search to its memory.
 func (s *Search) forget() {
 	limit := s.options.MaxMemory
 	for s.states.bytes > limit/2 {

@@ -10,6 +10,8 @@ import (
 const (
 	// batchCost makes the hand-over to the target negligible and still lets a gain be used soon.
 	batchCost = 400_000
+	// worstBatchCost is what a batch may take if all its mutants loop until they are stopped.
+	worstBatchCost = 200_000_000
 	// pickCost is spent on one parent at a time, so a cheap parent gets more mutants.
 	pickCost = 20_000
 
@@ -33,9 +35,25 @@ type mutants struct {
 	buffer []byte
 	ends   []int
 	inputs [][]byte
+	// cost is what they are expected to take together, and allowance what any one of them may take.
+	cost, allowance uint64
 }
 
-func (m *mutants) reset() { m.buffer, m.ends = m.buffer[:0], m.ends[:0] }
+func (m *mutants) reset() { *m = mutants{buffer: m.buffer[:0], ends: m.ends[:0], inputs: m.inputs} }
+
+func (m *mutants) risky() bool { return uint64(len(m.ends))*m.allowance > worstBatchCost }
+
+func (m *mutants) full() bool { return m.cost >= batchCost || m.risky() }
+
+// expect prepares for more mutants. A batch has one step limit, so if theirs is too high for the
+// many cheap ones that are there, those give way.
+func (m *mutants) expect(cost, allowance uint64) {
+	if m.allowance = max(m.allowance, allowance); m.risky() {
+		m.reset()
+		m.allowance = allowance
+	}
+	m.cost += cost
+}
 
 // end closes the input that was appended to buffer.
 func (m *mutants) end() { m.ends = append(m.ends, len(m.buffer)) }
@@ -53,26 +71,25 @@ func (m *mutants) list() [][]byte {
 // mutate is the stage that runs one batch of mutants.
 func (s *Search) mutate() (bool, error) {
 	s.mutants.reset()
-	var cost, steps, parents uint64
-	var bytes int
-	for ; cost < batchCost; parents++ {
+	var bytes, parents int
+	for ; !s.mutants.full(); parents++ {
 		parent, donor := s.pickParent(), mutate.Pick(&s.random, s.corpus.kept)
 		parent.picks++
 		each := parent.cost() + s.engine.RunCost()
 		count := max(1, pickCost/each)
+		s.mutants.expect(count*each, parent.allowance)
 		for range count {
 			s.mutants.buffer = s.mutator.Append(s.mutants.buffer, &parent.Seed, &donor.Seed)
 			s.mutants.end()
 		}
-		cost += count * each
-		steps, bytes = max(steps, parent.allowance), bytes+len(parent.Input)
+		bytes += len(parent.Input)
 	}
 	// Mostly little padding, since a program that reads for ever takes all that it gets.
-	padding := 16 + bytes/int(parents)/2
+	padding := 16 + bytes/parents/2
 	if s.random.OneIn(8) {
 		padding = 256 + 4*padding
 	}
-	return true, s.screen(nameMutation, steps+spareSteps, padding, s.random.OneIn(4))
+	return true, s.screen(nameMutation, padding, s.random.OneIn(4))
 }
 
 // pickParent returns an entry with values. One that costs n picks is returned n times less often.
@@ -113,7 +130,7 @@ func (s *Search) candidate() *entry {
 }
 
 // screen runs the mutants without traces.
-func (s *Search) screen(analysis string, steps uint64, padding int, states bool) error {
+func (s *Search) screen(analysis string, padding int, states bool) error {
 	if s.batches++; s.batches%sweepInterval == 0 {
 		s.frontier.sweep(s.cost())
 	}
@@ -125,7 +142,7 @@ func (s *Search) screen(analysis string, steps uint64, padding int, states bool)
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
-	b.Limits.Steps = min(b.Limits.Steps, steps+s.engine.RunCost())
+	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+spareSteps+s.engine.RunCost())
 	return s.engine.Run(&b, nil)
 }
 

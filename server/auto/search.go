@@ -162,10 +162,10 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 		s.states.add(r)
 	}
 	s.scheduler.reward(gain, r.NewStateAt > 0)
+	s.frontier.add(gain, s.cost())
 	if len(r.Values) == 0 {
 		return nil
 	}
-	s.frontier.add(gain, s.cost())
 	var e *entry
 	if len(gain.Closer) > 0 {
 		// What came after only makes the input slower, and hides which values matter.

@@ -34,7 +34,8 @@ func (s *Search) solve() (bool, error) {
 	// Even the most promising edge has had this many tries, so the whole stage backs off.
 	s.scheduler.current.floor = solverFloor / float64(min(max(e.failures-patientFailures, 1), maxBackoff))
 	from := s.corpus.best(e.slot)
-	if from == nil { // forgotten for lack of memory
+	if from == nil { // forgotten for lack of memory, or passed only by a run that read nothing
+		s.frontier.failed(e)
 		return false, nil
 	}
 	number, outcome := s.program.SiteOf(e.slot), e.slot&1 == 1
@@ -51,9 +52,10 @@ func (s *Search) solve() (bool, error) {
 	case solution != nil:
 		// The solver's runs end soon after their goal. See where this one leads.
 		s.mutants.reset()
+		s.mutants.expect(from.cost(), from.allowance+firstSteps)
 		s.mutants.buffer = append(s.mutants.buffer, solution...)
 		s.mutants.end()
-		err = s.screen(nameSolver, from.allowance+firstSteps, firstPadding, false)
+		err = s.screen(nameSolver, firstPadding, false)
 	case e.failures > 0 && !s.without[nameProlonging]:
 		err = s.prolong(e.slot, budget, firstPatience<<doublings)
 	}

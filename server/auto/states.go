@@ -77,16 +77,14 @@ func (s *Search) exploreStates() (bool, error) {
 		return false, nil
 	}
 	s.mutants.reset()
-	var cost, steps uint64
-	for cost < batchCost {
+	for !s.mutants.full() {
 		st := s.states.pick(&s.random)
 		st.turns++
+		s.mutants.expect(continuations*(st.steps+s.engine.RunCost()), st.allowance)
 		for range continuations {
 			s.mutants.buffer = append(s.mutants.buffer, st.input[:st.cuts[s.random.Skewed(cutPoints)]]...)
 			s.mutants.end()
 		}
-		cost += continuations * (st.steps + s.engine.RunCost())
-		steps = max(steps, st.allowance)
 	}
-	return true, s.screen(nameStates, steps+spareSteps, 8<<s.random.Skewed(6), true)
+	return true, s.screen(nameStates, 8<<s.random.Skewed(6), true)
 }

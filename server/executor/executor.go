@@ -65,9 +65,6 @@ func (e *Executor) RunCost() uint64 {
 // Stderr is the start of what the last run of a Spawn executor wrote to standard error.
 func (e *Executor) Stderr() []byte { return e.stderr }
 
-// ForgetStates makes every state new again.
-func (e *Executor) ForgetStates() { e.region.ForgetStates() }
-
 func (e *Executor) stop() {
 	if e.process != nil {
 		e.stderr = e.process.stop()

@@ -92,8 +92,6 @@ func TestStates(t *testing.T) {
 		require.Equal(t, []int{0, 2}, visited(results))
 		require.EqualValues(t, 4, results[2].NewStateAt)
 		require.Empty(t, visited(run(t, e, b)))
-		e.ForgetStates()
-		require.Equal(t, []int{0, 2}, visited(run(t, e, b)))
 	})
 }
 

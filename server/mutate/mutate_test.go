@@ -54,7 +54,7 @@ func TestAppendLeavesItsArgumentsAlone(t *testing.T) {
 		m.Learn(donor)
 		got := m.Append([]byte("earlier"), s, donor)
 		require.Equal(t, "earlier", string(got[:7]))
-		require.LessOrEqual(t, len(got), 7+3*len(input)+len(donated)+128, "growth is bounded")
+		require.LessOrEqual(t, len(got), 7+3*len(input)+128, "growth is bounded")
 		require.Equal(t, input, s.Input)
 		require.Equal(t, donated, donor.Input)
 	}

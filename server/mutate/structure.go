@@ -30,6 +30,8 @@ func (m *Mutator) restructure(buffer []byte, start int, s, donor *Seed) []byte {
 	r := m.random
 	i := m.position(s)
 	at := start + s.offset(i)
+	// An input about doubles at most, since longer ones are slower for good.
+	room := len(s.Input) + 128
 	switch r.Below(8) {
 	case 0, 1, 2: // the padding makes up a new end
 		return buffer[:at]
@@ -37,8 +39,7 @@ func (m *Mutator) restructure(buffer []byte, start int, s, donor *Seed) []byte {
 		return slices.Delete(buffer, at, start+s.offset(m.iterations(s, i)))
 	case 4:
 		stretch := s.Input[s.offset(i):s.offset(m.iterations(s, i))]
-		// At most about double, since longer inputs are slower for good.
-		times := 1 + r.Skewed(1+(len(s.Input)+128)/len(stretch))
+		times := 1 + r.Skewed(1+room/len(stretch))
 		buffer = slices.Grow(buffer, times*len(stretch))[:len(buffer)+times*len(stretch)]
 		copy(buffer[at+times*len(stretch):], buffer[at:])
 		for k := range times {
@@ -46,12 +47,12 @@ func (m *Mutator) restructure(buffer []byte, start int, s, donor *Seed) []byte {
 		}
 		return buffer
 	default:
-		return m.splice(buffer, at, s.Values[i].Origin, donor)
+		return m.splice(buffer, at, room, s.Values[i].Origin, donor)
 	}
 }
 
-// splice brings in values of the donor that start at a read from the same origin.
-func (m *Mutator) splice(buffer []byte, at int, origin uint32, donor *Seed) []byte {
+// splice brings in up to room bytes of the donor that start at a read from the same origin.
+func (m *Mutator) splice(buffer []byte, at, room int, origin uint32, donor *Seed) []byte {
 	r := m.random
 	j := donor.next(r.Below(len(donor.Values)+1), origin)
 	if j == len(donor.Values) {
@@ -60,10 +61,12 @@ func (m *Mutator) splice(buffer []byte, at int, origin uint32, donor *Seed) []by
 	if j == len(donor.Values) {
 		return buffer[:at]
 	}
+	rest := donor.Input[donor.offset(j):]
+	rest = rest[:min(len(rest), room)]
 	if r.OneIn(3) {
-		return append(buffer[:at], donor.Input[donor.offset(j):]...)
+		return append(buffer[:at], rest...)
 	}
-	stretch := donor.Input[donor.offset(j):donor.offset(m.iterations(donor, j))]
+	stretch := rest[:min(len(rest), donor.offset(m.iterations(donor, j))-donor.offset(j))]
 	if r.OneIn(2) {
 		return slices.Insert(buffer, at, stretch...)
 	}
