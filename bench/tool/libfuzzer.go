@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,6 +87,11 @@ func (LibFuzzer) Run(ctx context.Context, target string, job Job) (Outcome, erro
 	}
 	if err != nil {
 		return Outcome{}, fmt.Errorf("did not start, see %s: %w", filepath.Join(job.Dir, "log"), err)
+	}
+	// libFuzzer starts from a newline, and never saves it although it counts what that covers.
+	first := filepath.Join(corpus, "first")
+	if err := errors.Join(os.WriteFile(first, []byte("\n"), 0o644), os.Chtimes(first, start, start)); err != nil {
+		return Outcome{}, err
 	}
 	o.Tests, err = score.ReadRaw(start, corpus)
 	return o, err
