@@ -53,16 +53,19 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 	if o.Target, err = filepath.Abs(o.Target); err != nil {
 		return errors.Join(err, o.Output.Abandon())
 	}
-	o.Log = newLogger(c.App.ErrWriter)
-	o.Progress = progressPrinter(c.App.ErrWriter)
+	hideStatus, err := showStatus(c, &o)
+	if err != nil {
+		return errors.Join(err, o.Output.Abandon())
+	}
 	summary, err := campaign.Run(c.Context, o)
+	hideStatus()
 	if err != nil {
 		return errors.Join(err, o.Output.Abandon())
 	}
 	if err := o.Output.Close(); err != nil {
 		return err
 	}
-	printSummary(c.App.Writer, summary, o.Output)
+	printSummary(c, summary, &o)
 	if len(summary.Findings) > 0 {
 		return errFindings
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -51,10 +52,11 @@ Examples:
    fizz fuzz --time 10m target
 
 Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
-		Commands: []*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops)},
+		Commands: slices.Concat([]*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops)},
+			replayCommands(ops), reportCommands(ops), corpusCommands(ops), networkCommands(ops), ccCommands(ops)),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
-				return fmt.Errorf("unknown command %q; use build, fuzz or run", c.Args().First())
+				return fmt.Errorf("unknown command %q; see fizz --help", c.Args().First())
 			}
 			return errors.New("no command; try fizz run FILE.c, or see fizz --help")
 		},

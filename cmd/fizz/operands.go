@@ -20,6 +20,9 @@ func (o *operands) extract(app *cli.App, args []string) []string {
 		return args
 	}
 	command := app.Command(args[1])
+	if command.SkipFlagParsing {
+		return args
+	}
 	left := slices.Clone(args[:2])
 	for i := 2; i < len(args); i++ {
 		switch arg := args[i]; {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,7 +22,7 @@ func campaignFlags() []cli.Flag {
 	limit := func(name, usage string) cli.Flag {
 		return &cli.StringFlag{Name: name, Usage: usage, Category: "Limits (by default, the strategy's own):"}
 	}
-	return []cli.Flag{
+	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{
 			Name: "output", Aliases: []string{"o"}, Value: "fizz-out", DefaultText: "fizz-out",
 			Usage: "write the results to `DIR`",
@@ -46,7 +48,7 @@ func campaignFlags() []cli.Flag {
 		limit("optimizer-time", "give the paper strategy's optimizer `TIME` out of --time"),
 		limit("optimizer-max-input-bytes", "raise --max-input-bytes to `N` for the optimizer"),
 		limit("optimizer-max-steps", "raise --max-steps to `N` for the optimizer"),
-	}
+	}, importFlags(), statusFlags(), networkFlags())
 }
 
 // campaignOptions reads campaignFlags, but for those of the output folder.
@@ -79,9 +81,12 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	if r.choice("padding", "0", "85") == "85" {
 		o.Padding = trace.Pad85
 	}
-	switch {
-	case r.err != nil:
-		return o, r.err
+	var importsErr, networkErr error
+	o.Imports, importsErr = importOptions(c)
+	o.Network, networkErr = networkOptions(c)
+	switch err := cmp.Or(r.err, importsErr, networkErr); {
+	case err != nil:
+		return o, err
 	case c.String("output") == "":
 		return o, errors.New("-o is empty; give it a folder")
 	case o.Time > 0 && o.OptimizerTime >= o.Time:

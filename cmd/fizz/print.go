@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"fizz/server/campaign"
 	"fizz/server/output"
 )
 
@@ -52,7 +54,16 @@ func progressPrinter(w io.Writer) func(*output.Summary) {
 	}
 }
 
-func printSummary(w io.Writer, s *output.Summary, dir *output.Dir) {
+func statusFlags() []cli.Flag { return nil }
+
+// showStatus sets o.Log and o.Progress.
+func showStatus(c *cli.Context, o *campaign.Options) (hide func(), err error) {
+	o.Log, o.Progress = newLogger(c.App.ErrWriter), progressPrinter(c.App.ErrWriter)
+	return func() {}, nil
+}
+
+func printSummary(c *cli.Context, s *output.Summary, o *campaign.Options) {
+	w, dir := c.App.Writer, o.Output
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(w, "%-12s%s\n", label, fmt.Sprintf(format, args...))
 	}

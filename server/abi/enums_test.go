@@ -38,6 +38,7 @@ func TestEnumsEqualTheHeaders(t *testing.T) {
 		"FLOAT32": trace.Float32, "FLOAT64": trace.Float64,
 	}) + enumCheck(t, "ending", trace.EndingCount, map[string]trace.Ending{
 		"NORMAL": trace.Normal, "ABORTED": trace.Aborted, "ASSERTED": trace.Asserted, "CRASH": trace.Crash,
+		"SANITIZED":     trace.Sanitized,
 		"OUT_OF_MEMORY": trace.OutOfMemory, "TIMEOUT": trace.Timeout, "VIOLATION": trace.Violation,
 	}) + enumCheck(t, "limit", trace.LimitCount, map[string]trace.Limit{
 		"NO_LIMIT": trace.NoLimit, "RECORD_LIMIT": trace.RecordLimit, "BYTE_LIMIT": trace.ByteLimit,

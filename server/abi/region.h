@@ -51,6 +51,7 @@ enum fizz_ending {
   FIZZ_OUT_OF_MEMORY,
   FIZZ_TIMEOUT,
   FIZZ_VIOLATION,
+  FIZZ_SANITIZED,
 };
 
 enum fizz_limit {

@@ -48,6 +48,17 @@ type Options struct {
 	Without   []string
 	// Imports, if set, is polled for inputs that other searches kept.
 	Imports func() [][]byte
+
+	// Source is how the target takes its input, and CustomMutator whether it can mutate it.
+	Source        trace.Source
+	CustomMutator bool
+	// Dictionary holds the user's words for untyped inputs.
+	Dictionary [][]byte
+	// Share, if set, is polled for this search's place among those on the same target, which
+	// divide the uncovered conditions between them.
+	Share func() (index, count int)
+	// Tried, if set, hears of each attempt of the solver at an outcome.
+	Tried func(outcome uint32, executions uint64)
 }
 
 // Search is the state of one search. It is for one goroutine.

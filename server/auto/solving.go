@@ -42,6 +42,9 @@ func (s *Search) solve() (bool, error) {
 	site := &s.program.Sites[number]
 	doublings := min(e.failures, maxDoublings)
 	budget := solver.Budget{Executions: firstExecutions << doublings, Steps: firstSolveSteps << doublings}
+	if before := s.engine.Executions(); s.options.Tried != nil {
+		defer func() { s.options.Tried(s.program.OutcomeOf(e.slot^1), s.engine.Executions()-before) }()
+	}
 	solution, err := s.solver.Solve(solver.Goal{
 		Input: from.Input, Site: number, Direction: !outcome,
 		Context: func(context uint32) bool { return site.Slot(context, outcome) == e.slot },

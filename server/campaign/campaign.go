@@ -5,13 +5,13 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"fizz/server/build"
 	"fizz/server/engine"
 	"fizz/server/executor"
+	"fizz/server/ledger"
 	"fizz/server/output"
 	"fizz/server/suite"
 	"fizz/server/triage"
@@ -45,6 +45,9 @@ type campaign struct {
 	kind     executor.Kind
 	keeper   *triage.Keeper
 	exchange *exchange
+	ledger   *ledger.Ledger
+	imports  imports
+	network  network
 	tally    engine.Tally
 	timeline []output.Point
 
@@ -81,11 +84,24 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, c.keeper.Close()) }()
 
+	c.ledger = ledger.New(c.target.Program)
+	if err := c.openImports(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.closeImports()) }()
+	if err := c.openNetwork(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.closeNetwork()) }()
+
 	reason, err := c.search(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.keeper.Minimise(o.Goal == Error); err != nil {
+		return nil, err
+	}
+	if err := c.writeLedger(true); err != nil {
 		return nil, err
 	}
 	summary = c.summarise(reason)
@@ -122,34 +138,6 @@ func (c *campaign) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	return c.Output.StartSuite(metadata)
-}
-
-// search runs the jobs, reports on them meanwhile, and returns why they stopped.
-func (c *campaign) search(ctx context.Context) (reason string, err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	ends := make([]error, c.Jobs)
-	var jobs sync.WaitGroup
-	for number := range c.Jobs {
-		jobs.Go(func() {
-			end := c.runJob(ctx, number)
-			// A job that only ran out of work or executions leaves the others theirs.
-			if ends[number] = end; !errors.Is(end, errDepleted) && !errors.Is(end, engine.ErrSpent) {
-				cancel()
-			}
-		})
-	}
-	done := make(chan struct{})
-	go func() {
-		jobs.Wait()
-		close(done)
-	}()
-	if err = c.report(done); err != nil {
-		cancel()
-		<-done
-		return "", err
-	}
-	return reasonFor(ends)
 }
 
 func reasonFor(ends []error) (string, error) {

@@ -36,6 +36,17 @@ func (x *exchange) publish(from int, input []byte) {
 	}
 }
 
+// inject gives an input from outside the campaign to every job.
+func (x *exchange) inject(input []byte) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for job := range x.inboxes {
+		if !x.left[job] {
+			x.inboxes[job] = append(x.inboxes[job], input)
+		}
+	}
+}
+
 func (x *exchange) collect(job int) [][]byte {
 	x.mu.Lock()
 	defer x.mu.Unlock()

@@ -59,9 +59,11 @@ func (c *campaign) runJob(ctx context.Context, number int) (err error) {
 }
 
 func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) error {
+	j.ledger.Observe(analysis, r, gain)
 	kept, err := j.keeper.Offer(analysis, r, gain)
 	if kept {
 		j.exchange.publish(j.number, r.Input)
+		err = cmp.Or(err, j.export(r.Input))
 	}
 	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
 		return err
@@ -94,12 +96,14 @@ func (j *job) seed() uint64 { return j.Seed + uint64(j.number)<<32 }
 // memory is what the search may hold. The rest is for the collector's slack and for the tests.
 func (j *job) memory() int64 { return j.MaxMemory / 3 / int64(j.Jobs) }
 
-func (j *job) imports() [][]byte { return j.exchange.collect(j.number) }
+func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
 func (j *job) searchByAuto() error {
 	err := auto.New(j.engine, j.target.Program, auto.Options{
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
-		SeekError: j.Goal == Error, Without: j.Without, Imports: j.imports,
+		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
+		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
+		Tried: j.ledger.Tried,
 	}).Run()
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
@@ -137,7 +141,7 @@ func (j *job) searchByPaper(ctx context.Context) error {
 	j.engine.Limit -= limit / 100
 	runner := &until{searchCtx, j.engine}
 	search := paper.New(runner, paper.Options{
-		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.imports,
+		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.inbox,
 	})
 	defer func() { j.divergences.Add(search.Divergences()) }()
 

@@ -58,6 +58,9 @@ type Options struct {
 	// Without names techniques of Auto to turn off.
 	Without []string
 
+	Imports Imports
+	Network Network
+
 	Log *zap.Logger
 	// Progress, unless nil, is called about once a second from one goroutine.
 	Progress func(*output.Summary)

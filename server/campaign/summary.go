@@ -26,6 +26,9 @@ func (c *campaign) report(done <-chan struct{}) error {
 		if err := c.Output.WriteSummary(summary); err != nil {
 			return err
 		}
+		if err := c.writeLedger(false); err != nil {
+			return err
+		}
 		if c.Progress != nil {
 			c.Progress(summary)
 		}
@@ -44,6 +47,7 @@ func (c *campaign) summarise(reason string) *output.Summary {
 		s.Executions += executions
 	}
 	c.keeper.Describe(s)
+	c.describeNetwork(s)
 	if len(c.timeline) == maxPoints {
 		for i := range maxPoints / 2 {
 			c.timeline[i] = c.timeline[2*i]

@@ -91,7 +91,7 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 		// What has already run is still recorded, but no more is started.
 		return wanted || uint64(i+1) < e.Executions()-before
 	})
-	e.tally.add(b.Analysis, e.Executions()-before)
+	e.tally.add(b, e.Executions()-before)
 	if err == nil && failure == nil && len(batch.Inputs) < len(b.Inputs) {
 		return ErrSpent
 	}
@@ -119,15 +119,28 @@ func (e *Engine) record(analysis string, r *trace.Result) error {
 type Tally struct {
 	mu         sync.Mutex
 	executions map[string]uint64
+	site       uint32
+	focused    bool
 }
 
-func (t *Tally) add(analysis string, executions uint64) {
+func (t *Tally) add(b *trace.Batch, executions uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.executions == nil {
 		t.executions = map[string]uint64{}
 	}
-	t.executions[analysis] += executions
+	t.executions[b.Analysis] += executions
+	if b.Mode == trace.Focus {
+		t.site, t.focused = b.Site, true
+	}
+}
+
+// TakeFocus returns the site that a search last focused on, if any did since the last call.
+func (t *Tally) TakeFocus() (site uint32, focused bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	focused, t.focused = t.focused, false
+	return t.site, focused
 }
 
 // Executions returns a copy of the counts.

@@ -11,6 +11,7 @@ import (
 
 	"fizz/server/abi"
 	"fizz/server/program"
+	"fizz/server/trace"
 )
 
 // Kind is a way to run inputs.
@@ -27,9 +28,20 @@ const (
 // Target is an executable that fizz built.
 type Target struct {
 	Program *program.Program
-	path    string
-	args    []string
+	Source  trace.Source
+	// CustomMutator says that the harness defines LLVMFuzzerCustomMutator.
+	CustomMutator bool
+
+	path string
+	args []string
 }
+
+// ErrNewLibrary ends a batch in which the target loaded an instrumented library that Program lacks.
+// Target.Reload returns a target that has it, and whose sites have other numbers.
+var ErrNewLibrary = errors.New("the target loaded another instrumented library")
+
+// Reload starts the target again, with every library that it has been seen to load.
+func (t *Target) Reload(ctx context.Context) (*Target, error) { return Load(ctx, t.path, t.args) }
 
 // Check refuses a file that fizz did not build, without running it.
 func Check(path string) error {

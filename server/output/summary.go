@@ -27,6 +27,18 @@ type Summary struct {
 	Divergences uint64 `json:"divergences"`
 	// Unconfirmed counts results that a fresh process did not repeat.
 	Unconfirmed uint64 `json:"unconfirmed"`
+	// Input is how the target takes its input: nondet, harness, stdin or file.
+	Input string `json:"input"`
+	// Corpus counts the kept inputs, and LastGain is when a run last covered a new outcome.
+	Corpus   int     `json:"corpus"`
+	LastGain float64 `json:"last_gain_seconds"`
+	// Stability is the share of repeated runs that covered the same again, from 0 to 1.
+	Stability float64 `json:"stability"`
+	// Workers and Members count those that are connected; this campaign is no member of its own.
+	Workers int `json:"workers,omitempty"`
+	Members int `json:"members,omitempty"`
+	// Working says what the search was last doing, such as "solver at parse.c:12".
+	Working string `json:"-"`
 	// Timeline has a point about every second.
 	Timeline []Point `json:"timeline"`
 }
@@ -42,6 +54,20 @@ type Finding struct {
 	Seconds  float64 `json:"seconds"`
 	// Input is the reproducer's path, relative to the output folder.
 	Input string `json:"input"`
+	// Detail is a few words on what went wrong, such as "heap-buffer-overflow".
+	Detail string `json:"detail,omitempty"`
+	// Stack is innermost first.
+	Stack []Frame `json:"stack,omitempty"`
+	// Replay is a shell command that runs the reproducer.
+	Replay string `json:"replay,omitempty"`
+	// Known says that the user listed it, so it does not fail the campaign.
+	Known bool `json:"known,omitempty"`
+}
+
+// Frame is one call on a finding's stack.
+type Frame struct {
+	Function string `json:"function"`
+	Location string `json:"location,omitempty"`
 }
 
 // Coverage counts outcomes: each branch and each condition has two.

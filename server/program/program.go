@@ -18,8 +18,13 @@ type Site struct {
 	// Pointers says that it compares addresses, whose distance means little.
 	Pointers bool
 
-	File         string
+	// File is the source as the compiler was given it, and Path the same made absolute.
+	File, Path   string
+	Function     string
 	Line, Column int
+	Predicate    trace.Predicate
+	// Case says that it tests one label of a switch.
+	Case bool
 
 	// The site has two slots, false first, in each of its copies.
 	firstSlot, stride, copies uint32

@@ -60,6 +60,9 @@ type Batch struct {
 	// States makes an unseen combination of the program's state variables count as novel. They
 	// are looked at before each read that goes past the input.
 	States bool
+	// Custom has the harness's LLVMFuzzerCustomMutator change each input before it runs, seeded by
+	// Seed and the input's index, to at most Limits.Bytes. Result.Input is the changed input.
+	Custom bool
 	// Analysis names who asked, for the statistics.
 	Analysis string
 }

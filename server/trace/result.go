@@ -12,13 +12,14 @@ const (
 	OutOfMemory               // Limits.Memory
 	Timeout                   // Limits.Time
 	Violation                 // one of the counted limits; Result.Limit says which
+	Sanitized                 // a sanitizer's report, which is on standard error
 	EndingCount
 )
 
 // Class folds an ending into one of the report's four.
 func (e Ending) Class() Ending {
 	switch e {
-	case Aborted, Asserted, OutOfMemory:
+	case Aborted, Asserted, OutOfMemory, Sanitized:
 		return Crash
 	default:
 		return e
@@ -52,6 +53,17 @@ type Approach struct {
 	// NBytes counts the input bytes read until then.
 	NBytes   uint32
 	Distance uint64
+	// Operands, Left and Right are as in a Record. Operands is NoOperands if there was no room.
+	Operands    Operands
+	Left, Right uint64
+}
+
+// Frame is a code address in the target or in one of its libraries.
+type Frame struct {
+	// Object is the file's path, and Address what its debug information calls the instruction.
+	// A return address is already moved back into its call.
+	Object  string
+	Address uint64
 }
 
 // Result is what one run reported. Its slices are valid only until Visit returns.
@@ -60,8 +72,14 @@ type Result struct {
 	Limit  Limit
 	// Signal is set for a Crash.
 	Signal int
-	// Address is the code address of a crash, abort or failed assert, or 0 when unknown.
+	// Address tells apart the places of crashes, aborts, failed asserts and sanitizers' reports.
+	// It is the same in every process, and 0 when unknown.
 	Address uint64
+	// Stack is where a run ended badly or first called reach_error, innermost first and without the
+	// runtime's own frames. Only a new process for each input gives it.
+	Stack []Frame
+	// Unread says that the program did not read from its standard input or its file.
+	Unread bool
 	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
 	ErrorReached bool
 	ErrorSite    uint32

@@ -1,0 +1,7 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+)
+
+func replayCommands(*operands) []*cli.Command { return nil }
