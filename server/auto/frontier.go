@@ -28,6 +28,8 @@ type frontier struct {
 	coverage *coverage.Map
 	// errorDistances is nil unless the search steers towards reach_error.
 	errorDistances []int
+	// Of every `searches` sites, the one at `index` is this search's to try first.
+	index, searches uint32
 
 	slots      []uint32
 	improvedAt []uint64
@@ -36,7 +38,7 @@ type frontier struct {
 }
 
 func newFrontier(p *program.Program, m *coverage.Map, steer bool) frontier {
-	f := frontier{program: p, coverage: m, improvedAt: make([]uint64, p.Slots())}
+	f := frontier{program: p, coverage: m, searches: 1, improvedAt: make([]uint64, p.Slots())}
 	if steer {
 		f.errorDistances = p.ErrorDistances()
 	}
@@ -64,13 +66,16 @@ func (f *frontier) add(gain *coverage.Gain, now uint64) {
 
 // handicap says how little an edge is worth, in units of one failure of the solver.
 func (f *frontier) handicap(slot uint32) int {
-	const coveredElsewhere, noGoal, noWayToError = 3, 2, 8
+	const coveredElsewhere, noGoal, anothers, noWayToError = 3, 2, 2, 8
 	wanted, handicap := f.program.OutcomeOf(slot^1), 0
 	if f.coverage.Covered(wanted) {
 		handicap += coveredElsewhere
 	}
 	if f.program.Sites[wanted/2].Role == abi.Fault {
 		handicap += noGoal
+	}
+	if wanted/2%f.searches != f.index {
+		handicap += anothers
 	}
 	switch {
 	case f.errorDistances == nil:
@@ -80,6 +85,19 @@ func (f *frontier) handicap(slot uint32) int {
 	default:
 		return handicap + bits.Len(uint(f.errorDistances[wanted]))/2
 	}
+}
+
+// share ranks the edges anew when searches have joined or left.
+func (f *frontier) share(index, searches int) {
+	if searches < 1 || uint32(index) == f.index && uint32(searches) == f.searches {
+		return
+	}
+	f.index, f.searches = uint32(index), uint32(searches)
+	for i := range f.unsolved {
+		e := &f.unsolved[i]
+		e.rank = e.failures + f.handicap(e.slot)
+	}
+	heap.Init(&f.unsolved)
 }
 
 // sweep drops the edges that are covered, and stops measuring those that have gone stale.

@@ -5,6 +5,7 @@ package paper
 
 import (
 	"cmp"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -42,6 +43,8 @@ type Options struct {
 	MaxMemory int64
 	// Imports, if set, is polled between analyses for inputs to add to the tree.
 	Imports func() [][]byte
+	// Untyped says that the program gets its input whole, and never reads padding.
+	Untyped bool
 }
 
 // Search is the state of one search. It is for one goroutine.
@@ -49,6 +52,7 @@ type Search struct {
 	prober
 	imports func() [][]byte
 	padding trace.Padding
+	untyped bool
 	seeds   int
 
 	scratch analysis.Scratch
@@ -60,7 +64,7 @@ type Search struct {
 
 // New returns a search that runs its inputs on runner.
 func New(runner trace.Runner, o Options) *Search {
-	s := &Search{imports: o.Imports, padding: o.Padding, samples: analysis.Samples{}}
+	s := &Search{imports: o.Imports, padding: o.Padding, untyped: o.Untyped, samples: analysis.Samples{}}
 	random := rand.New(rand.NewPCG(o.Seed, 0))
 	t := tree.New(cmp.Or(o.MaxMemory, defaultMemory))
 	s.prober = prober{
@@ -102,6 +106,9 @@ func (s *Search) Run() error {
 // seed runs the empty input: at first with the chosen padding, and whenever work runs out with
 // another, since zeros may well crash a program before its first comparison.
 func (s *Search) seed() (more bool, err error) {
+	if s.untyped {
+		return true, s.seedBytes()
+	}
 	paddings := [...]trace.Padding{s.padding, trace.Pad85, trace.PadZero, trace.PadSmall, trace.PadRandom}
 	if s.seeds >= len(paddings) {
 		diverged := s.tree.Divergences() > 0 && s.seeds < maxSeeds
@@ -117,6 +124,25 @@ func (s *Search) seed() (more bool, err error) {
 	s.batch.Padding = s.padding
 	s.seeds++
 	return true, err
+}
+
+// seedBytes starts a new tree from an input of another length, since no analysis changes that.
+func (s *Search) seedBytes() error {
+	const shortest = 8
+	longest := s.batch.Limits.Bytes
+	lengths := bits.Len(uint(longest/shortest)) + 1
+	input := make([]byte, min(shortest<<(s.seeds%lengths), longest))
+	for i := range input {
+		if s.seeds >= lengths {
+			input[i] = byte(s.random.Uint64())
+		} else if s.padding == trace.Pad85 {
+			input[i] = 85
+		}
+	}
+	s.seeds++
+	s.selector.Clear()
+	s.begin("seed", tree.None)
+	return s.probe([][]byte{input}, nil)
 }
 
 func (s *Search) runImports() error {
