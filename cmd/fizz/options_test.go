@@ -64,7 +64,7 @@ func TestBadFlags(t *testing.T) {
 		"--time soon":                 "such as 90",
 		"--time=":                     `--time cannot be ""`,
 		"--time":                      "needs an argument",
-		"--jobs 0":                    "from 1 to",
+		"--jobs 0":                    "--jobs 0",
 		"--seed -3":                   "whole number",
 		"--max-trace 4294967296":      "to 2147483647",
 		"--max-memory 2048":           "at least 1MiB",

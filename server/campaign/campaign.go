@@ -50,6 +50,8 @@ type campaign struct {
 	network  network
 	tally    engine.Tally
 	timeline []output.Point
+	// spentBefore is the tally at the last summary.
+	spentBefore map[string]uint64
 
 	divergences atomic.Uint64
 }
@@ -79,7 +81,7 @@ func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
 	}
 	confirming, stopConfirming := outlast(ctx, o.confirmingTime())
 	defer stopConfirming()
-	if c.keeper, err = triage.New(confirming, c.target, o.Output, o.raisedLimits(), o.hangTime()); err != nil {
+	if c.keeper, err = triage.New(confirming, c.target, o.Output, c.raisedLimits(), c.hangTime()); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, c.keeper.Close()) }()
@@ -127,7 +129,10 @@ func (c *campaign) prepare(ctx context.Context) (err error) {
 	}
 	p := c.target.Program
 	c.warn()
-	if !p.Verifier && !p.CallsError() && !c.Task {
+	if c.target.Source.Untyped() {
+		c.boundLength(0)
+	}
+	if !c.Task && (c.target.Source.Untyped() || !p.Verifier && !p.CallsError()) {
 		return nil
 	}
 	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: p.Bits}

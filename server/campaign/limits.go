@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,15 @@ import (
 
 // autoRecords bounds the traces that the solver asks for.
 const autoRecords = 100_000
+
+// defaultMaxLen is libFuzzer's.
+const defaultMaxLen = 4096
+
+// boundLength sets the length of byte inputs, which no stage may then exceed.
+func (o *Options) boundLength(longestSeed int) {
+	o.Limits.Bytes = cmp.Or(o.Limits.Bytes, min(max(defaultMaxLen, longestSeed), abi.MaxBytes))
+	o.OptimizerLimits.Bytes = o.Limits.Bytes
+}
 
 // orDefaults fills the zero fields of l.
 func orDefaults(l, defaults trace.Limits) trace.Limits {
@@ -66,6 +76,9 @@ func (o *Options) confirmingTime() time.Duration {
 
 // Validate refuses limits and names that fizz does not have.
 func (o *Options) Validate() error {
+	if o.Jobs == 0 {
+		return errors.New("--jobs 0 leaves nothing to run the search; give at least 1")
+	}
 	for _, limit := range []struct {
 		what        string
 		value, most int

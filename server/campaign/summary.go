@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"fmt"
+	"path/filepath"
 	"time"
 
 	"fizz/server/output"
@@ -41,8 +43,11 @@ func (c *campaign) summarise(reason string) *output.Summary {
 		StopReason: reason, Executor: string(c.kind), Strategy: string(c.Strategy), Seed: c.Seed, Jobs: c.Jobs,
 		Analyses: map[string]output.Analysis{}, Divergences: c.divergences.Load(),
 		Seconds: time.Since(c.start).Seconds(),
+		Target:  c.target.Path(), Args: c.Args, Input: c.target.Source.String(),
 	}
-	for name, executions := range c.tally.Executions() {
+	spent := c.tally.Executions()
+	s.Working = c.working(spent)
+	for name, executions := range spent {
 		s.Analyses[name] = output.Analysis{Executions: executions}
 		s.Executions += executions
 	}
@@ -59,4 +64,24 @@ func (c *campaign) summarise(reason string) *output.Summary {
 	})
 	s.Timeline = c.timeline
 	return s
+}
+
+// working names the analysis that ran most since the last call, and the condition last focused on.
+func (c *campaign) working(spent map[string]uint64) (what string) {
+	var most uint64
+	for name, executions := range spent {
+		if recent := executions - c.spentBefore[name]; recent > most {
+			what, most = name, recent
+		}
+	}
+	c.spentBefore = spent
+	if number, focused := c.tally.TakeFocus(); focused && int(number) < len(c.target.Program.Sites) {
+		site := &c.target.Program.Sites[number]
+		place := fmt.Sprintf("%s:%d", filepath.Base(site.File), site.Line)
+		if what == "" || what == "mutation" {
+			return "mutation; solver at " + place
+		}
+		return what + " at " + place
+	}
+	return what
 }

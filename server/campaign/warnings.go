@@ -15,7 +15,7 @@ func (c *campaign) warn() {
 		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo the target's use of: " +
 			strings.Join(p.Obstacles[:min(len(p.Obstacles), maxObstaclesShown)], ", "))
 	}
-	if !p.Verifier {
+	if !p.Verifier && !c.target.Source.Untyped() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; it must call __VERIFIER_nondet_*")
 	}
 	if c.Goal == Error && !p.CallsError() {

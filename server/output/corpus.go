@@ -6,12 +6,31 @@ import (
 	"path/filepath"
 )
 
-// AddInput adds an input to the corpus, named by its SHA-1 as libFuzzer names it.
-func (d *Dir) AddInput(input []byte) error {
+// InputName is an input's name in corpus/: its SHA-1, as libFuzzer names it.
+func InputName(input []byte) string {
 	sum := sha1.Sum(input)
-	if err := d.write(filepath.Join(corpusFolder, hex.EncodeToString(sum[:])), input, 0o666); err != nil {
+	return hex.EncodeToString(sum[:])
+}
+
+// AddInput adds an input to the corpus, unless it is there.
+func (d *Dir) AddInput(input []byte) error {
+	name := InputName(input)
+	d.corpusMu.Lock()
+	defer d.corpusMu.Unlock()
+	if d.corpus[name] {
+		return nil
+	}
+	if err := d.write(filepath.Join(corpusFolder, name), input, 0o666); err != nil {
 		return err
 	}
+	d.corpus[name] = true
 	d.found.Store(true)
 	return nil
+}
+
+// CorpusSize counts the inputs in the corpus.
+func (d *Dir) CorpusSize() int {
+	d.corpusMu.Lock()
+	defer d.corpusMu.Unlock()
+	return len(d.corpus)
 }

@@ -29,6 +29,7 @@ const (
 // because it may be the program that the new campaign runs.
 var results = []string{
 	summaryFile, corpusFolder, suiteFolder, bugsFolder, hangsFolder, memoryFolder, tempFolder,
+	"ledger.json", "report.html", "coverage.info", "export",
 }
 
 // Dir is an output folder, locked until Close. Its methods may be called concurrently.
@@ -40,6 +41,9 @@ type Dir struct {
 	found       atomic.Bool // an input, test or finding was added
 	keptTarget  bool
 	hasSuite    bool
+
+	corpusMu sync.Mutex
+	corpus   map[string]bool // the names in corpus/
 
 	suiteMu  sync.Mutex
 	tests    []string
@@ -56,7 +60,7 @@ func Create(path string, overwrite bool) (*Dir, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the output folder: %w; choose another with -o", err)
 	}
-	d := &Dir{path: path, lock: lock}
+	d := &Dir{path: path, lock: lock, corpus: map[string]bool{}}
 	if err := d.claim(overwrite); err != nil {
 		lock.Close()
 		return nil, err

@@ -9,14 +9,18 @@ type Summary struct {
 	Format     int     `json:"format"`
 	Executions uint64  `json:"executions"`
 	Seconds    float64 `json:"seconds"`
-	// StopReason is one of: running, time, executions, covered, error_reached, depleted, interrupted.
-	StopReason   string `json:"stop_reason"`
-	Executor     string `json:"executor"`
-	Strategy     string `json:"strategy"`
-	Seed         uint64 `json:"seed"`
-	Jobs         int    `json:"jobs"`
-	Tests        int    `json:"tests"`
-	ErrorReached bool   `json:"error_reached"`
+	// StopReason is one of: running, time, executions, covered, error_reached, finding, depleted,
+	// interrupted, failed.
+	StopReason string `json:"stop_reason"`
+	// Target is an absolute path, and Args are the arguments that it was given.
+	Target       string   `json:"target"`
+	Args         []string `json:"args,omitempty"`
+	Executor     string   `json:"executor"`
+	Strategy     string   `json:"strategy"`
+	Seed         uint64   `json:"seed"`
+	Jobs         int      `json:"jobs"`
+	Tests        int      `json:"tests"`
+	ErrorReached bool     `json:"error_reached"`
 	// Findings, Hangs and MemoryOverruns are never null in the file.
 	Findings       []Finding           `json:"findings"`
 	Hangs          []Finding           `json:"hangs"`
@@ -47,7 +51,7 @@ type Summary struct {
 type Finding struct {
 	// Name is the finding's folder.
 	Name string `json:"name"`
-	// Kind is one of: reach_error, assert, abort, signal, hang, memory.
+	// Kind is one of: reach_error, assert, abort, signal, sanitizer, hang, memory.
 	Kind     string  `json:"kind"`
 	Signal   string  `json:"signal,omitempty"`
 	Location string  `json:"location,omitempty"`
@@ -62,7 +66,12 @@ type Finding struct {
 	Replay string `json:"replay,omitempty"`
 	// Known says that the user listed it, so it does not fail the campaign.
 	Known bool `json:"known,omitempty"`
+	// Stale says that an earlier campaign found it, and that its input no longer shows it.
+	Stale bool `json:"stale,omitempty"`
 }
+
+// Fails reports whether the finding should fail a CI job.
+func (f *Finding) Fails() bool { return !f.Known && !f.Stale }
 
 // Frame is one call on a finding's stack.
 type Frame struct {

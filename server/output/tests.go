@@ -42,18 +42,18 @@ func (d *Dir) nextTestName() string {
 }
 
 // KeepTests makes the named tests the whole suite, renaming them so that they sort in that order.
-// The suite has all their coverage at every moment.
+// It puts the new names in best. The suite has all their coverage at every moment.
 func (d *Dir) KeepTests(best []string) error {
 	d.suiteMu.Lock()
 	defer d.suiteMu.Unlock()
 	old, kept := d.tests, map[string]bool{}
 	d.tests = nil
-	for _, name := range best {
+	for i, name := range best {
 		renamed := d.nextTestName()
 		if err := os.Rename(d.join(filepath.Join(suiteFolder, name)), d.join(filepath.Join(suiteFolder, renamed))); err != nil {
 			return fmt.Errorf("cannot order the test suite: %w; it is whole, but not minimised", err)
 		}
-		d.tests, kept[name] = append(d.tests, renamed), true
+		d.tests, kept[name], best[i] = append(d.tests, renamed), true, renamed
 	}
 	for _, name := range old {
 		if kept[name] {

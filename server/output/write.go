@@ -23,6 +23,7 @@ func (d *Dir) publish(name string, fill func(temp string) error) error {
 	return nil
 }
 
+// write replaces a file of the folder atomically.
 func (d *Dir) write(name string, data []byte, mode os.FileMode) error {
 	return d.publish(name, func(temp string) error { return os.WriteFile(temp, data, mode) })
 }

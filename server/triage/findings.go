@@ -73,6 +73,7 @@ func (k *Keeper) confirm(input []byte, limits trace.Limits) (found bool, err err
 			return true, err
 		}
 		k.findings = append(k.findings, f)
+		k.announce(r.Input)
 	}
 	k.errorReached = k.errorReached || r.ErrorReached
 	// The suite must reach whatever error the summary claims.

@@ -20,6 +20,7 @@ import (
 // Keeper holds what all the searches of a campaign have found. It may be used concurrently.
 type Keeper struct {
 	mu       sync.Mutex
+	target   *executor.Target
 	program  *program.Program
 	locate   Locator
 	output   *output.Dir
@@ -45,6 +46,10 @@ type Keeper struct {
 	hangChecks   int
 	errorReached bool
 	unconfirmed  uint64
+	// repeats counts the runs that were repeated to confirm their coverage, and unsteady those that had less.
+	repeats, unsteady int
+	lastGain          time.Duration
+	listeners         []func(input []byte)
 }
 
 // New returns a keeper whose confirming runs have these limits. A hang is a run that takes longer
@@ -53,7 +58,7 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, limits t
 	p := target.Program
 	outcomes := 2 * len(p.Sites)
 	k := &Keeper{
-		program: p, output: out, limits: limits, hangTime: hangTime, start: time.Now(), corpus: coverage.New(p, false),
+		target: target, program: p, output: out, limits: limits, hangTime: hangTime, start: time.Now(), corpus: coverage.New(p, false),
 		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
 		locate: newLocator(target.Path()), won: map[string]int{}, attempts: map[string]int{},
 	}
@@ -79,7 +84,47 @@ func (k *Keeper) Offer(analysis string, r *trace.Result, gain *coverage.Gain) (k
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if gain = k.corpus.Add(r); gain.Covers() {
+	return k.keep(analysis, r, findings)
+}
+
+// Notify has listen called with the input of each newly confirmed test and finding. It may keep
+// the input but not change it, and must neither block nor call the keeper.
+func (k *Keeper) Notify(listen func(input []byte)) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.listeners = append(k.listeners, listen)
+}
+
+func (k *Keeper) announce(input []byte) {
+	for _, listen := range k.listeners {
+		listen(input)
+	}
+}
+
+// Adopt runs inputs from outside in forks, and keeps whatever they add: as corpus, tests and findings.
+func (k *Keeper) Adopt(analysis string, inputs [][]byte) error {
+	for _, input := range inputs {
+		if err := k.adopt(analysis, input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *Keeper) adopt(analysis string, input []byte) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	r, err := k.repeat(k.forks, input, k.limits)
+	if err != nil {
+		return err
+	}
+	_, err = k.keep(analysis, &r, Classify(k.program, k.locate, &r))
+	return err
+}
+
+func (k *Keeper) keep(analysis string, r *trace.Result, findings []output.Finding) (kept bool, err error) {
+	gain := k.corpus.Add(r)
+	if gain.Covers() {
 		kept = true
 		if err := k.output.AddInput(r.Input); err != nil {
 			return kept, err
@@ -119,6 +164,8 @@ func (k *Keeper) Describe(s *output.Summary) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	s.ErrorReached, s.Unconfirmed = k.errorReached, k.unconfirmed
+	s.Corpus, s.LastGain = k.output.CorpusSize(), k.lastGain.Seconds()
+	s.Stability = 1 - float64(k.unsteady)/float64(max(k.repeats, 1))
 	if k.output.HasSuite() {
 		s.Tests = len(k.tests)
 	}

@@ -2,8 +2,10 @@ package triage
 
 import (
 	"slices"
+	"time"
 
 	"fizz/server/coverage"
+	"fizz/server/output"
 	"fizz/server/suite"
 	"fizz/server/trace"
 )
@@ -18,8 +20,28 @@ const (
 // test is a confirmed run that covered a goal.
 type test struct {
 	coverage.Candidate
-	file         string
+	file, input  string
 	reachesError bool
+}
+
+// Test describes a test.
+type Test struct {
+	// File is its name in test-suite/, or empty if there is no suite. Input is its name in corpus/.
+	File, Input string
+	// Goals are the sorted outcomes that it covers, of those that coverage.IsGoal accepts. They
+	// must not be changed.
+	Goals []uint32
+}
+
+// Tests returns the tests in the suite's order. Minimise drops some, and renames the others' files.
+func (k *Keeper) Tests() []Test {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	tests := make([]Test, len(k.tests))
+	for i, t := range k.tests {
+		tests[i] = Test{File: t.file, Input: t.input, Goals: t.Goals}
+	}
+	return tests
 }
 
 // endsCleanly reports whether a validator will see the run end by itself. One that is killed, or
@@ -52,7 +74,7 @@ func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 	if err != nil {
 		return err
 	}
-	if !endsCleanly(&again) && len(again.Values) > 0 {
+	if !endsCleanly(&again) && len(again.Values) > 0 && !k.target.Source.Untyped() {
 		// Without its last value the run exits there, with its coverage up to that point.
 		short, err := k.repeat(k.forks, again.Input[:again.Values[len(again.Values)-1].Offset], k.limitsFor(r))
 		if err != nil {
@@ -67,7 +89,9 @@ func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 	}
 	if slices.ContainsFunc(r.Hits, func(h trace.Hit) bool { return !k.covered[k.program.OutcomeOf(h.Slot)] }) {
 		k.unconfirmed++
+		k.unsteady++
 	}
+	k.repeats++
 	// The repeat may have gone further than the search ever will.
 	if err := k.considerFindings(Classify(k.program, k.locate, &again), &again); err != nil {
 		return err
@@ -101,7 +125,9 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 		if !k.covered[outcome] && k.program.Sites[outcome/2].Branches {
 			k.uncovered--
 		}
-		k.covered[outcome] = true
+		if !k.covered[outcome] {
+			k.covered[outcome], k.lastGain = true, time.Since(k.start)
+		}
 	}
 	if fresh == 0 && !cleaner {
 		return nil
@@ -109,11 +135,18 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 	slices.Sort(t.Goals)
 	t.Goals = slices.Clone(slices.Compact(t.Goals))
 	k.won[analysis] += fresh
+	t.input = output.InputName(r.Input)
+	if err := k.output.AddInput(r.Input); err != nil {
+		return err
+	}
 	if k.output.HasSuite() {
-		t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached))
+		if t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached)); err != nil {
+			return err
+		}
 	}
 	k.tests = append(k.tests, t)
-	return err
+	k.announce(r.Input)
+	return nil
 }
 
 // Minimise replaces the suite by few tests with the same coverage, best first.
@@ -135,5 +168,9 @@ func (k *Keeper) Minimise(errorFirst bool) error {
 	if !k.output.HasSuite() {
 		return nil
 	}
-	return k.output.KeepTests(files)
+	err := k.output.KeepTests(files)
+	for i := range k.tests {
+		k.tests[i].file = files[i]
+	}
+	return err
 }

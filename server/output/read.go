@@ -1,0 +1,58 @@
+package output
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// maxJSON bounds summary.json and finding.json.
+const maxJSON = 64 << 20
+
+// ReadSummary reads an output folder's summary.json. It changes nothing, and works while a
+// campaign runs. The error wraps fs.ErrNotExist if there is no summary.
+func ReadSummary(dir string) (*Summary, error) {
+	path := filepath.Join(dir, summaryFile)
+	// A newer format may give a field another type, so the version is read alone first.
+	var version struct{ Format int }
+	s := new(Summary)
+	err := readJSON(path, &version, s)
+	switch {
+	case version.Format > Format:
+		return nil, fmt.Errorf("%s has format %d, and this fizz reads up to format %d; use a newer fizz",
+			dir, version.Format, Format)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s holds no results: %w; give the folder that fizz fuzz or fizz run wrote", dir, err)
+	case err != nil:
+		return nil, err
+	case version.Format < 1:
+		return nil, fmt.Errorf("%s names no format, so fizz did not write it; give a campaign's output folder", path)
+	}
+	return s, nil
+}
+
+// readJSON decodes a file into each of the values in turn.
+func readJSON(path string, values ...any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxJSON+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxJSON {
+		return fmt.Errorf("%s is larger than %d MiB, so fizz did not write it", path, maxJSON>>20)
+	}
+	for _, v := range values {
+		if err := json.Unmarshal(data, v); err != nil {
+			return fmt.Errorf("%s is damaged: %w", path, err)
+		}
+	}
+	return nil
+}
