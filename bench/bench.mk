@@ -14,7 +14,7 @@ $(BENCH):
 	@go build -buildvcs=false -o $@ ./bench
 
 # Setup brings libFuzzer's runtime, which for 32 bits also needs g++-multilib.
-PEER_PACKAGES := afl++ g++-multilib
+PEER_PACKAGES := afl++ g++-multilib libstb-dev libjsmn-dev rapidjson-dev
 
 # Runs make again because the compiler's variables are read before setup installs it.
 bench-tools: setup $(BENCH)
