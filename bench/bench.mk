@@ -2,7 +2,8 @@
 # default of its flag.
 
 BENCH := build/bench/bench
-.PHONY: $(BENCH) bench-tools bench bench-without bench-quick bench-go bench-scale bench-soak
+.PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-without bench-quick \
+	bench-go bench-scale bench-soak
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
 # environment, where names such as TIME mean other things.
@@ -14,7 +15,7 @@ $(BENCH):
 	@go build -buildvcs=false -o $@ ./bench
 
 # Setup brings libFuzzer's runtime, which for 32 bits also needs g++-multilib.
-PEER_PACKAGES := afl++ g++-multilib libstb-dev libjsmn-dev rapidjson-dev
+PEER_PACKAGES := afl++ lld g++-multilib libstb-dev libjsmn-dev rapidjson-dev
 
 # Runs make again because the compiler's variables are read before setup installs it.
 bench-tools: setup $(BENCH)
@@ -31,9 +32,21 @@ bench-tools: setup $(BENCH)
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 	@$(MAKE) -s all
 
+BENCH_COMPARE = $(call bench_flag,time,TIME) $(call bench_flag,tools,TOOLS) \
+	$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
+BENCH_PROGRAMS = $(BENCH) run $(BENCH_COMPARE) $(BENCH_TASKS) $(call bench_flag,out,OUT)
+
+# One recipe, so that make -j does not run both at once. TASKS and FILTER choose among programs,
+# and so leave the libraries out.
 bench: bench-tools
-	$(BENCH) run $(BENCH_RUN) $(BENCH_TASKS) $(call bench_flag,tools,TOOLS) \
-		$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
+	$(BENCH_PROGRAMS)
+	$(if $(strip $(BENCH_TASKS)),,$(BENCH) libraries $(BENCH_COMPARE) $(if $(OUT),--out '$(OUT)/libraries'))
+
+bench-programs: bench-tools
+	$(BENCH_PROGRAMS)
+
+bench-libraries: bench-tools
+	$(BENCH) libraries $(BENCH_COMPARE) $(call bench_flag,filter,FILTER) $(call bench_flag,out,OUT)
 
 # One column with everything, and one without each technique.
 GOAL = branches
@@ -47,7 +60,7 @@ bench-without: bench-tools
 
 bench-quick: TIME = 4s
 bench-quick: SEEDS = 1
-bench-quick: bench
+bench-quick: bench-programs
 
 bench-go: setup
 	@$(MAKE) -s all

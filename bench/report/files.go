@@ -34,13 +34,12 @@ func (r *Results) tsv(g grid, tool string) []byte {
 		if c == nil {
 			continue
 		}
-		covered := median(figures(c, func(run Run) float64 { return float64(run.Covered) }))
 		reached := "False"
 		if c.errorShare() > 0.5 {
 			reached = "True"
 		}
 		text = fmt.Appendf(text, "%s\t%d\t%s\t%d\t%s\t%s\n",
-			t.Name, int(covered), reached, c[0].Goals, number("%.0f", c.rate()), c[0].Executor)
+			t.Name, int(c.medianBranches()), reached, c[0].Goals, number("%.0f", c.rate()), c[0].Executor)
 	}
 	return text
 }

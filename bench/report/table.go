@@ -22,6 +22,27 @@ type table struct {
 // Table returns the results as text.
 func (r *Results) Table() string {
 	t := &table{grid: r.grid(), tools: r.Tools}
+	var verdicts []string
+	if slices.ContainsFunc(r.Tasks, func(each task.Task) bool { return each.Library }) {
+		t.libraries()
+		verdicts = t.verdicts()
+	} else {
+		t.programs()
+	}
+	t.executors(r.Runs)
+
+	var text bytes.Buffer
+	aligned := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	_, _ = fmt.Fprintln(aligned, strings.Join(t.lines, "\n")) // a buffer cannot fail
+	_ = aligned.Flush()
+	lines := []string{fmt.Sprintf("Tasks: %d. Seeds: %d. Each run has %gs on one core.", len(t.tasks), r.Seeds, r.Seconds)}
+	for line := range strings.Lines(text.String()) {
+		lines = append(lines, strings.TrimRight(line, " \n"))
+	}
+	return strings.Join(slices.Concat(lines, verdicts, r.problems()), "\n") + "\n"
+}
+
+func (t *table) programs() {
 	t.byFamily("Branch coverage, mean %", func(g grid, tool string) string { return number("%.1f", g.coverage(tool)) })
 	t.byFamily("Errors reached / reachable", func(g grid, tool string) string {
 		return fmt.Sprintf("%.3g/%d", g.errors(tool), len(g.where(reachable).tasks))
@@ -34,17 +55,6 @@ func (r *Results) Table() string {
 	t.byFamily("Peak memory, MiB", func(g grid, tool string) string {
 		return number("%.0f", highest(g.perTask(tool, cell.mebibytes)))
 	})
-	t.executors(r.Runs)
-
-	var text bytes.Buffer
-	aligned := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintln(aligned, strings.Join(t.lines, "\n")) // a buffer cannot fail
-	_ = aligned.Flush()
-	lines := []string{fmt.Sprintf("Tasks: %d. Seeds: %d. Each run has %gs on one core.", len(t.tasks), r.Seeds, r.Seconds)}
-	for line := range strings.Lines(text.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
-	}
-	return strings.Join(append(lines, r.problems()...), "\n") + "\n"
 }
 
 func (t *table) heading(title string) {

@@ -11,6 +11,7 @@ import (
 
 	"fizz/bench/harness"
 	"fizz/bench/proc"
+	"fizz/bench/report"
 	"fizz/bench/task"
 	"fizz/bench/tool"
 )
@@ -76,16 +77,9 @@ func onCores(n int, work func() error) error {
 }
 
 func atLeast(what string, ratio, target float64) {
-	fmt.Printf("%s: %.2f (target: at least %g, %s)\n", what, ratio, target, verdict(ratio >= target))
+	fmt.Printf("%s: %.2f (target: at least %g, %s)\n", what, ratio, target, report.Verdict(ratio >= target))
 }
 
 func atMost(what string, ratio, target float64) {
-	fmt.Printf("%s: %.2f (target: at most %g, %s)\n", what, ratio, target, verdict(ratio <= target))
-}
-
-func verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	return "MISSED"
+	fmt.Printf("%s: %.2f (target: at most %g, %s)\n", what, ratio, target, report.Verdict(ratio <= target))
 }

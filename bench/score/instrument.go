@@ -31,11 +31,19 @@ type marker struct {
 }
 
 // instrument returns textual IR in which every decision first reports its outcome, and the
-// number of outcomes.
-func instrument(ir string) ([]byte, int) {
+// number of outcomes. It leaves out a function unless counts accepts its first line.
+func instrument(ir string, counts func(definition string) bool) ([]byte, int) {
 	var m marker
 	lines := strings.Split(ir, "\n")
+	counted := false
 	for i, line := range lines {
+		if strings.HasPrefix(line, "define ") {
+			counted = counts(line)
+		}
+		if !counted {
+			m.ir = fmt.Appendln(m.ir, line)
+			continue
+		}
 		if branch := branchLine.FindStringSubmatch(line); branch != nil {
 			m.hit(m.choose(branch[1], m.newGoal(), m.newGoal()))
 		} else if head := switchLine.FindStringSubmatch(line); head != nil {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"fizz/bench/harness"
-	"fizz/bench/proc"
 	"fizz/bench/task"
 )
 
@@ -25,6 +24,7 @@ const patience = time.Second
 type Scorer struct {
 	Goals   int
 	program string
+	library bool
 }
 
 // Score is what a suite achieves.
@@ -39,20 +39,27 @@ type Score struct {
 
 // New builds the scorer of a task, or finds it in the cache.
 func New(ctx context.Context, cache harness.Cache, t task.Task) (Scorer, error) {
+	replayer := []string{"clang", t.Width(), "-O0", "-w", "-c", "c/replay.c"}
+	version := instrumentVersion + filepath.Ext(t.Path)
+	if t.Library {
+		replayer, version = append(replayer, "-DLIBRARY"), version+t.Name
+	}
 	dir, err := cache.Build(ctx, t, harness.Recipe{
-		Version: instrumentVersion + filepath.Ext(t.Path),
+		Version: version,
 		Prepare: func(dir string) error {
-			ir, err := proc.Output(ctx, dir, append([]string{"clang", t.Width(), "-S", "-emit-llvm", "-o", "-"}, t.Source()...)...)
+			marked, goals, err := markedIR(ctx, dir, t)
 			if err != nil {
 				return err
 			}
-			marked, goals := instrument(string(ir))
 			return errors.Join(
 				os.WriteFile(filepath.Join(dir, "task.ll"), marked, 0o644),
 				os.WriteFile(filepath.Join(dir, "goals"), []byte(strconv.Itoa(goals)), 0o644))
 		},
-		Commands: [][]string{{"clang", t.Width(), "-O0", "-w", "task.ll", "c/replay.c", "-Wl,--wrap=main", "-lm", "-o", "replay"}},
-		Keep:     []string{"replay", "goals"},
+		Commands: [][]string{
+			replayer,
+			{t.Compiler("clang", "clang++"), t.Width(), "-O0", "-w", "task.ll", "replay.o", "-Wl,--wrap=main", "-lm", "-o", "replay"},
+		},
+		Keep: []string{"replay", "goals"},
 	})
 	if err != nil {
 		return Scorer{}, err
@@ -62,11 +69,11 @@ func New(ctx context.Context, cache harness.Cache, t task.Task) (Scorer, error) 
 		return Scorer{}, err
 	}
 	goals, err := strconv.Atoi(string(count))
-	return Scorer{Goals: goals, program: filepath.Join(dir, "replay")}, err
+	return Scorer{Goals: goals, program: filepath.Join(dir, "replay"), library: t.Library}, err
 }
 
-// Score replays each test in a process of its own. Text tests always get the full limits. Raw
-// ones get a peer's limits first, and the full ones while that pays.
+// Score replays each test in a process of its own. Text tests and a library's inputs always get
+// the full limits. Others get a peer's limits first, and the full ones while that pays.
 func (s Scorer) Score(ctx context.Context, tests []Test) (Score, error) {
 	r, err := startReplayer(ctx, s)
 	if err != nil {
@@ -77,12 +84,13 @@ func (s Scorer) Score(ctx context.Context, tests []Test) (Score, error) {
 	tests = distinct(tests)
 	var promising, others []Test
 	for _, test := range tests {
-		if err := r.run(test, !test.Text); err != nil {
+		brief := !test.Text && !s.library
+		if err := r.run(test, brief); err != nil {
 			return Score{}, err
 		}
 		gained := first.add(r.slots, test.Seconds)
 		switch {
-		case test.Text || r.slots[cutShortSlot] == 0:
+		case !brief || r.slots[cutShortSlot] == 0:
 		case gained:
 			promising = append(promising, test)
 		default:

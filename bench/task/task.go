@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Task is one C program.
+// Task is one program.
 type Task struct {
 	// Name is the program's path below the folder of tasks.
 	Name string `json:"name"`
@@ -24,6 +24,8 @@ type Task struct {
 	M32  bool   `json:"m32"`
 	// Reachable says that the definition declares reach_error reachable.
 	Reachable bool `json:"reachable"`
+	// Library says that the program is a libFuzzer harness for the header library Name.
+	Library bool `json:"library,omitempty"`
 }
 
 // Width returns the compiler flag for the task's data model.

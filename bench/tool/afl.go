@@ -18,7 +18,7 @@ import (
 	"fizz/bench/task"
 )
 
-// AFL is AFL++ with its fork server and cmplog. Debian builds it for 64 bits only.
+// AFL is AFL++ with cmplog. Debian builds it for 64 bits only.
 type AFL struct{ Cache harness.Cache }
 
 var (
@@ -37,11 +37,21 @@ func (AFL) Name() string { return "afl" }
 // Kind implements Tool.
 func (a AFL) Kind() string { return a.Name() }
 
-// Build implements Tool. The cmplog build is the ordinary target too, because afl-fuzz 4.04c
-// ignores the program after -c and starts the ordinary one again. Idle hooks cost a test each.
+// Build implements Tool.
 func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
+	recipe := aflRecipe(t)
+	if t.Library {
+		recipe = aflLibraryRecipe(t)
+	}
+	dir, err := a.Cache.Build(ctx, t, recipe)
+	return filepath.Join(dir, "target"), err
+}
+
+// aflRecipe makes the cmplog build the ordinary target too, because of the fault that cmplog.c
+// describes. Idle hooks cost a test each, which is nothing beside a fork.
+func aflRecipe(t task.Task) harness.Recipe {
 	compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "AFL_LLVM_CMPLOG=1", "afl-clang-fast"}
-	dir, err := a.Cache.Build(ctx, t, harness.Recipe{
+	return harness.Recipe{
 		Commands: [][]string{
 			slices.Concat(compiler, []string{"-c", "-o", "task.o"}, t.Source()),
 			isolate("task.o", endings...),
@@ -49,13 +59,17 @@ func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
 			slices.Concat(compiler, []string{"-no-pie", "task.o", "harness.o", "-lm", "-o", "target"}),
 		},
 		Keep: []string{"target"},
-	})
-	return filepath.Join(dir, "target"), err
+	}
 }
 
 // Run implements Tool.
 func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
-	in, out := filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
+	if job.Library {
+		// It cannot start from nothing, so it gets what libFuzzer starts from. Left to itself it cuts
+		// runs short after 20 ms, and gives a second to those that found something.
+		cmplog := filepath.Join(filepath.Dir(target), "cmplog")
+		return runAFL(ctx, job, [][]byte{[]byte("\n")}, "-m", fmt.Sprint(maxMebibytes), "-c", cmplog, "--", target)
+	}
 	candidates := seeds(job.Seed)
 	survivors := slices.DeleteFunc(slices.Clone(candidates), func(input []byte) bool {
 		return !survives(ctx, job.Dir, target, input)
@@ -67,14 +81,18 @@ func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 		}
 		return o, ctx.Err()
 	}
-	if err := writeSeeds(in, survivors); err != nil {
+	return runAFL(ctx, job, survivors, "-t", "1000", "-c", target, "--", target)
+}
+
+func runAFL(ctx context.Context, job Job, seeds [][]byte, args ...string) (Outcome, error) {
+	in, out := filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
+	if err := writeSeeds(in, seeds); err != nil {
 		return Outcome{}, err
 	}
 	start := time.Now()
 	usage, err := proc.Measure(ctx, job.Dir, job.Time, syscall.SIGINT, slices.Concat([]string{"env"}, aflEnvironment, []string{
-		"afl-fuzz", "-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "-t", "1000", "-G", fmt.Sprint(maxInput),
-		"-c", target, "-l", "2", "--", target,
-	})...)
+		"afl-fuzz", "-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "-G", fmt.Sprint(maxInput), "-l", "2",
+	}, args)...)
 	if err != nil {
 		return Outcome{}, err
 	}

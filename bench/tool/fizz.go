@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,6 +74,9 @@ func (*Fizz) Kind() string { return "fizz" }
 // Build implements Tool. It is never cached, since fizz is what changes between benchmarks.
 func (f *Fizz) Build(ctx context.Context, t task.Task, dir string) (string, error) {
 	target := filepath.Join(dir, "target")
+	if t.Library {
+		return target, f.buildLibrary(ctx, t, target)
+	}
 	args := []string{f.Command, "build"}
 	if t.M32 {
 		args = append(args, "--m32")
@@ -85,6 +89,9 @@ func (f *Fizz) Build(ctx context.Context, t task.Task, dir string) (string, erro
 func (f *Fizz) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 	out := filepath.Join(job.Dir, "out")
 	args := []string{f.Command, "fuzz", "-o", out, "--time", job.Time.String(), "--seed", fmt.Sprint(job.Seed)}
+	if job.Library {
+		args = append(args, "--max-len", fmt.Sprint(maxInput))
+	}
 	flags := strings.Fields(f.Flags)
 	if !slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--jobs") }) {
 		args = append(args, "--jobs", "1")
@@ -109,6 +116,37 @@ func (f *Fizz) Run(ctx context.Context, target string, job Job) (Outcome, error)
 		o.Warnings = append(o.Warnings, fmt.Sprintf("ended late, after %.1fs", usage.Elapsed.Seconds()))
 	}
 	o.Executions, o.Seconds = o.Summary.Executions, o.Summary.Seconds
-	o.Tests, err = score.ReadXML(filepath.Join(out, "test-suite"))
+	if job.Library {
+		o.Tests, err = FizzInputs(out)
+	} else {
+		o.Tests, err = score.ReadXML(filepath.Join(out, "test-suite"))
+	}
 	return o, err
+}
+
+// IsFizzOutput reports whether dir is an output folder of fizz.
+func IsFizzOutput(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".fizz"))
+	return err == nil
+}
+
+// FizzInputs reads the corpus of an output folder, and the inputs of its findings, hangs and
+// memory overruns.
+func FizzInputs(out string) ([]score.Test, error) {
+	tests, err := score.ReadRaw(time.Time{}, filepath.Join(out, "corpus"))
+	if err != nil {
+		return nil, err
+	}
+	folder := os.DirFS(out)
+	for _, kind := range []string{"findings", "hangs", "memory"} {
+		names, _ := fs.Glob(folder, kind+"/*/input") // the pattern is valid
+		for _, name := range names {
+			input, err := fs.ReadFile(folder, name)
+			if err != nil {
+				return nil, err
+			}
+			tests = append(tests, score.Test{Data: input})
+		}
+	}
+	return tests, nil
 }

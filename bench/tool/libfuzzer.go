@@ -20,12 +20,19 @@ import (
 // LibFuzzer is libFuzzer with value profiles, in-process.
 type LibFuzzer struct{ Cache harness.Cache }
 
-// Without length control it covers far more of a state machine in seconds. The harness deals with
-// signals and time itself.
-var libFuzzerFlags = []string{
-	"-use_value_profile=1", "-len_control=0", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
-	"-close_fd_mask=3", "-reload=0", "-timeout=0", "-rss_limit_mb=0", "-detect_leaks=0",
-	"-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
+// libFuzzerFlags leave signals to our own harnesses, which go on after a crash.
+func libFuzzerFlags(library bool) []string {
+	flags := []string{
+		"-use_value_profile=1", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
+		"-close_fd_mask=3", "-reload=0", "-detect_leaks=0",
+		"-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
+	}
+	if library {
+		return append(flags, "-timeout=1", fmt.Sprint("-rss_limit_mb=", maxMebibytes), "-artifact_prefix=artifacts/")
+	}
+	// Without length control it covers far more of a state machine in seconds. The harness of a task
+	// deals with time and memory itself.
+	return append(flags, "-len_control=0", "-timeout=0", "-rss_limit_mb=0")
 }
 
 // Name implements Tool.
@@ -36,7 +43,11 @@ func (l LibFuzzer) Kind() string { return l.Name() }
 
 // Build implements Tool. It falls back to 64 bits where there is no 32-bit runtime.
 func (l LibFuzzer) Build(ctx context.Context, t task.Task, _ string) (string, error) {
-	dir, err := l.Cache.Build(ctx, t, libFuzzerRecipe(t, t.Width()))
+	recipe := libFuzzerRecipe(t, t.Width())
+	if t.Library {
+		recipe = libFuzzerLibraryRecipe(t)
+	}
+	dir, err := l.Cache.Build(ctx, t, recipe)
 	if err != nil && t.M32 {
 		dir, err = l.Cache.Build(ctx, t, libFuzzerRecipe(t, "-m64"))
 	}
@@ -57,16 +68,17 @@ func libFuzzerRecipe(t task.Task, width string) harness.Recipe {
 	}
 }
 
-// Run implements Tool. When a task's wild write kills libFuzzer, it starts again from its corpus.
+// Run implements Tool. When a wild write, a hang or a lack of memory ends libFuzzer,
+// it starts again from its corpus.
 func (LibFuzzer) Run(ctx context.Context, target string, job Job) (Outcome, error) {
-	corpus := filepath.Join(job.Dir, "corpus")
-	if err := os.Mkdir(corpus, 0o755); err != nil {
+	corpus, artifacts := filepath.Join(job.Dir, "corpus"), filepath.Join(job.Dir, "artifacts")
+	if err := errors.Join(os.Mkdir(corpus, 0o755), os.Mkdir(artifacts, 0o755)); err != nil {
 		return Outcome{}, err
 	}
 	var o Outcome
 	start, deaths := time.Now(), 0
 	for ; ; deaths++ {
-		args := slices.Concat([]string{target, corpus, fmt.Sprint("-seed=", job.Seed+deaths<<16)}, libFuzzerFlags)
+		args := slices.Concat([]string{target, corpus, fmt.Sprint("-seed=", job.Seed+deaths<<16)}, libFuzzerFlags(job.Library))
 		// Its own time limit is in whole seconds and runs one over. All that it finds is on disk.
 		usage, err := proc.Measure(ctx, job.Dir, job.Time-time.Since(start), syscall.SIGKILL, args...)
 		if err != nil {
@@ -93,6 +105,6 @@ func (LibFuzzer) Run(ctx context.Context, target string, job Job) (Outcome, erro
 	if err := errors.Join(os.WriteFile(first, []byte("\n"), 0o644), os.Chtimes(first, start, start)); err != nil {
 		return Outcome{}, err
 	}
-	o.Tests, err = score.ReadRaw(start, corpus)
+	o.Tests, err = score.ReadRaw(start, corpus, artifacts)
 	return o, err
 }

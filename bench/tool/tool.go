@@ -32,6 +32,8 @@ type Job struct {
 	Dir  string
 	Time time.Duration
 	Seed int
+	// Library says that the target is a library's harness.
+	Library bool
 }
 
 // Prepare makes the job's folder, without anything that an earlier benchmark left there.

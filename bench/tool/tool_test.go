@@ -54,7 +54,7 @@ int main(void) {
 	target, err := LibFuzzer{harness.Cache(t.TempDir())}.Build(t.Context(), program, dir)
 	require.NoError(t, err)
 
-	args := append([]string{target}, libFuzzerFlags...)
+	args := append([]string{target}, libFuzzerFlags(false)...)
 	args = append(args, "-close_fd_mask=0")
 	const endings = "aecdhpr"
 	for _, ending := range endings {

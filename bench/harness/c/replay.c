@@ -30,6 +30,7 @@ static char *test;
 static size_t position;
 
 int __real_main(int argc, char **argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 void __bench_hit(int slot) { map[slot] = 1; }
 
@@ -105,8 +106,12 @@ static _Noreturn void run_test(void) {
   struct timeval limit = {.tv_sec = FULL_SECONDS};
   if (request.is_brief) limit = (struct timeval){.tv_usec = PEER_MILLISECONDS * 1000};
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value = limit}, NULL);
+#ifdef LIBRARY
+  LLVMFuzzerTestOneInput((const uint8_t *)test, request.size);
+#else
   char name[] = "program";
   __real_main(1, (char *[]){name, NULL});
+#endif
   end_run();
 }
 
