@@ -5,6 +5,8 @@ import "context"
 // Imports are what a campaign takes from other tools.
 type Imports struct {
 	Dictionary [][]byte
+	// Longest is the size of the largest seed's file, or 0.
+	Longest int
 }
 
 type imports struct{}

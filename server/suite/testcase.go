@@ -1,4 +1,4 @@
-// Package suite writes the files of a Test-Comp test suite, format 1.1.
+// Package suite reads and writes the files of a Test-Comp test suite, format 1.1.
 package suite
 
 import (
