@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 enum { SIGNAL_STACK_BYTES = 256 << 10, CRASHES_PER_PROCESS = 256 };
 
 extern const char __executable_start[], etext[];
+WEAK void __asan_handle_no_return(void);
 
 void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uintptr_t address) {
   if (s->run.ended) return;
@@ -23,8 +25,13 @@ void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uintp
 void fizz_end(enum fizz_ending ending, int signal, uintptr_t address) {
   struct state *s = fizz_state;
   fizz_set_ending(s, ending, signal, address);
-  if (s->setup.in_process) __builtin_longjmp(s->leave, 1);
-  _exit(0);
+  if (!s->setup.in_process) _exit(0);
+  if (s->setup.source == FIZZ_HARNESS) {
+    bool cut = ending == FIZZ_VIOLATION || ending == FIZZ_OUT_OF_MEMORY || ending == FIZZ_NORMAL;
+    if (!cut || s->setup.locks || !__libc_single_threaded) _exit(0);
+    if (__asan_handle_no_return) __asan_handle_no_return();
+  }
+  __builtin_longjmp(s->leave, 1);
 }
 
 void fizz_violate(enum fizz_limit limit) {

@@ -1,6 +1,7 @@
 // The heap of a resettable program: an arena that is dropped whole after each run. The pass sends
 // malloc and its relatives here. For other programs they pass through to the C library.
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,20 +119,38 @@ static void release(struct heap *heap, struct block *block) {
   heap->free_lists[block->class] = block;
 }
 
+// Holds a program with the C library's heap to the run's limits. Small blocks are paid for by the
+// sites around them.
+static void charge(size_t size) {
+  struct state *s = fizz_state;
+  if (!s || !s->running || s->setup.source == FIZZ_NONDET) return;
+  if (size > s->batch.max_memory) {
+    refuse(size);
+    return;
+  }
+  if (size >= PAGE && (s->run.result.steps += size / BYTES_PER_STEP) > s->batch.max_steps)
+    fizz_violate(FIZZ_STEP_LIMIT);
+  s->run.allocated += size;
+}
+
 static void *granted(void *pointer, size_t size) {
   return pointer || !size ? pointer : refuse(size);
 }
 
 void *__fizz_malloc(size_t size) {
   struct heap *heap = arena();
-  return heap ? allocate(heap, size, false) : granted(malloc(size), size);
+  if (heap) return allocate(heap, size, false);
+  charge(size);
+  return granted(malloc(size), size);
 }
 
 void *__fizz_calloc(size_t count, size_t each) {
   struct heap *heap = arena();
   size_t size;
   if (__builtin_mul_overflow(count, each, &size)) return refuse(SIZE_MAX);
-  return heap ? allocate(heap, size, true) : granted(calloc(count, each), size);
+  if (heap) return allocate(heap, size, true);
+  charge(size);
+  return granted(calloc(count, each), size);
 }
 
 void __fizz_free(void *pointer) {
@@ -144,7 +163,12 @@ void __fizz_free(void *pointer) {
 
 void *__fizz_realloc(void *pointer, size_t size) {
   struct heap *heap = arena();
-  if (!heap) return granted(realloc(pointer, size), size);
+  if (!heap) {
+    // A block that grows a little at a time is seldom moved.
+    size_t had = pointer && size >= PAGE ? malloc_usable_size(pointer) : 0;
+    if (size > had) charge(size - had);
+    return granted(realloc(pointer, size), size);
+  }
   if (!pointer) return allocate(heap, size, false);
   struct block *block = block_of(heap, pointer, CALLER());
   if (size && size <= size_of(block->class)) return pointer;

@@ -42,7 +42,7 @@ INLINE void measure(struct state *s, uint32_t slot, uint64_t distance) {
 
 // What precedes the first read cannot depend on the input, so it is not recorded.
 INLINE bool recording(const struct state *s) {
-  return s->batch.mode != FIZZ_SCREEN && s->run.result.bytes_read;
+  return s->batch.mode != FIZZ_SCREEN && (s->run.result.bytes_read || s->setup.source);
 }
 
 INLINE void record(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {

@@ -46,10 +46,19 @@ void fizz_assign_slots(struct state *s) {
   size_t variables = 0;
   for (struct fizz_module *m = modules; m; m = m->next) variables += m->variable_count;
   s->counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_SHARED);
+  s->idle_counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_PRIVATE);
   s->pair_sites = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_sites, MAP_PRIVATE);
   s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
   s->variables = fizz_map(0, variables * sizeof *s->variables, MAP_PRIVATE);
   for (struct fizz_module *m = modules; m; m = m->next) assign_module(s, m);
+}
+
+// What the program does while it is not counted belongs to no run.
+void fizz_count(struct state *s, bool counting) {
+  uint8_t *from = counting ? s->idle_counters : s->counters;
+  uint8_t *to = counting ? s->counters : s->idle_counters;
+  for (struct fizz_module *m = modules; m; m = m->next)
+    if ((uintptr_t)(m->counters - from) <= s->slots) m->counters = to + (m->counters - from);
 }
 
 void fizz_describe(struct state *s) {

@@ -5,8 +5,6 @@
 
 #include "runtime.h"
 
-#define WEAK __attribute__((weak))
-
 // On its own a program reads standard input and ends with it, as under a validator.
 static const uint8_t *read_alone(uint32_t size) {
   static uint8_t value[16];

@@ -16,8 +16,7 @@ static void choose_temper(struct state *s) {
   static const uint8_t spreads[] = {1, 2, 3, 4, 6, 10, 20, 127};
   static const uint8_t zero_shares[] = {0, 0, 8, 32, 64, 128, 128, 224};
   struct run *run = &s->run;
-  run->random =
-      mix(s->batch.seed ^ s->batch.seed >> 32) + mix(s->batch.first_index + run->result.index);
+  run->random = run_seed(s);
   uint32_t bits = draw(run);
   run->spread = spreads[bits & 7];
   run->zero_share = zero_shares[bits >> 3 & 7];

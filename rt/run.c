@@ -18,10 +18,14 @@ static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
 }
 
+struct fizz_input fizz_input_at(const struct state *s, uint32_t index) {
+  struct fizz_input input = s->region->inputs[index];
+  bool valid = input.size <= FIZZ_MAX_BYTES && input.offset <= FIZZ_MAX_BYTES - input.size;
+  return valid ? input : (struct fizz_input){0};
+}
+
 void fizz_begin_run(struct state *s) {
-  struct fizz_input input = s->region->inputs[s->progress.done];
-  if (input.size > FIZZ_MAX_BYTES || input.offset > FIZZ_MAX_BYTES - input.size)
-    input = (struct fizz_input){0};
+  struct fizz_input input = fizz_input_at(s, s->progress.done);
   struct run *run = &s->run;
   run->result = (struct fizz_result){.index = s->progress.done};
   run->input = s->region->input_bytes + input.offset;
@@ -29,6 +33,9 @@ void fizz_begin_run(struct state *s) {
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = false;
+  run->allocated = 0;
+  if (s->setup.source != FIZZ_NONDET) run->result.bytes_read = run->input_size;
+  if (reads_file(s)) fizz_write_input(s);
   __fizz_frame = 1;
   s->runs++;
   s->running = true;
@@ -64,6 +71,7 @@ static void report(struct state *s) {
   struct run *run = &s->run;
   struct fizz_result *result = &run->result;
   if (result->bytes_read > run->input_size) result->padding = result->bytes_read - run->input_size;
+  if (reads_file(s) && fizz_input_unread(s)) result->flags |= FIZZ_UNREAD;
   uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
   to = append(to, s->values, result->values * sizeof *s->values);
   if (result->novel || s->batch.all_hits) to = append_hits(s, to);

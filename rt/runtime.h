@@ -12,6 +12,7 @@
 #define LIKELY(x) __builtin_expect(!!(x), 1)
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define INLINE static inline __attribute__((always_inline))
+#define WEAK __attribute__((weak))
 #define CALLER() ((uintptr_t)__builtin_return_address(0))
 
 enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128, CHUNK = 16 };
@@ -33,7 +34,8 @@ struct run {
   uint32_t echoes_known, echoes_end;  // how many values `echoes` has seen, and their bytes
   uint32_t states_noted;
   struct fizz_record *records;
-  bool ended;  // result.ending is final
+  uint64_t allocated;  // bytes, from the C library
+  bool ended;          // result.ending is final
 };
 
 // Where this run has read some values of one origin.
@@ -76,6 +78,9 @@ struct state {
   struct heap heap;
   struct fizz_batch heated_for;
   uint32_t library_crashes;
+  uint8_t *idle_counters;
+  // Since a run of this process was first cut short: what may have leaked, and the steps taken.
+  uint64_t leaked, steps_since_cut;
   volatile uint32_t runs;
   volatile bool running, batch_open, finished, spoiled;
   void *leave[5];
@@ -93,6 +98,7 @@ _Noreturn void fizz_fail(const char *what);
 // modules.c
 void fizz_assign_slots(struct state *s);
 void fizz_describe(struct state *s);
+void fizz_count(struct state *s, bool counting);
 
 // counters.c
 void fizz_heat(struct state *s);
@@ -105,7 +111,19 @@ void fizz_note_state(struct state *s);
 // padding.c
 uint64_t fizz_pad(struct state *s, uint32_t tag);
 
+// harness.c
+uint32_t fizz_harness_features(void);
+void fizz_initialize_harness(int *argc, char ***argv);
+uint8_t *fizz_exact_copy(const uint8_t *data, size_t size);
+void fizz_run_harness(struct state *s);
+
+// input.c
+void fizz_open_input(struct state *s);
+void fizz_write_input(struct state *s);
+bool fizz_input_unread(const struct state *s);
+
 // run.c
+struct fizz_input fizz_input_at(const struct state *s, uint32_t index);
 void fizz_begin_run(struct state *s);
 void fizz_finish_run(struct state *s);
 
@@ -136,6 +154,12 @@ INLINE uint32_t mix(uint32_t x) {
   x = (x ^ x >> 15) * 0x846ca68bU;
   return x ^ x >> 16;
 }
+
+INLINE uint32_t run_seed(const struct state *s) {
+  return mix(s->batch.seed ^ s->batch.seed >> 32) + mix(s->batch.first_index + s->run.result.index);
+}
+
+INLINE bool reads_file(const struct state *s) { return s->setup.source >= FIZZ_STDIN; }
 
 // Sets the hash's bit in a table of that many bytes, and says whether it was clear.
 INLINE bool first_sight(uint8_t *table, uint32_t size, uint32_t hash) {

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -68,11 +69,30 @@ static __attribute__((noinline)) void execute_in_process(struct state *s) {
   fizz_restore(s);
 }
 
+static __attribute__((noinline)) void execute_harness(struct state *s) {
+  if (!__builtin_setjmp(s->leave)) {
+    fizz_run_harness(s);
+    return;
+  }
+  fizz_count(s, true);
+  if ((s->leaked += s->run.allocated + (256 << 10)) > 64 << 20) _exit(0);
+}
+
+static void initialize_late(struct state *s) {
+  if (!s->setup.initialize_late) return;
+  fizz_count(s, false);
+  fizz_initialize_harness(&argument_count, &arguments);
+  fizz_count(s, true);
+}
+
 static _Noreturn void serve_in_process(struct state *s) {
   for (;;) {
     s->spoiled = false;
     pid_t child = fizz_fork();
+    s->leaked = 0;
     if (!child) {
+      initialize_late(s);
+      if (s->setup.source == FIZZ_HARNESS) serve(s, execute_harness);
       fizz_snapshot();
       serve(s, execute_in_process);
     }
@@ -98,7 +118,10 @@ static void execute_in_child(struct state *s) {
   // ASan maps terabytes, and has a limit of its own.
   rlim_t most = s->batch.max_memory < RLIM_INFINITY / 2 ? s->batch.max_memory : RLIM_INFINITY / 2;
   if (!__asan_init) setrlimit(RLIMIT_DATA, &(struct rlimit){most + 4 * GUARD_BYTES, RLIM_INFINITY});
-  exit(__real_main(argument_count, arguments, environ));
+  if (s->setup.source != FIZZ_HARNESS) exit(__real_main(argument_count, arguments, environ));
+  initialize_late(s);
+  fizz_run_harness(s);
+  _exit(0);
 }
 
 static void serve_any(void) {
@@ -125,6 +148,9 @@ static struct state *attach(void) {
   close(FIZZ_REGION_FD);
   s->setup = s->region->setup;
   if (s->setup.resettable) fizz_reserve_heap(s);
+  if (s->setup.source == FIZZ_HARNESS && !s->setup.initialize_late)
+    fizz_initialize_harness(&argument_count, &arguments);
+  if (reads_file(s)) fizz_open_input(s);
   fizz_assign_slots(s);
   s->values = fizz_map(0, FIZZ_MAX_BYTES * sizeof *s->values, MAP_SHARED);
   s->bytes = fizz_map(0, FIZZ_MAX_BYTES + PAGE, MAP_SHARED);
@@ -133,8 +159,9 @@ static struct state *attach(void) {
   s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
   s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
   s->heated_for.mode = UINT32_MAX;
-  s->region->hello =
-      (struct fizz_hello){FIZZ_ABI_VERSION, sizeof *s->region, sizeof(void *), s->sites, s->slots};
+  uint32_t features = fizz_harness_features() | (__libc_single_threaded ? 0 : FIZZ_HAS_THREADS);
+  s->region->hello = (struct fizz_hello){FIZZ_ABI_VERSION, sizeof *s->region, sizeof(void *),
+                                         s->sites,         s->slots,          features};
   return s;
 }
 

@@ -12,7 +12,11 @@ import (
 
 // Decoder turns a region's output into checked results. It reuses one result's memory.
 type Decoder struct {
+	// Untyped says that the target takes its input as plain bytes.
+	Untyped bool
+
 	hello  Hello
+	bytes  []trace.Value
 	rest   []byte
 	result trace.Result
 }
@@ -79,6 +83,7 @@ func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	r.Address, r.Steps = uint64(h.address), uint64(h.steps)
 	r.ErrorReached, r.ErrorSite = h.error_site != 0, uint32(max(h.error_site, 1)-1)
 	r.Novel, r.NewStateAt = h.novel != 0, uint32(h.new_state_at)
+	r.Unread, r.Rejected = h.flags&C.FIZZ_UNREAD != 0, h.flags&C.FIZZ_REJECTED != 0
 	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
 	return true
 }
@@ -88,7 +93,19 @@ func resize[T any](s *[]T, n int) []T {
 	return *s
 }
 
+// Bytes returns the values of n untyped bytes. All results share them.
+func (d *Decoder) Bytes(n int) []trace.Value {
+	for len(d.bytes) < n {
+		d.bytes = append(d.bytes, trace.Value{Offset: uint32(len(d.bytes))})
+	}
+	return d.bytes[:n:n]
+}
+
 func (d *Decoder) values(tags []uint32) bool {
+	if d.Untyped {
+		d.result.Values = d.Bytes(len(d.result.Input))
+		return true
+	}
 	values, offset := resize(&d.result.Values, len(tags)), 0
 	for i, tag := range tags {
 		if tag&MaxDepth >= uint32(trace.TypeCount) {

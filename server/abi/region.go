@@ -23,6 +23,7 @@ import (
 const (
 	Version     = C.FIZZ_ABI_VERSION
 	Environment = C.FIZZ_ENVIRONMENT
+	InputFD     = C.FIZZ_INPUT_FD
 	MaxInputs   = C.FIZZ_MAX_INPUTS
 	MaxBytes    = C.FIZZ_MAX_BYTES
 	MaxRecords  = C.FIZZ_MAX_RECORDS
@@ -73,21 +74,28 @@ func (r *Region) Close() error {
 // Setup tells a starting target how to work; see struct fizz_setup.
 type Setup struct {
 	Describe, InProcess, Resettable, Quiet bool
+	InitializeLate, Locks                  bool
+	Source                                 trace.Source
 }
 
 // Hello is what a target says of itself when it has started.
 type Hello struct {
 	Bits, Sites, Slots int
+	// What the program defines, and whether it had threads when it said hello.
+	Main, Harness, Mutator, Threads bool
 }
 
 // WriteSetup prepares the region for a new process.
 func (r *Region) WriteSetup(s Setup) {
 	r.shared.hello = C.struct_fizz_hello{}
 	r.shared.setup = C.struct_fizz_setup{
-		describe:   flag(s.Describe),
-		in_process: flag(s.InProcess),
-		resettable: flag(s.Resettable),
-		quiet:      flag(s.Quiet),
+		describe:        flag(s.Describe),
+		in_process:      flag(s.InProcess),
+		resettable:      flag(s.Resettable),
+		quiet:           flag(s.Quiet),
+		source:          C.uint32_t(s.Source),
+		initialize_late: flag(s.InitializeLate),
+		locks:           flag(s.Locks),
 	}
 }
 
@@ -100,7 +108,11 @@ func (r *Region) ReadHello() (Hello, error) {
 	if h.slots > MaxSlots || h.sites > h.slots {
 		return Hello{}, ErrCorrupt
 	}
-	return Hello{Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots)}, nil
+	return Hello{
+		Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots),
+		Main: h.features&C.FIZZ_HAS_MAIN != 0, Harness: h.features&C.FIZZ_HAS_HARNESS != 0,
+		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
+	}, nil
 }
 
 // WriteGuide replaces what the target counts as seen.
@@ -147,6 +159,7 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		all_hits:         flag(b.AllHits),
 		watch:            C.uint32_t(b.Watch),
 		states:           flag(b.States),
+		custom:           flag(b.Custom),
 		guide_version:    C.uint32_t(r.guideVersion),
 	}
 	return count

@@ -9,7 +9,7 @@
 
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
 
-enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD };
+enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD, FIZZ_INPUT_FD = 200 };
 
 enum {
   FIZZ_MAX_INPUTS = 4096,
@@ -74,17 +74,31 @@ enum fizz_padding {
 
 enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
+enum fizz_source { FIZZ_NONDET, FIZZ_HARNESS, FIZZ_STDIN, FIZZ_FILE };
+
+enum fizz_features {
+  FIZZ_HAS_MAIN = 1,
+  FIZZ_HAS_HARNESS = 2,
+  FIZZ_HAS_MUTATOR = 4,
+  FIZZ_HAS_THREADS = 8,  // once started
+};
+
+enum fizz_result_flags { FIZZ_UNREAD = 1, FIZZ_REJECTED = 2 };
+
 // Written by the server before it starts the target.
 struct fizz_setup {
   uint32_t describe;    // write the module tables to `output`
   uint32_t in_process;  // run many inputs in one process
   uint32_t resettable;  // the runtime provides the heap, and exit runs no handlers
   uint32_t quiet;       // discard standard error once started
+  uint32_t source;
+  uint32_t initialize_late;  // LLVMFuzzerInitialize starts threads, so each child calls it
+  uint32_t locks;            // a run that is cut short may hold a lock
 };
 
 // Written by the target at its start.
 struct fizz_hello {
-  uint32_t version, region_bytes, pointer_bytes, sites, slots;
+  uint32_t version, region_bytes, pointer_bytes, sites, slots, features;
 };
 
 struct fizz_batch {
@@ -93,6 +107,7 @@ struct fizz_batch {
   uint32_t max_records, max_bytes, max_depth, max_padding, max_milliseconds;
   uint32_t mode, site, padding, all_hits, watch, states;
   uint32_t guide_version;  // changes whenever the server has rewritten the guide
+  uint32_t custom, reserved;
 };
 
 struct fizz_input {
@@ -114,7 +129,7 @@ struct fizz_result {
   uint32_t index, bytes_read, new_state_at, error_site;  // error_site is the site + 1, or 0
   uint32_t records, approaches, values, hits, blob, padding;
   uint8_t ending, limit, signal, novel;
-  uint32_t reserved;
+  uint32_t flags;
 };
 
 // Wide operands and buffers lie one after the other in the blob, at offset `left`, `right` long
@@ -135,7 +150,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t reserved[31];
+  uint32_t reserved[25];
 
   struct fizz_input inputs[FIZZ_MAX_INPUTS];
   uint8_t input_bytes[FIZZ_MAX_BYTES];

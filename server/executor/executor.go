@@ -38,6 +38,7 @@ func New(ctx context.Context, target *Target, kind Kind) (*Executor, error) {
 	}
 	p := target.Program
 	decoder := abi.NewDecoder(abi.Hello{Sites: len(p.Sites), Slots: p.Slots()})
+	decoder.Untyped = target.Source.Untyped()
 	return &Executor{ctx: ctx, target: target, kind: kind, region: region, decoder: decoder}, nil
 }
 
@@ -76,8 +77,7 @@ func (e *Executor) ensureProcess() error {
 	if e.process != nil {
 		return nil
 	}
-	setup := abi.Setup{InProcess: e.kind == InProcess, Resettable: e.target.resettable(), Quiet: e.kind != Spawn}
-	p, hello, err := start(e.ctx, e.target, e.region, setup)
+	p, hello, err := start(e.ctx, e.target, e.region, e.target.setup(e.kind))
 	if err != nil {
 		return err
 	}

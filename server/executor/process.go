@@ -64,7 +64,7 @@ func start(ctx context.Context, t *Target, region *abi.Region, setup abi.Setup) 
 		return nil, abi.Hello{}, fmt.Errorf("cannot make pipes: %w", err)
 	}
 	theirs := []*os.File{os.NewFile(uintptr(commands[0]), "commands"), os.NewFile(uintptr(replies[1]), "replies")}
-	p := &process{cmd: exec.Command(t.path, t.args...), commands: commands[1], replies: replies[0]}
+	p := &process{cmd: exec.Command(t.path, t.arguments()...), commands: commands[1], replies: replies[0]}
 	p.cmd.Env = append(os.Environ(), environment...)
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr

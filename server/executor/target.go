@@ -34,6 +34,8 @@ type Target struct {
 
 	path string
 	args []string
+	// threaded says that the target has started threads before its first run.
+	threaded bool
 }
 
 // ErrNewLibrary ends a batch in which the target loaded an instrumented library that Program lacks.
@@ -71,36 +73,47 @@ func Load(ctx context.Context, path string, args []string) (*Target, error) {
 		return nil, err
 	}
 	t := &Target{path: absolute, args: args}
-	region, err := abi.NewRegion()
+	if err = t.describe(ctx); err == nil && t.Source == trace.Harness {
+		err = t.describe(ctx) // now with LLVMFuzzerInitialize
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer region.Close() //nolint:errcheck // nothing is left to lose
-	p, hello, err := start(ctx, t, region, abi.Setup{Describe: true})
+	return t, nil
+}
+
+func (t *Target) describe(ctx context.Context) error {
+	region, err := abi.NewRegion()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	defer region.Close() //nolint:errcheck // nothing is left to lose
+	p, hello, err := start(ctx, t, region, abi.Setup{Describe: true, Source: t.Source})
+	if err != nil {
+		return err
 	}
 	p.stop()
 	if t.Program, err = program.Parse(region.Output(), hello); err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w", path, err)
+		return fmt.Errorf("cannot use %s: %w", t.path, err)
 	}
-	return t, nil
+	t.Source, t.threaded = t.source(hello), hello.Threads
+	t.CustomMutator = t.Source == trace.Harness && hello.Mutator
+	return nil
 }
 
 // Path is the target's absolute path.
 func (t *Target) Path() string { return t.path }
 
-func (t *Target) resettable() bool { return len(t.Program.Obstacles) == 0 }
-
 // Choose resolves Auto, and refuses InProcess for a program that a reset cannot restore.
 func (t *Target) Choose(kind Kind) (Kind, error) {
+	inProcess := t.Source == trace.Harness || t.resettable()
 	switch {
-	case kind == InProcess && !t.resettable():
+	case kind == InProcess && !inProcess:
 		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
 			t.path, strings.Join(t.Program.Obstacles, ", "))
 	case kind != Auto:
 		return kind, nil
-	case t.resettable():
+	case inProcess:
 		return InProcess, nil
 	default:
 		return Fork, nil

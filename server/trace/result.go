@@ -80,6 +80,8 @@ type Result struct {
 	Stack []Frame
 	// Unread says that the program did not read from its standard input or its file.
 	Unread bool
+	// Rejected says that the harness returned -1: the input may guide a search, but joins no corpus.
+	Rejected bool
 	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
 	ErrorReached bool
 	ErrorSite    uint32

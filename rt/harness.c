@@ -1,0 +1,73 @@
+// Calls a libFuzzer harness and its custom mutator.
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime.h"
+
+WEAK int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+WEAK int LLVMFuzzerInitialize(int *argc, char ***argv);
+WEAK size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+WEAK size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size,
+                                      const uint8_t *second, size_t second_size, uint8_t *out,
+                                      size_t most, unsigned seed);
+WEAK void __asan_poison_memory_region(void *start, size_t size);
+extern WEAK const bool fizz_drives;
+
+enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
+
+uint32_t fizz_harness_features(void) {
+  return (LLVMFuzzerTestOneInput ? FIZZ_HAS_HARNESS : 0) | (&fizz_drives ? 0 : FIZZ_HAS_MAIN) |
+         (LLVMFuzzerCustomMutator ? FIZZ_HAS_MUTATOR : 0);
+}
+
+void fizz_initialize_harness(int *argc, char ***argv) {
+  // Otherwise each run gives its memory back to the system, and the next one faults it in again.
+  mallopt(M_MMAP_THRESHOLD, KEPT_BY_MALLOC);
+  mallopt(M_TRIM_THRESHOLD, 4 * KEPT_BY_MALLOC);
+  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argc, argv);
+}
+
+// A block of its own lets ASan see a read past the input.
+uint8_t *fizz_exact_copy(const uint8_t *data, size_t size) {
+  uint8_t *copy = malloc(size ? size : 1);
+  if (!copy && fizz_state) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+  if (!copy) fizz_fail("cannot copy the input");
+  if (!size && __asan_poison_memory_region) __asan_poison_memory_region(copy, 1);
+  return memcpy(copy, data, size);
+}
+
+static size_t call_mutator(struct state *s, uint32_t seed) {
+  struct run *run = &s->run;
+  if (!LLVMFuzzerCustomCrossOver || mix(seed) % CROSS_OVER_ONE_IN) {
+    memcpy(s->bytes, run->input, run->input_size);
+    return LLVMFuzzerCustomMutator(s->bytes, run->input_size, s->batch.max_bytes, seed);
+  }
+  struct fizz_input other = fizz_input_at(s, mix(~seed) % s->batch.count);
+  return LLVMFuzzerCustomCrossOver(run->input, run->input_size,
+                                   s->region->input_bytes + other.offset, other.size, s->bytes,
+                                   s->batch.max_bytes, seed);
+}
+
+// The changed input is reported as padding, all of it.
+static void mutate(struct state *s) {
+  struct run *run = &s->run;
+  run->random = run_seed(s);
+  fizz_count(s, false);
+  size_t size = call_mutator(s, mix(run->random));
+  fizz_count(s, true);
+  __fizz_frame = 1;
+  run->result.steps = 0;
+  if (!size || size > s->batch.max_bytes) return;  // the mutator gave up
+  run->input = s->bytes;
+  run->input_size = 0;
+  run->result.bytes_read = size;
+}
+
+void fizz_run_harness(struct state *s) {
+  if (s->batch.custom && LLVMFuzzerCustomMutator) mutate(s);
+  size_t size = s->run.result.bytes_read;
+  uint8_t *data = fizz_exact_copy(s->run.input, size);
+  if (LLVMFuzzerTestOneInput(data, size) == -1) s->run.result.flags |= FIZZ_REJECTED;
+  free(data);
+}
