@@ -38,14 +38,20 @@ func watchMemory(pid int) func() Memory {
 // residentTree counts a process that has just ended as empty.
 func residentTree(pid string) uint64 {
 	total := statusBytes(pid, "VmRSS:")
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += residentTree(child)
-		}
+	for _, child := range Children(pid) {
+		total += residentTree(child)
 	}
 	return total
+}
+
+// Children returns the ids of a process's children, as /proc names them.
+func Children(pid string) (children []string) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		ids, _ := os.ReadFile(list)
+		children = append(children, strings.Fields(string(ids))...)
+	}
+	return children
 }
 
 func statusBytes(pid, field string) uint64 {

@@ -24,8 +24,8 @@ func (f *Fizz) buildLibrary(ctx context.Context, t task.Task, target string) err
 func libFuzzerLibraryRecipe(t task.Task) harness.Recipe {
 	return harness.Recipe{
 		Commands: [][]string{
-			{"clang", "-O2", "-c", "c/survive.c"},
-			append([]string{t.Compiler("clang", "clang++"), "survive.o", "-Wl,--wrap=LLVMFuzzerTestOneInput,--wrap=unlink"},
+			{"clang", "-O2", "-c", "c/libfuzzer_library.c", "-o", "harness.o"},
+			append([]string{t.Compiler("clang", "clang++"), "harness.o", "-Wl,--wrap=LLVMFuzzerTestOneInput,--wrap=unlink"},
 				libraryFlags(t, "target")...),
 		},
 		Keep: []string{"target"},

@@ -1,7 +1,6 @@
 // Runs a task in libFuzzer's process. Globals and heap are reset before each input, and every end
 // of a run, a crash and a time-out too, is a long jump back. So libFuzzer sees only returns, and
 // keeps an input that reaches the error as it keeps any that covers something new.
-#include <fcntl.h>
 #include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -10,6 +9,7 @@
 
 #include "heap.h"
 #include "peer.h"
+#include "survive.h"
 
 enum { ENDED = 1, TIMED_OUT, TICK_MILLISECONDS = 5 };
 
@@ -21,7 +21,6 @@ extern char __start___sancov_cntrs[], __stop___sancov_cntrs[];
 static char *initial_data;
 static jmp_buf back;
 static volatile sig_atomic_t running, ticks;
-static uint64_t *executions;  // in a file, where it outlives the process
 
 static _Noreturn void end_run(void) { _longjmp(back, ENDED); }
 
@@ -35,17 +34,7 @@ static void on_tick(int signal) {
   if (running && ++ticks > PEER_MILLISECONDS / TICK_MILLISECONDS) _longjmp(back, TIMED_OUT);
 }
 
-static void handle(int signal, void (*handler)(int)) {
-  struct sigaction action = {.sa_handler = handler,
-                             .sa_flags = SA_ONSTACK | SA_NODEFER | SA_RESTART};
-  sigaction(signal, &action, NULL);
-}
-
-static void catch_signals(void) {
-  static char stack[1 << 18];
-  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-  const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) handle(fatal[i], on_crash);
+static void start_ticking(void) {
   handle(SIGALRM, on_tick);
   struct timeval tick = {.tv_usec = TICK_MILLISECONDS * 1000};
   setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
@@ -53,15 +42,12 @@ static void catch_signals(void) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   (void)argc, (void)argv;
-  int file = open("executions", O_RDWR | O_CREAT, 0644);
-  if (ftruncate(file, sizeof *executions)) abort();
-  executions = mmap(NULL, sizeof *executions, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (executions == MAP_FAILED) abort();
-  close(file);
+  open_counter();
   size_t size = __stop_task_data - __start_task_data;
   initial_data = memcpy(malloc(size + 1), __start_task_data, size);
   create_heap();
-  catch_signals();
+  catch_crashes(on_crash);
+  start_ticking();
   return 0;
 }
 
@@ -93,11 +79,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       forget_hit_counts();
   }
   running = 0;
-  return 0;
-}
-
-// libFuzzer deletes an input when it finds a shorter one, and with it the time of the discovery.
-int __wrap_unlink(const char *path) {
-  (void)path;
   return 0;
 }
