@@ -34,7 +34,6 @@ func (c *campaign) runJob(ctx context.Context, number int) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(process.Close(), err) }()
-	defer c.exchange.leave(number)
 	j := &job{campaign: c, number: number}
 	j.engine = engine.New(process, coverage.New(c.target.Program, c.Strategy == Auto), &c.tally)
 	if jobs := uint64(c.Jobs); c.MaxExecs > 0 {
@@ -103,7 +102,7 @@ func (j *job) searchByAuto() error {
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
 		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
 		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
-		Tried: j.ledger.Tried,
+		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.number) },
 	}).Run()
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")

@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"fizz/server/engine"
@@ -12,6 +13,7 @@ import (
 func (c *campaign) search(ctx context.Context) (reason string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	c.exchange.bound(c.MaxMemory / 8)
 	ends := make([]error, c.Jobs)
 	var jobs sync.WaitGroup
 	for number := range c.Jobs {
@@ -32,6 +34,9 @@ func (c *campaign) search(ctx context.Context) (reason string, err error) {
 		cancel()
 		<-done
 		return "", err
+	}
+	if lost := c.exchange.lost(); lost > 0 {
+		c.Log.Warn(fmt.Sprintf("%d imported inputs were never run, because they did not fit in memory; raise --max-memory", lost))
 	}
 	return reasonFor(ends)
 }
