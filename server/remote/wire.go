@@ -1,0 +1,135 @@
+// Package remote runs batches on workers. A search has a session with one worker at a time, which
+// is a stream of gob values each way, carried in pieces by NATS requests. The campaign makes every
+// request. If one fails it starts a new session, on any worker, and runs the batch again.
+package remote
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+
+	"fizz/server/abi"
+	"fizz/server/executor"
+	"fizz/server/program"
+	"fizz/server/trace"
+)
+
+const (
+	service = "fizz-worker"
+	// The worker's endpoints.
+	greetEndpoint   = "greet"
+	sessionEndpoint = "session"
+	endEndpoint     = "end"
+
+	sessionHeader = "Fizz-Session"
+	// targetHeader opens a session, or greets a worker.
+	targetHeader = "Fizz-Target"
+	// wishHeader holds one of the wishes.
+	wishHeader = "Fizz-Wish"
+	wishMore   = "more"   // another piece follows, so answer at once
+	wishEnough = "enough" // start no more inputs of this batch
+
+	// The error codes of a worker's answer.
+	codeRefused = "403"
+	codeLost    = "410"
+
+	// A worker answers within pollTime, if only with nothing. After answerTime it counts as gone.
+	pollTime   = 500 * time.Millisecond
+	answerTime = 3 * time.Second
+
+	maxPiece = 256 << 10
+	// maxValue bounds one batch or result. The largest that a target can give is about half of it.
+	maxValue = 512 << 20
+	// version changes with the meaning of what is sent.
+	version = 1
+)
+
+// order asks for one batch.
+type order struct {
+	Batch trace.Batch
+	Kind  executor.Kind
+	// Layout is the campaign's numbering of sites.
+	Layout string
+}
+
+// report is one result of a batch, or its end.
+type report struct {
+	// Spent counts from the start of the batch.
+	Spent  executor.Spent
+	Index  int
+	Result *trace.Result // nil at the end
+	// OtherLayout says that the worker's target has loaded other libraries, so nothing was reported.
+	OtherLayout bool
+	Failure     string
+}
+
+func subject(worker, endpoint string) string { return "fizz.worker." + worker + "." + endpoint }
+
+// Hash identifies a target: it is the SHA-256 of the file.
+func Hash(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// identity is what a campaign and its workers must have in common.
+func identity(hash string) string { return fmt.Sprintf("%s/%d.%d", hash, abi.Version, version) }
+
+// layout also covers the instrumented libraries, which the target's hash does not.
+func layout(p *program.Program) string {
+	sum := sha256.New()
+	for i := range p.Sites {
+		fmt.Fprintln(sum, p.Sites[i].Role, p.Sites[i].Line, p.Sites[i].Slot(0, false))
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// pieceSize leaves room in a message for the headers, and for data that does not compress.
+func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1024), maxPiece)) }
+
+func pack(piece []byte) []byte { return s2.Encode(nil, piece) }
+
+func unpack(data []byte) ([]byte, error) {
+	if size, err := s2.DecodedLen(data); err != nil || size > maxPiece {
+		return nil, errDamaged
+	}
+	piece, err := s2.Decode(nil, data)
+	if err != nil {
+		return nil, errDamaged
+	}
+	return piece, nil
+}
+
+var errDamaged = errors.New("it sent what no target could have")
+
+// pieces reads what next returns, as one stream.
+type pieces struct {
+	next func() ([]byte, error)
+	rest []byte
+	// taken counts the bytes of the value being read. The reader resets it.
+	taken int
+}
+
+func (p *pieces) Read(to []byte) (n int, err error) {
+	for len(p.rest) == 0 {
+		if p.rest, err = p.next(); err != nil {
+			return 0, err
+		}
+	}
+	n = copy(to, p.rest)
+	if p.rest, p.taken = p.rest[n:], p.taken+n; p.taken > maxValue {
+		return 0, errDamaged
+	}
+	return n, nil
+}
