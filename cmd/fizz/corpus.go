@@ -1,13 +1,82 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/campaign"
+	"fizz/server/corpus"
+	"fizz/server/trace"
 )
 
-func corpusCommands(*operands) []*cli.Command { return nil }
+func corpusCommands(ops *operands) []*cli.Command { return []*cli.Command{mergeCommand(ops)} }
 
-func importFlags() []cli.Flag { return nil }
+// pathList is a flag that can be repeated. A StringSliceFlag would split its paths at commas.
+type pathList []string
 
-func importOptions(*cli.Context) (campaign.Imports, error) { return campaign.Imports{}, nil }
+func (l *pathList) String() string { return strings.Join(*l, " ") }
+
+func (l *pathList) Set(path string) error {
+	if path == "" {
+		return errors.New("give it a path")
+	}
+	*l = append(*l, path)
+	return nil
+}
+
+func importFlags() []cli.Flag {
+	const category = "Inputs from other tools:"
+	return []cli.Flag{
+		&cli.GenericFlag{
+			Name: "corpus", Value: new(pathList), Category: category,
+			Usage: "start from the inputs or Test-Comp tests in `DIR`, which is only read; repeatable",
+		},
+		&cli.GenericFlag{
+			Name: "dict", Value: new(pathList), Category: category,
+			Usage: "use the words in an AFL++ or libFuzzer dictionary `FILE`; repeatable",
+		},
+		&cli.StringFlag{
+			Name: "sync", Category: category,
+			Usage: "trade inputs with AFL++ or another fizz in `DIR`, the -o of afl-fuzz",
+		},
+	}
+}
+
+// importOptions refuses what it can before the output folder is touched.
+func importOptions(c *cli.Context) (imports campaign.Imports, err error) {
+	imports.Seeds, imports.Sync = *c.Generic("corpus").(*pathList), c.String("sync")
+	if info, err := os.Stat(imports.Sync); err == nil && !info.IsDir() || c.IsSet("sync") && imports.Sync == "" {
+		return imports, fmt.Errorf("--sync %q is not a folder; give the one that the other fuzzers write to", imports.Sync)
+	}
+	for _, path := range imports.Seeds {
+		switch out := c.String("output"); {
+		case corpus.Within(path, out):
+			return imports, fmt.Errorf("--corpus %s is in the output folder %s, where fizz could replace it; "+
+				"choose another folder with -o, or go on from this one with --resume alone", path, out)
+		case corpus.Within(out, path):
+			return imports, fmt.Errorf("the output folder %s is in --corpus %s, which fizz only reads; "+
+				"choose another folder with -o", out, path)
+		}
+	}
+	entries, err := corpus.List(trace.File, imports.Seeds...)
+	if err != nil {
+		return imports, fmt.Errorf("--corpus: %w", err)
+	}
+	for _, e := range entries {
+		if e.Size <= corpus.MaxInputSize {
+			imports.Longest = max(imports.Longest, int(e.Size))
+		}
+	}
+	for _, path := range *c.Generic("dict").(*pathList) {
+		words, err := corpus.LoadDictionary(path)
+		if err != nil {
+			return imports, err
+		}
+		imports.Dictionary = append(imports.Dictionary, words...)
+	}
+	return imports, nil
+}

@@ -1,19 +1,82 @@
 package campaign
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"fizz/server/corpus"
+)
 
 // Imports are what a campaign takes from other tools.
 type Imports struct {
+	// Seeds are files and folders of inputs to start from.
+	Seeds      []string
 	Dictionary [][]byte
 	// Longest is the size of the largest seed's file, or 0.
 	Longest int
+	// Sync, unless empty, is the folder in which to trade inputs with other fuzzers.
+	Sync string
 }
 
-type imports struct{}
+type imports struct {
+	trader *trader // nil without Imports.Sync
+}
 
-func (c *campaign) openImports(context.Context) error { return nil }
+// openImports takes in all that is there before the search begins, so that a seed repeats a campaign.
+func (c *campaign) openImports(ctx context.Context) (err error) {
+	if len(c.Imports.Dictionary) > 0 && c.Strategy == Paper {
+		c.Log.Warn("--dict has no effect on --strategy paper")
+	}
+	if len(c.Imports.Seeds) == 0 && c.Imports.Sync == "" {
+		return nil
+	}
+	s, err := c.newSeeder(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	err = s.readSeeds()
+	if c.Imports.Sync != "" && err == nil {
+		err = c.startTrading(s)
+	}
+	if err != nil && ctx.Err() != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			c.Log.Warn(fmt.Sprintf("the time was up after %d seeds; raise --time, or shrink the corpus with fizz merge", s.count))
+		}
+		return nil // the search ends at once, and what was found is kept
+	}
+	return err
+}
+
+func (c *campaign) startTrading(s *seeder) error {
+	folder, err := corpus.OpenSync(c.Imports.Sync, c.Output.Path())
+	if err != nil {
+		return err
+	}
+	folder.Take(func(input []byte) bool {
+		_, err = s.add(input)
+		return err == nil
+	})
+	if err != nil {
+		return errors.Join(err, folder.Close())
+	}
+	c.imports.trader = c.newTrader(folder)
+	c.keeper.Notify(c.imports.trader.offer)
+	return nil
+}
 
 // export hears of each input that joins the corpus, from any job.
-func (c *campaign) export([]byte) error { return nil }
+func (c *campaign) export(input []byte) error {
+	if c.imports.trader != nil {
+		c.imports.trader.offer(input)
+	}
+	return nil
+}
 
-func (c *campaign) closeImports() error { return nil }
+func (c *campaign) closeImports() error {
+	if c.imports.trader == nil {
+		return nil
+	}
+	return c.imports.trader.close()
+}

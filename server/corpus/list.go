@@ -2,6 +2,7 @@
 package corpus
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -47,6 +48,17 @@ func List(source trace.Source, paths ...string) ([]Entry, error) {
 		}
 	}
 	return l.entries, nil
+}
+
+// SmallestFirst sorts entries by size, with those that hang last.
+func SmallestFirst(entries []Entry) {
+	key := func(e Entry) int64 {
+		if e.Hang {
+			return e.Size + 1<<60
+		}
+		return e.Size
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(key(a), key(b)) })
 }
 
 type lister struct {

@@ -1,0 +1,119 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"fizz/server/corpus"
+	"fizz/server/coverage"
+	"fizz/server/executor"
+	"fizz/server/trace"
+)
+
+const (
+	// Each hang costs a whole run's time, and AFL++ keeps up to 500 of them.
+	maxHangingSeeds = 3
+	maxBadSeedsShown = 10
+)
+
+// seeder sifts inputs from outside. The keeper forks for each input, so it gets only those that matter.
+type seeder struct {
+	*campaign
+	runner *executor.Executor
+	limits trace.Limits
+	seen   *coverage.Map
+	// room is how many more bytes of seeds that cover nothing new may wait for the searches.
+	room       int64
+	count, cut int
+}
+
+func (c *campaign) newSeeder(ctx context.Context) (*seeder, error) {
+	runner, err := executor.New(ctx, c.target, c.kind)
+	return &seeder{
+		campaign: c, runner: runner, limits: c.raisedLimits(),
+		seen: coverage.New(c.target.Program, false), room: c.MaxMemory / 16,
+	}, err
+}
+
+func (s *seeder) close() error {
+	if s.cut > 0 {
+		s.Log.Warn(fmt.Sprintf("%d seeds were cut to %d bytes; raise --max-len to use them whole", s.cut, s.limits.Bytes))
+	}
+	return s.runner.Close()
+}
+
+func (s *seeder) readSeeds() error {
+	entries, err := corpus.List(s.target.Source, s.Imports.Seeds...)
+	if err != nil {
+		return err
+	}
+	if len(entries) == 0 && len(s.Imports.Seeds) > 0 {
+		s.Log.Warn("there are no seeds in " + strings.Join(s.Imports.Seeds, ", ") + ", so the search starts from nothing")
+	}
+	corpus.SmallestFirst(entries)
+	reader := corpus.NewReader(s.target.Source, s.runner, s.limits)
+	bad, hangs := 0, 0
+	for i, e := range entries {
+		if hangs == maxHangingSeeds {
+			s.Log.Warn(fmt.Sprintf("%d seeds that are known to hang do so; skipping the other %d", hangs, len(entries)-i))
+			break
+		}
+		input, err := reader.Read(e)
+		if errors.As(err, new(corpus.BadInput)) {
+			if bad++; bad <= maxBadSeedsShown {
+				s.Log.Warn("skipping a seed: " + err.Error())
+			}
+			continue
+		} else if err != nil {
+			return err
+		}
+		hung, err := s.add(input)
+		if err != nil {
+			return err
+		}
+		if hung && e.Hang {
+			hangs++
+		}
+	}
+	if bad > maxBadSeedsShown {
+		s.Log.Warn(fmt.Sprintf("%d more seeds could not be read", bad-maxBadSeedsShown))
+	}
+	if s.count > 0 {
+		s.Log.Info(fmt.Sprintf("read %d of %d seeds", s.count, len(entries)))
+	}
+	return nil
+}
+
+// add makes a seed count whatever the search does, and passes it on to the search.
+func (s *seeder) add(input []byte) (hung bool, err error) {
+	if len(input) > s.limits.Bytes {
+		input = input[:s.limits.Bytes]
+		s.cut++
+	}
+	var covers, fails bool
+	err = s.runner.Run(&trace.Batch{
+		Inputs: [][]byte{input}, Limits: s.limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
+	}, func(_ int, r *trace.Result) bool {
+		covers = s.seen.Add(r).Covers()
+		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
+		rejected := r.Ending == trace.Aborted && s.target.Program.Verifier
+		fails = hung || r.ErrorReached || r.Ending.Class() == trace.Crash && !rejected
+		return true
+	})
+	if err != nil {
+		return false, err
+	}
+	s.count++
+	if !covers {
+		s.room -= int64(len(input)) // it may still come closer to a condition
+	}
+	if !hung && (covers || !fails && s.room >= 0) {
+		s.exchange.inject(input)
+	}
+	if covers || fails {
+		err = s.keeper.Adopt("import", [][]byte{input})
+	}
+	return hung, err
+}

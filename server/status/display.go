@@ -1,0 +1,152 @@
+// Package status shows a campaign to its user: as a panel, plain lines or JSON while it runs, and
+// as a summary at its end.
+package status
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/term"
+
+	"fizz/server/output"
+)
+
+// Format says how progress is shown.
+type Format string
+
+// Auto is the panel on a terminal that can show it, and Plain elsewhere.
+const (
+	Auto  Format = "auto"
+	Plain Format = "plain"
+	JSON  Format = "json"
+)
+
+// Lines come this often at first, and then at a tenth of the time that has passed.
+const (
+	firstLineSeconds   = 3
+	longestLineSeconds = 60
+)
+
+// Campaign is what the user asked for.
+type Campaign struct {
+	Target, Output string
+	Args           []string
+	// Flags are those that a command to go on with the campaign must repeat.
+	Flags []string
+	Time  time.Duration // 0 means no limit
+	// HasSeeds and HasDictionary keep the advice from suggesting what the user has done.
+	HasSeeds, HasDictionary bool
+}
+
+// Display shows a running campaign.
+type Display struct {
+	// Log writes in the display's format, above its panel. It may be used concurrently.
+	Log *zap.Logger
+
+	campaign Campaign
+	format   Format
+	lines    io.Writer
+	screen   *screen // nil without a panel
+
+	announced map[string]bool
+	// A resumed campaign's counters do not start at zero, so all is measured between summaries.
+	first, last, lastLine float64
+	executions            uint64
+	rate                  float64
+}
+
+// New starts a display on w.
+func New(w io.Writer, format Format, c Campaign) *Display {
+	d := &Display{campaign: c, format: format, announced: map[string]bool{}, first: -1}
+	if file, ok := w.(*os.File); ok && format == Auto && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		d.screen = newScreen(file, panel{campaign: c, start: time.Now(), colour: os.Getenv("NO_COLOR") == ""})
+		w = d.screen
+	}
+	if d.lines = locked(w); format == JSON {
+		d.Log = newJSONLogger(d.lines)
+	} else {
+		d.Log = NewLogger(d.lines)
+	}
+	return d
+}
+
+// Close removes the panel. The display may still be given the last summary.
+func (d *Display) Close() {
+	if d.screen != nil {
+		d.screen.close()
+	}
+}
+
+// Show takes each summary in turn, from one goroutine.
+func (d *Display) Show(s *output.Summary) {
+	d.measure(s)
+	running := s.StopReason == "running"
+	if d.screen != nil && !running {
+		return // the summary follows on the same terminal
+	}
+	d.announce(s)
+	due := s.Seconds-d.lastLine >= min(max(firstLineSeconds, (s.Seconds-d.first)/10), longestLineSeconds)-0.1
+	switch {
+	case d.screen != nil:
+		d.screen.show(s, d.rate)
+	case d.format == JSON && !running:
+		d.Log.Info("finished", append(progressFields(s, d.rate), zap.String("stop_reason", s.StopReason))...)
+	case !running || !due:
+	case d.format == JSON:
+		d.lastLine = s.Seconds
+		d.Log.Info("progress", progressFields(s, d.rate)...)
+	default:
+		d.lastLine = s.Seconds
+		fmt.Fprintln(d.lines, progressLine(s, d.rate))
+	}
+}
+
+func (d *Display) measure(s *output.Summary) {
+	if d.first < 0 {
+		// The timeline ends with this moment; a resumed campaign's has its earlier end before that.
+		if n := len(s.Timeline); n >= 2 {
+			d.last, d.executions = s.Timeline[n-2].Seconds, s.Timeline[n-2].Executions
+		}
+		d.first, d.lastLine = d.last, d.last
+	}
+	if s.Seconds > d.last && s.Executions >= d.executions {
+		d.rate = float64(s.Executions-d.executions) / (s.Seconds - d.last)
+	}
+	d.last, d.executions = s.Seconds, s.Executions
+}
+
+func (d *Display) announce(s *output.Summary) {
+	for i, f := range slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) {
+		if f.Stale || d.announced[f.Input] {
+			continue
+		}
+		d.announced[f.Input] = true
+		input, isBug := filepath.Join(d.campaign.Output, f.Input), i < len(s.Findings)
+		switch {
+		case d.format == JSON:
+			d.Log.Info(map[bool]string{true: "finding", false: f.Kind}[isBug], findingFields(&f, input)...)
+		case isBug:
+			fmt.Fprintf(d.lines, "%s finding: %s: %s\n", standing(&f), headline(&f), Clean(input))
+		default:
+			fmt.Fprintf(d.lines, "%s: %s\n", headline(&f), Clean(input))
+		}
+	}
+}
+
+func progressLine(s *output.Summary, rate float64) string {
+	line := fmt.Sprintf("%4.0fs  branches %s  tests %d  findings %d  executions %s (%s/s)  corpus %d  last gain %s ago  stability %s",
+		s.Seconds, Share(s.Coverage.BranchesCovered, s.Coverage.Branches), s.Tests, len(s.Findings),
+		count(s.Executions), count(uint64(rate)), s.Corpus, span(s.Seconds-s.LastGain), percent(s.Stability))
+	if s.Workers > 0 {
+		line += fmt.Sprintf("  workers %d", s.Workers)
+	}
+	if s.Members > 0 {
+		line += fmt.Sprintf("  members %d", s.Members)
+	}
+	return line
+}
