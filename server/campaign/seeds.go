@@ -14,7 +14,7 @@ import (
 
 const (
 	// Each hang costs a whole run's time, and AFL++ keeps up to 500 of them.
-	maxHangingSeeds = 3
+	maxHangingSeeds  = 3
 	maxBadSeedsShown = 10
 )
 
