@@ -15,6 +15,9 @@ separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
 # LLVM itself is not linked: the program that loads the plugin provides it.
 add_library(plugin MODULE ${sources})
 set_target_properties(plugin PROPERTIES PREFIX "" OUTPUT_NAME "fizz-llvm${LLVM_VERSION_MAJOR}")
+# Nearly all the time goes into LLVM's headers, so there are only two translation units.
+set_target_properties(plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(plugin/plugin.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(plugin PRIVATE

@@ -15,34 +15,47 @@ GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all bin/fizz plugin runtime setup demo test lint format clean
+.PHONY: all bin/fizz bin/fizz-cc plugin runtime setup demo test lint format clean
 
-all: bin/fizz plugin runtime
+all: bin/fizz bin/fizz-c++ plugin runtime
 
 bin/fizz:
 	go build -buildvcs=false -o $@ ./cmd/fizz
 
+bin/fizz-cc:
+	go build -buildvcs=false -o $@ ./cmd/fizz-cc
+
+# Not a symbolic link, so that a link of any name to it still leads to its own.
+bin/fizz-c++: bin/fizz-cc
+	ln -f $< $@
+
 plugin: $(PLUGIN)
 
 # A folder is a prerequisite so that deleting a file in it rebuilds too.
-$(PLUGIN): CMakeLists.txt plugin/. $(wildcard plugin/* server/abi/*.h)
+$(PLUGIN): CMakeLists.txt plugin/. $(wildcard plugin/*) server/abi/module.h
 	$(if $(RESOURCES),,$(error cannot run $(CLANG): run `make setup`, or name one with CLANG=))
 	cmake -S . -B $(PLUGIN_BUILD) --log-level=WARNING -DLLVM_DIR=$(LLVM_ROOT)/lib/cmake/llvm \
 		-DCMAKE_C_COMPILER=$(LLVM_ROOT)/bin/clang -DCMAKE_CXX_COMPILER=$(LLVM_ROOT)/bin/clang++
 	MAKEFLAGS=-s cmake --build $(PLUGIN_BUILD) --parallel $(JOBS)
 	install -D -m 644 $(PLUGIN_BUILD)/$(@F) $@
 
-runtime: lib/fizz/libfizzrt64.a lib/fizz/libfizzrt32.a
+runtime: $(foreach name,rt64 rt32 shim64 shim32,lib/fizz/libfizz$(name).a)
 
 # Go's cache does not track headers outside the package, so their hash goes into the flags.
-ABI_HASH = $(shell cat server/abi/*.h | sha256sum | cut -c1-16)
+ABI_HASH = $(shell cat server/abi/*.h rt/shim/*.h | sha256sum | cut -c1-16)
 GOARCH_64 := amd64
 GOARCH_32 := 386
 
-lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* server/abi/*)
+lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* rt/shim/*.h server/abi/*)
 	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
 		go build -buildvcs=false -buildmode=c-archive -o build/rt/$(@F) ./rt
 	install -D -m 644 build/rt/$(@F) $@
+
+lib/fizz/libfizzshim%.a: Makefile $(wildcard rt/shim/*) server/abi/module.h
+	@mkdir -p build/shim $(@D)
+	$(CC) -m$* -O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -Wall -Werror -D_GNU_SOURCE -I. \
+		-c rt/shim/shim.c -o build/shim/shim$*.o
+	$(AR) rcs $@ build/shim/shim$*.o
 
 setup:
 	@scripts/setup.sh
@@ -54,9 +67,10 @@ demo: setup
 	@echo; echo "The input that reaches the error, as a Test-Comp test:"
 	@cat build/demo/findings/*/test.xml
 
-test: setup
+test:
+	@scripts/setup.sh test
 	@$(MAKE) all
-	@for v in 14 19; do \
+	@for v in 14 19 22; do \
 		if command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ]; then \
 			$(MAKE) plugin CLANG=clang-$$v || exit; \
 		fi; \

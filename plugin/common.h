@@ -40,6 +40,24 @@ inline bool readsVerifierInput(const Module &module) {
   return any_of(module, [](const Function &f) { return isInputFunction(&f) && f.isDeclaration(); });
 }
 
+// A Test-Comp task must behave as its unoptimised replay will. Other programs must be fast.
+inline bool isTask(const Module &module) {
+  return any_of(module, [](const Function &f) { return hasPrefix(f.getName(), "__VERIFIER_"); });
+}
+
+inline bool isExcluded(const Function &function) {
+  return function.hasFnAttribute(Attribute::NoSanitizeCoverage);
+}
+
+inline bool mayBeInLibrary(const Module &module) {
+  return module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
+}
+
+inline bool usesAddressSanitizer(const Module &module) {
+  return any_of(module,
+                [](const Function &f) { return f.hasFnAttribute(Attribute::SanitizeAddress); });
+}
+
 // Keeps sanitizers off the pass's own loads and stores.
 template <typename T>
 T *unsanitized(T *instruction) {

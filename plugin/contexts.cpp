@@ -85,4 +85,25 @@ Contexts numberContexts(Module &module) {
   return contexts;
 }
 
+// A call needs no context if no site can see it, as with most accessors.
+void forgetSilentCalls(const std::vector<FunctionSites> &functions, Contexts &contexts) {
+  auto setsContext = [&](const Instruction &each) {
+    return isa<CallBase>(each) && contexts.offsets.count(cast<CallBase>(&each));
+  };
+  DenseSet<const Function *> siteless;
+  for (const FunctionSites &each : functions)
+    if (each.sites.empty()) siteless.insert(each.function);
+  std::vector<const Function *> queue(siteless.begin(), siteless.end());
+  while (!queue.empty()) {
+    const Function *function = queue.back();
+    queue.pop_back();
+    if (any_of(instructions(*function), setsContext)) continue;
+    for (const User *user : function->users())
+      if (const auto *call = dyn_cast<CallBase>(user); call && calleeOf(*call) == function &&
+                                                       contexts.offsets.erase(call) &&
+                                                       siteless.contains(call->getFunction()))
+        queue.push_back(call->getFunction());
+  }
+}
+
 }  // namespace fizz

@@ -54,6 +54,17 @@ bool isListed(StringRef list, StringRef name) {
   return false;
 }
 
+bool hasRedirect(StringRef name) {
+  return any_of(kRedirects, [&](const auto &redirect) { return name == redirect.first; });
+}
+
+// Other modules may compare a function's address, so only a whole program has that redirected.
+bool isRedirected(const GlobalValue &symbol, bool whole) {
+  const auto *function = dyn_cast<Function>(&symbol);
+  return function && function->isDeclaration() && hasRedirect(symbol.getName()) &&
+         (whole || !(function->hasAddressTaken() || function->hasExternalWeakLinkage()));
+}
+
 bool isHarmless(const GlobalValue &symbol) {
   StringRef name = symbol.getName();
   // A weak symbol that the module only takes the address of cannot do anything.
@@ -62,8 +73,7 @@ bool isHarmless(const GlobalValue &symbol) {
     return true;
   bool suffixed = name.back() == 'f' || name.back() == 'l';
   return isListed(kStateless, name) || isListed(kMath, name) ||
-         (suffixed && isListed(kMath, name.drop_back())) ||
-         any_of(kRedirects, [&](const auto &redirect) { return name == redirect.first; });
+         (suffixed && isListed(kMath, name.drop_back()));
 }
 
 bool talksToSystem(const Instruction &instruction) {
@@ -82,7 +92,7 @@ bool isSanitized(const Function &function) {
 
 }  // namespace
 
-ResetVerdict judgeReset(const Module &module) {
+ResetVerdict judgeReset(const Module &module, bool whole) {
   ResetVerdict verdict;
   auto need = [&](bool needed, const char *what) {
     if (needed) verdict.needs.emplace_back(what);
@@ -90,14 +100,17 @@ ResetVerdict judgeReset(const Module &module) {
   for (const GlobalValue &symbol : module.global_values()) {
     StringRef name = symbol.getName();
     if (!symbol.isDeclarationForLinker()) {
-      if (!symbol.hasLocalLinkage()) verdict.provides.push_back(name.str());
+      if (symbol.hasLocalLinkage()) continue;
+      verdict.provides.push_back(name.str());
+      // The arena would take the place of the program's allocator in other modules.
+      if (hasRedirect(name)) verdict.needs.push_back("its own " + name.str());
     } else if (symbol.use_empty()) {
       continue;
     } else if (isListed(kRand, name)) {
       verdict.flags |= FIZZ_USES_RAND;
     } else if (isListed(kFenv, name)) {
       verdict.flags |= FIZZ_USES_FENV;
-    } else if (!isHarmless(symbol)) {
+    } else if (!isHarmless(symbol) && !isRedirected(symbol, whole)) {
       verdict.needs.push_back(name.str());
     }
   }
@@ -109,15 +122,18 @@ ResetVerdict judgeReset(const Module &module) {
   need(any_of(module, [](const Function &f) { return any_of(instructions(f), talksToSystem); }),
        "inline assembly");
   // A reset covers the executable's data only.
-  need(module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default,
-       "code that may be in a shared library");
+  need(mayBeInLibrary(module), "code that may be in a shared library");
   return verdict;
 }
 
-void redirectToRuntime(Module &module) {
-  for (auto [from, to] : kRedirects)
-    if (Function *function = module.getFunction(from); function && function->isDeclaration())
-      function->setName(to);
+void redirectToRuntime(Module &module, bool whole) {
+  for (auto [from, to] : kRedirects) {
+    Function *function = module.getFunction(from);
+    if (!function || !isRedirected(*function, whole)) continue;
+    function->setName(to);
+    // The linker must still look for the original, in the archives that come before the runtime.
+    module.appendModuleInlineAsm(std::string(".globl ") + from);
+  }
 }
 
 }  // namespace fizz

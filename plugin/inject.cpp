@@ -9,30 +9,26 @@ namespace {
 
 class Injector {
  public:
-  Injector(Module &module, GlobalVariable *descriptor, bool compact)
+  Injector(Module &module, bool compact)
       : module(module),
         compact(compact),
         builder(module.getContext()),
-        descriptor(descriptor),
         bytePointer(PointerType::getUnqual(builder.getInt8Ty())),
         word(module.getDataLayout().getIntPtrType(module.getContext())),
-        frameVariable(module.getOrInsertGlobal("__fizz_frame", builder.getInt32Ty())),
-        rarely(MDBuilder(module.getContext()).createBranchWeights(1, 100)) {
-    // The runtime is in the executable, so only a shared library needs the GOT to reach it.
-    if (module.getPICLevel() == PICLevel::NotPIC || module.getPIELevel() != PIELevel::Default)
-      cast<GlobalVariable>(frameVariable)->setDSOLocal(true);
-  }
+        rarely(MDBuilder(module.getContext()).createBranchWeights(1, 100)) {}
 
-  void inject(const FunctionSites &each, const Contexts &contexts, uint64_t firstSlot) {
+  void inject(const FunctionSites &each, const Contexts &contexts) {
     Function &function = *each.function;
-    hoistAllocas(function);
-    Value *frame = unsanitized(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
-    counters = each.sites.empty() ? nullptr : locateCounters(each, frame, firstSlot);
-
     std::vector<CallBase *> calls;
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallBase>(&instruction); call && contexts.offsets.count(call))
         calls.push_back(call);
+    if (calls.empty() && each.sites.empty()) return;
+
+    hoistAllocas(function);
+    frameVariable = locateFrame();
+    Value *frame = unsanitized(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
+    counters = each.sites.empty() ? nullptr : locateCounters(each, frame);
     // From the end, so that each split moves few instructions.
     for (size_t i = each.sites.size(); i-- > 0;) injectSite(each.sites[i], 2 * i);
     for (CallBase *call : calls) bracket(*call, frame, contexts.offsets.lookup(call));
@@ -51,10 +47,30 @@ class Injector {
     builder.SetInsertPoint(first);
   }
 
-  Value *locateCounters(const FunctionSites &each, Value *frame, uint64_t firstSlot) {
-    Value *base = unsanitized(builder.CreateLoad(
-        bytePointer, builder.CreateStructGEP(descriptor->getValueType(), descriptor, 0)));
-    Value *slot = builder.getInt32(firstSlot);
+  // For what the runtime sets before the code runs: inlined functions can share one load.
+  Value *loadFixed(Type *type, Value *address) {
+    LoadInst *load = unsanitized(builder.CreateLoad(type, address));
+    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
+    return load;
+  }
+
+  Value *locateFrame() {
+    auto declare = [&](StringRef name, Type *type) {
+      auto *variable = cast<GlobalVariable>(module.getOrInsertGlobal(name, type));
+      variable->setDSOLocal(true);
+      return variable;
+    };
+    if (!mayBeInLibrary(module)) return declare("__fizz_frame", builder.getInt32Ty());
+    Type *address = PointerType::getUnqual(builder.getInt32Ty());
+    GlobalVariable *variable = declare("__fizz_frame_address", address);
+    variable->setVisibility(GlobalValue::HiddenVisibility);
+    return loadFixed(address, variable);
+  }
+
+  Value *locateCounters(const FunctionSites &each, Value *frame) {
+    Value *base = loadFixed(
+        bytePointer, builder.CreateStructGEP(each.descriptor->getValueType(), each.descriptor, 0));
+    Value *slot = builder.getInt32(each.firstSlot);
     if (each.copies > 1) {
       Value *copy = builder.CreateAnd(builder.CreateLShr(frame, FIZZ_DEPTH_BITS), each.copies - 1);
       slot =
@@ -160,8 +176,12 @@ class Injector {
     if (site.kind.operands == FIZZ_BUFFERS) {
       Value *size =
           site.size ? builder.CreateZExtOrTrunc(site.size, word) : Constant::getAllOnesValue(word);
+      Value *left = site.left;
+      if (site.leftIsObject)
+        left = unsanitized(builder.CreateLoad(
+            bytePointer, builder.CreatePointerCast(left, PointerType::getUnqual(bytePointer))));
       return callHook("__fizz_hit_buffers",
-                      {counter, builder.CreatePointerCast(site.left, bytePointer),
+                      {counter, builder.CreatePointerCast(left, bytePointer),
                        builder.CreatePointerCast(site.right, bytePointer), size});
     }
     uint64_t bits = module.getDataLayout().getTypeSizeInBits(site.left->getType());
@@ -189,24 +209,19 @@ class Injector {
   Module &module;
   bool compact;
   IRBuilder<> builder;
-  GlobalVariable *descriptor;
   PointerType *bytePointer;
   IntegerType *word;
-  Constant *frameVariable;
   MDNode *rarely;
+  Value *frameVariable = nullptr;
   Value *counters = nullptr;  // the current function's, for its context
 };
 
 }  // namespace
 
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            GlobalVariable *descriptor, bool compact) {
-  Injector injector(module, descriptor, compact);
-  uint64_t slot = 0;
-  for (const FunctionSites &each : functions) {
-    injector.inject(each, contexts, slot);
-    slot += 2 * each.sites.size() * each.copies;
-  }
+            bool compact) {
+  Injector injector(module, compact);
+  for (const FunctionSites &each : functions) injector.inject(each, contexts);
 }
 
 }  // namespace fizz

@@ -1,4 +1,4 @@
-// The steps of the pass. plugin.cpp puts them in order.
+// The steps of the pass. instrument.cpp puts them in order.
 #ifndef FIZZ_PLUGIN_PASSES_H
 #define FIZZ_PLUGIN_PASSES_H
 
@@ -20,12 +20,16 @@ struct Site {
   Value *condition = nullptr, *left = nullptr, *right = nullptr;
   Value *size = nullptr;  // of compared buffers; null for whole strings
   BranchInst *branch = nullptr;
+  bool leftIsObject = false;  // a std::string, which starts with the address of its characters
 };
 
 struct FunctionSites {
   Function *function;
   std::vector<Site> sites;
   uint32_t copies = 1;
+  // Where its counters are; addDescriptor decides.
+  GlobalVariable *descriptor = nullptr;
+  uint64_t firstSlot = 0;
 };
 
 struct Contexts {
@@ -45,12 +49,21 @@ struct ResetVerdict {
   uint32_t flags = 0;
 };
 
+// instrument.cpp
+void instrumentModule(Module &module);
+const char *instrumentProgram(Module &module);
+
+// exclusions.cpp
+void markExcluded(Module &module);
+bool isStandardLibrary(const Function &function);
+
 // program.cpp
 void defineStubs(Module &module, StringRef names);
 void protectNames(Module &module);
 void guardIndirectCalls(Module &module);
 
 // switches.cpp
+constexpr const char *kCaseMark = "fizz.case";  // metadata on the test of a label
 void lowerSwitches(Function &function);
 
 // sites.cpp
@@ -58,31 +71,33 @@ std::vector<Site> collectSites(Function &function);
 
 // contexts.cpp
 Contexts numberContexts(Module &module);
+void forgetSilentCalls(const std::vector<FunctionSites> &functions, Contexts &contexts);
 
 // variables.cpp
 std::vector<StateVariable> findStateVariables(Module &module);
 
 // externals.cpp
-ResetVerdict judgeReset(const Module &module);
-void redirectToRuntime(Module &module);
+ResetVerdict judgeReset(const Module &module, bool whole);
+void redirectToRuntime(Module &module, bool whole);
 
 // table.cpp
-std::string describe(const Module &module, const std::vector<FunctionSites> &functions,
+std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
                      const ResetVerdict &verdict, size_t variables);
 
 // descriptor.cpp
-GlobalVariable *addDescriptor(Module &module, const std::vector<FunctionSites> &functions,
-                              const std::vector<StateVariable> &variables, StringRef table,
-                              uint32_t flags);
+void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
+                   const std::vector<StateVariable> &variables, const ResetVerdict &verdict);
+void addSharedDescriptor(FunctionSites &function);
 
 // inject.cpp
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            GlobalVariable *descriptor, bool compact);
+            bool compact);
 
 // preserve.cpp
-void tameStack(Function &function);
-bool mayOptimise(const Module &module);
-void pinBehaviour(Function &function, bool recursive);
+void tameStack(Function &function, bool task);
+bool mayOptimise(const Module &module, bool task);
+void pinBehaviour(Function &function, bool keepFrame);
+void keepEndingsApart(Function &function);
 
 }  // namespace fizz
 

@@ -26,8 +26,9 @@ bool holdsParameter(const AllocaInst &local) {
   });
 }
 
-bool mayFault(const Value *address) {
-  address = address->stripInBoundsConstantOffsets();
+// ASan also sees a constant index that is out of bounds.
+bool mayFault(const Value *address, bool sanitized) {
+  if (!sanitized) address = address->stripInBoundsConstantOffsets();
   return !isa<AllocaInst>(address) && !isa<GlobalVariable>(address);
 }
 
@@ -48,20 +49,32 @@ void pinDivision(Instruction &division) {
   opaque(builder, &division);
 }
 
+// Such as strlen, which the optimiser drops when its result is unused.
+bool readsThroughPointer(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && !isa<IntrinsicInst>(call) && !call->isMustTailCall() && call->onlyReadsMemory() &&
+         !call->doesNotAccessMemory() && !call->getType()->isVoidTy();
+}
+
 void pin(Instruction &instruction) {
   IRBuilder<> builder(&instruction);
+  bool sanitized = instruction.getFunction()->hasFnAttribute(Attribute::SanitizeAddress);
   if (auto *load = dyn_cast<LoadInst>(&instruction)) {
-    if (mayFault(load->getPointerOperand())) load->setVolatile(true);
+    if (mayFault(load->getPointerOperand(), sanitized)) load->setVolatile(true);
   } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
-    if (mayFault(store->getPointerOperand())) store->setVolatile(true);
+    if (mayFault(store->getPointerOperand(), sanitized)) store->setVolatile(true);
   } else if (auto *block = dyn_cast<MemIntrinsic>(&instruction)) {
-    if (mayFault(block->getRawDest())) block->setVolatile(builder.getTrue());
+    if (sanitized || mayFault(block->getRawDest(), false)) block->setVolatile(builder.getTrue());
+  } else if (readsThroughPointer(instruction)) {
+    builder.SetInsertPoint(instruction.getNextNode());
+    opaque(builder, &instruction);
   } else if (instruction.isIntDivRem()) {
     pinDivision(instruction);
   } else if (instruction.isShift() && !isa<Constant>(instruction.getOperand(1))) {
     // The processor masks the count; the optimiser would call a large one undefined.
     unsigned width = instruction.getType()->getScalarSizeInBits();
-    instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), width - 1));
+    if (isPowerOf2_32(width))
+      instruction.setOperand(1, builder.CreateAnd(instruction.getOperand(1), width - 1));
   } else if (isa<FPToSIInst>(instruction) || isa<FPToUIInst>(instruction)) {
     instruction.setOperand(0, opaque(builder, instruction.getOperand(0)));
   }
@@ -70,7 +83,8 @@ void pin(Instruction &instruction) {
 }  // namespace
 
 // Without this, a run could read what the run before it left on the stack, or leave the stack.
-void tameStack(Function &function) {
+// Clearing a scalar is free once it is in a register; only tasks pay for clearing more.
+void tameStack(Function &function, bool task) {
   Module &module = *function.getParent();
   const DataLayout &layout = module.getDataLayout();
   std::vector<AllocaInst *> locals;
@@ -91,12 +105,13 @@ void tameStack(Function &function) {
     builder.SetInsertPoint(local->getNextNode());
     if (type->isSingleValueType())
       unsanitized(builder.CreateStore(Constant::getNullValue(type), local));
-    else if (!function.hasFnAttribute(Attribute::SanitizeAddress))
+    else if (task && !function.hasFnAttribute(Attribute::SanitizeAddress))
       builder.CreateMemSet(local, builder.getInt8(0), size, local->getAlign());
   }
 }
 
-bool mayOptimise(const Module &module) {
+bool mayOptimise(const Module &module, bool task) {
+  if (!task) return !module.getFunction("fesetround");
   bool x87 = module.getDataLayout().getPointerSize() == 4;
   size_t weight = 0;
   for (const Function &function : module) {
@@ -113,11 +128,10 @@ bool mayOptimise(const Module &module) {
 
 // Defines what C leaves undefined as the unoptimised code happens to: overflow wraps, and a bad
 // access or division traps even when its result is unused.
-void pinBehaviour(Function &function, bool recursive) {
+void pinBehaviour(Function &function, bool keepFrame) {
   function.addFnAttr(Attribute::NullPointerIsValid);
   function.removeFnAttr(Attribute::AlwaysInline);
-  // A recursion keeps its unoptimised frames, so that it overflows the stack no later than there.
-  if (recursive) {
+  if (keepFrame) {
     function.addFnAttr(Attribute::NoInline);
     function.addFnAttr(Attribute::OptimizeNone);
   } else if (!function.hasOptNone()) {
@@ -127,6 +141,13 @@ void pinBehaviour(Function &function, bool recursive) {
   for (Instruction &instruction : instructions(function)) original.push_back(&instruction);
   for (Instruction *instruction : original) pin(*instruction);
   for (Instruction *instruction : original) instruction->dropPoisonGeneratingFlags();
+}
+
+// Two calls of abort are two findings, each with its line.
+void keepEndingsApart(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && call->doesNotReturn())
+      call->addFnAttr(Attribute::NoMerge);
 }
 
 }  // namespace fizz

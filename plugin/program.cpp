@@ -39,7 +39,10 @@ void defineStubs(Module &module, StringRef names) {
 void protectNames(Module &module) {
   for (GlobalObject &object : module.global_objects()) {
     StringRef name = object.getName();
-    if (object.isDeclarationForLinker() || name == "main" || hasPrefix(name, "llvm.")) continue;
+    if (object.isDeclarationForLinker() || name == "main" || hasPrefix(name, "llvm.") ||
+        hasPrefix(name, "LLVMFuzzer"))
+      continue;
+    object.setComdat(nullptr);
     object.setLinkage(GlobalValue::InternalLinkage);
     if (isa<Function>(object) && !isErrorFunction(cast<Function>(&object)))
       object.setName("task." + name.str());

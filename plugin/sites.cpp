@@ -52,6 +52,7 @@ Site comparison(CmpInst &compare) {
   fizz_site kind = {FIZZ_CONDITION, predicateOf(compare.getPredicate()),
                     operandsOf(type, compare.isUnsigned()), 0};
   if (type->isPointerTy()) kind.flags |= FIZZ_SITE_POINTERS;
+  if (compare.getMetadata(kCaseMark)) kind.flags |= FIZZ_SITE_CASE;
   if (kind.operands == FIZZ_NO_OPERANDS) kind.predicate = FIZZ_NOT_EQUAL;
   return {kind, &compare, true, &compare, compare.getOperand(0), compare.getOperand(1)};
 }
@@ -83,9 +84,13 @@ void addIndexFault(GetElementPtrInst &address, std::vector<Site> &sites) {
         fault(address, FIZZ_GREATER_OR_EQUAL, address.getOperand(2), array->getNumElements()));
 }
 
+// std::string::compare(const char *), whose code is in libstdc++.so.
+constexpr StringLiteral kStringCompare =
+    "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc";
+
 void addBufferComparison(CallInst &call, std::vector<Site> &sites) {
   const Function *callee = calleeOf(call);
-  if (!callee || !callee->isDeclaration()) return;
+  if (!callee || !callee->isDeclarationForLinker()) return;
   enum Shape { kNone, kBytes, kString, kPrefix };
   Shape shape = StringSwitch<Shape>(callee->getName())
                     .Case("memcmp", kBytes)
@@ -95,6 +100,7 @@ void addBufferComparison(CallInst &call, std::vector<Site> &sites) {
                     .Case("strcoll", kString)
                     .Case("strstr", kString)
                     .Case("strcasestr", kString)
+                    .Case(kStringCompare, kString)
                     .Case("strncmp", kPrefix)
                     .Case("strncasecmp", kPrefix)
                     .Default(kNone);
@@ -107,6 +113,7 @@ void addBufferComparison(CallInst &call, std::vector<Site> &sites) {
   uint8_t flags = shape == kBytes ? 0 : FIZZ_SITE_STRINGS;
   sites.push_back(
       {{FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, flags}, &call, true, nullptr, left, right, size});
+  sites.back().leftIsObject = callee->getName() == kStringCompare;
 }
 
 void addCall(CallBase &call, std::vector<Site> &sites) {
@@ -121,6 +128,8 @@ void addCall(CallBase &call, std::vector<Site> &sites) {
 
 void addBranch(BranchInst &branch, std::vector<Site> &sites) {
   if (!branch.isConditional() || isa<Constant>(branch.getCondition())) return;
+  const auto *builtin = dyn_cast<IntrinsicInst>(branch.getCondition());
+  if (builtin && builtin->getIntrinsicID() == Intrinsic::is_constant) return;
   bool followsItsCondition = !sites.empty() && sites.back().condition == branch.getCondition() &&
                              sites.back().at->getNextNode() == &branch;
   if (!followsItsCondition)
@@ -172,9 +181,19 @@ bool spins(const BasicBlock *head) {
   return true;
 }
 
+// The C++ library's branches are not the program's, but it compares the program's values.
+void keepOnlyValues(std::vector<Site> &sites) {
+  erase_if(sites, [](const Site &site) {
+    return site.kind.role != FIZZ_CONDITION || site.kind.operands == FIZZ_NO_OPERANDS ||
+           site.kind.flags & FIZZ_SITE_POINTERS;
+  });
+  for (Site &site : sites) site.kind.flags &= ~FIZZ_SITE_BRANCHES;
+}
+
 }  // namespace
 
 std::vector<Site> collectSites(Function &function) {
+  if (isExcluded(function)) return {};
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
   FindFunctionBackedges(function, backEdges);
   DenseMap<const BasicBlock *, uint8_t> endless;  // with their sites' flags
@@ -198,6 +217,7 @@ std::vector<Site> collectSites(Function &function) {
     sites.push_back(withoutOperands(FIZZ_LOOP, *last, nullptr));
     sites.back().kind.flags = endless[&block];
   }
+  if (isStandardLibrary(function)) keepOnlyValues(sites);
   return sites;
 }
 

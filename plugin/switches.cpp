@@ -22,6 +22,8 @@ static void lower(SwitchInst *instruction) {
     builder.SetInsertPoint(next);
     next = newBlock();
     Value *matches = builder.CreateICmpEQ(instruction->getCondition(), each.getCaseValue());
+    if (auto *compare = dyn_cast<Instruction>(matches))
+      compare->setMetadata(kCaseMark, MDNode::get(compare->getContext(), {}));
     builder.CreateCondBr(matches, each.getCaseSuccessor(), next);
     moveEdge(each.getCaseSuccessor());
   }
@@ -31,10 +33,16 @@ static void lower(SwitchInst *instruction) {
   instruction->eraseFromParent();
 }
 
+// Clang routes a jump out of a scope through the scope's cleanups with a switch that has no line.
+static bool leavesScope(const SwitchInst &instruction) {
+  return instruction.getFunction()->getSubprogram() && !instruction.getDebugLoc();
+}
+
 void lowerSwitches(Function &function) {
   std::vector<SwitchInst *> switches;
   for (BasicBlock &block : function)
-    if (auto *instruction = dyn_cast<SwitchInst>(block.getTerminator()))
+    if (auto *instruction = dyn_cast<SwitchInst>(block.getTerminator());
+        instruction && !leavesScope(*instruction))
       switches.push_back(instruction);
   for (SwitchInst *instruction : switches) lower(instruction);
 }

@@ -1,10 +1,14 @@
 // Describes a module for the server, which reads it in server/program. Each property of the sites
 // is one array, which keeps the table of a huge program quick to parse.
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "passes.h"
@@ -18,7 +22,7 @@ using Constants = std::set<int64_t>;
 // Nodes are basic blocks, and node 0 stands for every indirect call.
 class Graph {
  public:
-  explicit Graph(const std::vector<FunctionSites> &functions) {
+  explicit Graph(ArrayRef<FunctionSites> functions) {
     for (const FunctionSites &each : functions)
       for (const BasicBlock &block : *each.function) nodes.try_emplace(&block, nodes.size() + 1);
     for (const FunctionSites &each : functions) {
@@ -42,7 +46,7 @@ class Graph {
       if (!call || call->isInlineAsm()) continue;
       const Function *callee = calleeOf(*call);
       if (!callee) addEdge(node(&block), 0);
-      if (!callee || !hasBody(*callee)) continue;
+      if (!callee || !hasBody(*callee) || !node(&callee->getEntryBlock())) continue;
       addEdge(node(&block), node(&callee->getEntryBlock()));
       // Clang puts a function's only return last.
       if (isa<ReturnInst>(callee->back().getTerminator()))
@@ -64,12 +68,48 @@ void addConstant(const Value *value, Constants &integers, Constants &doubles) {
   }
 }
 
+// A file's name and the folder that it is relative to.
+using File = std::pair<StringRef, StringRef>;
+
+File fileOf(const Instruction &instruction) {
+  if (const DILocation *location = instruction.getDebugLoc())
+    return {location->getFilename(), location->getDirectory()};
+  if (const DISubprogram *function = instruction.getFunction()->getSubprogram())
+    return {function->getFilename(), function->getDirectory()};
+  return {instruction.getModule()->getSourceFileName(), ""};
+}
+
+std::string pathOf(File file) {
+  SmallString<256> path(sys::path::is_absolute(file.first) ? "" : file.second);
+  sys::path::append(path, file.first);
+  if (!sys::fs::make_absolute(path)) sys::path::remove_dots(path, true);
+  return path.str().str();
+}
+
+// `fizz build` joins several sources into one module, and names them, one on a line.
+std::vector<std::string> sourcesOf(const Module &module) {
+  const char *joined = std::getenv("FIZZ_SOURCES");
+  SmallVector<StringRef> names;
+  StringRef(joined ? joined : module.getSourceFileName().c_str()).split(names, '\n');
+  std::vector<std::string> paths;
+  for (StringRef name : names) paths.push_back(pathOf({name, ""}));
+  return paths;
+}
+
+std::string nameOf(const Function &function) {
+  StringRef name = function.getName();
+  name.consume_front("task.");
+  // Joining the sources appends a number to the second of two static functions of one name.
+  if (function.hasLocalLinkage()) name = name.split('.').first;
+  return hasPrefix(name, "_Z") ? demangle(name.str()) : name.str();
+}
+
 std::string text(StringRef raw) { return json::isUTF8(raw) ? raw.str() : json::fixUTF8(raw); }
 
 template <typename Range>
 void writeTexts(json::OStream &out, StringRef key, const Range &texts) {
   out.attributeArray(key, [&] {
-    for (StringRef each : texts) out.value(text(each));
+    for (const auto &each : texts) out.value(text(each));
   });
 }
 
@@ -82,24 +122,23 @@ void writeNumbers(json::OStream &out, StringRef key, const Range &numbers) {
 
 }  // namespace
 
-std::string describe(const Module &module, const std::vector<FunctionSites> &functions,
+std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
                      const ResetVerdict &verdict, size_t variables) {
   Graph graph(functions);
-  MapVector<StringRef, int64_t> files;
+  MapVector<File, int64_t> files;
   Constants integers, doubles;
   Numbers counts, copies, kinds, fileNumbers, lines, columns, targets;
-  std::vector<StringRef> names;
+  std::vector<std::string> names, paths;
+  std::vector<StringRef> spellings;
   for (const FunctionSites &each : functions) {
-    names.push_back(each.function->getName());
-    names.back().consume_front("task.");
+    names.push_back(nameOf(*each.function));
     counts.push_back(static_cast<int64_t>(each.sites.size()));
     copies.push_back(each.copies);
     for (const Site &site : each.sites) {
       const fizz_site &kind = site.kind;
-      kinds.push_back(kind.role | kind.flags << 8 | kind.operands << 16);
+      kinds.push_back(kind.role | kind.flags << 8 | kind.operands << 16 | kind.predicate << 24);
       const DILocation *location = site.at->getDebugLoc();
-      StringRef file = location ? location->getFilename() : StringRef(module.getSourceFileName());
-      fileNumbers.push_back(files.insert({file, files.size()}).first->second);
+      fileNumbers.push_back(files.insert({fileOf(*site.at), files.size()}).first->second);
       lines.push_back(location ? location->getLine() : 0);
       columns.push_back(location ? location->getColumn() : 0);
       for (unsigned successor : {1, 0})
@@ -110,17 +149,24 @@ std::string describe(const Module &module, const std::vector<FunctionSites> &fun
     }
   }
 
+  for (File file : make_first_range(files)) {
+    spellings.push_back(file.first);
+    paths.push_back(pathOf(file));
+  }
+
   std::string table;
   raw_string_ostream stream(table);
   json::OStream out(stream);
   out.object([&] {
-    out.attribute("source", text(module.getSourceFileName()));
+    // The runtime orders modules by their tables, so what tells them apart comes first.
+    writeTexts(out, "function_names", names);
     out.attribute("verifier", readsVerifierInput(module));
     out.attribute("variables", static_cast<int64_t>(variables));
     writeTexts(out, "needs", verdict.needs);
     writeTexts(out, "provides", verdict.provides);
-    writeTexts(out, "files", make_first_range(files));
-    writeTexts(out, "function_names", names);
+    writeTexts(out, "sources", sourcesOf(module));
+    writeTexts(out, "files", spellings);
+    writeTexts(out, "paths", paths);
     writeNumbers(out, "function_sites", counts);
     writeNumbers(out, "function_copies", copies);
     writeNumbers(out, "site_kinds", kinds);

@@ -1,9 +1,14 @@
 #!/bin/sh
 # Installs the Debian packages that fizz needs and that are missing.
-# With the argument "lint", also the linters and the second LLVM that CI builds against.
+# The argument "test" adds what the tests use, and "lint" also the linters and the second LLVM that
+# CI builds against.
 set -eu
 
 packages="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
+if [ "${1-}" = test ] || [ "${1-}" = lint ]; then
+	packages="$packages afl++ autoconf automake chromium g++-multilib gdb lcov libtool nats-server"
+	packages="$packages libjsmn-dev libstb-dev rapidjson-dev zlib1g-dev"
+fi
 if [ "${1-}" = lint ]; then
 	packages="$packages clang-format clang-tidy clang-19 llvm-19-dev"
 fi

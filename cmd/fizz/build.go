@@ -15,11 +15,12 @@ import (
 func buildCommand(ops *operands) *cli.Command {
 	return &cli.Command{
 		Name:      "build",
-		Usage:     "compile and instrument a C program",
+		Usage:     "compile and instrument a C or C++ program",
 		UsageText: "fizz build [flags] FILE... [-- CLANG_FLAGS]",
 		Description: `Examples:
    fizz build program.c                 writes program.fizz
    fizz build --m32 -o target task.i
+   fizz build --sanitize address harness.cpp library.c
    fizz build main.c parser.c -- -Iinclude -DNDEBUG -lz`,
 		Flags: append([]cli.Flag{&cli.StringFlag{
 			Name: "output", Aliases: []string{"o"}, Usage: "write the target to `FILE`",

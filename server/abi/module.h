@@ -55,6 +55,7 @@ enum fizz_site_flags {
   FIZZ_SITE_POINTERS = 4,
   FIZZ_SITE_STRINGS = 8,  // its buffers end at a NUL
   FIZZ_SITE_SPINS = 16,   // its loop is empty, so the run can only end at a limit
+  FIZZ_SITE_CASE = 32,    // it tests one label of a switch
 };
 
 struct fizz_site {
@@ -88,6 +89,8 @@ struct fizz_module {
 
 #ifndef __cplusplus
 extern uint32_t __fizz_frame;
+// How code that may be in a shared library reaches the executable's frame: see rt/shim.
+extern uint32_t *__fizz_frame_address __attribute__((visibility("hidden")));
 void __fizz_register(struct fizz_module *module);
 void __fizz_hit(uint8_t *counter);
 void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right);

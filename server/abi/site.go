@@ -19,4 +19,6 @@ const (
 const (
 	SiteBranches = C.FIZZ_SITE_BRANCHES
 	SitePointers = C.FIZZ_SITE_POINTERS
+	SiteStrings  = C.FIZZ_SITE_STRINGS
+	SiteCase     = C.FIZZ_SITE_CASE
 )

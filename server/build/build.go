@@ -1,4 +1,4 @@
-// Package build turns C sources into a target: it compiles, instruments and links them.
+// Package build turns C and C++ sources into a target: it compiles, instruments and links them.
 package build
 
 import (
@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"fizz/server/cc"
 	"fizz/server/toolchain"
 )
 
 // Options say what to build.
 type Options struct {
-	// Files are the sources (.c, .i), and any objects and libraries to link with them.
+	// Files are the C and C++ sources, and any objects and libraries to link with them.
 	Files  []string
 	Output string
 	M32    bool
@@ -33,9 +34,11 @@ type Options struct {
 type builder struct {
 	*plan
 	tools   *toolchain.Toolchain
-	runtime string
+	runtime []string // the flags that link it
 	temp    string
 	stderr  io.Writer
+	// task says that the program uses a __VERIFIER_ name.
+	task bool
 }
 
 // Run builds a target. The output file appears whole or not at all.
@@ -51,7 +54,7 @@ func Run(ctx context.Context, o Options) error {
 	if b.tools, err = toolchain.Find(ctx, o.Clang, o.Lib); err != nil {
 		return err
 	}
-	if b.runtime, err = b.tools.Runtime(p.bits); err != nil {
+	if b.runtime, err = cc.ProgramFlags(b.tools, p.bits); err != nil {
 		return err
 	}
 	// Beside the output, because a rename cannot cross file systems.
@@ -82,21 +85,18 @@ func Run(ctx context.Context, o Options) error {
 
 // compile turns the sources into one module of unoptimised bitcode.
 func (b *builder) compile(ctx context.Context) (string, error) {
-	flags := slices.Concat([]string{
-		"-gline-tables-only", "-fno-pie", "-fbracket-depth=1024",
-		"-w", "-Wno-everything", // the latter also lifts what clang 16 made errors in old C
-	}, b.compileFlags, []string{
-		"-O0", "-Xclang", "-disable-O0-optnone", // last, to override the user's -O
-		"-emit-llvm", "-c",
-	})
+	defaults := append(cc.SourceFlags(), "-fno-pie", "-fbracket-depth=1024",
+		"-w", "-Wno-everything") // the latter also lifts what clang 16 made errors in old C
+	overrides := []string{"-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c"}
 	if b.sanitized {
 		// ASan must instrument once, after fizz's pass.
-		flags = append(flags, "-Xclang", "-disable-llvm-passes")
+		overrides = append(overrides, "-Xclang", "-disable-llvm-passes")
 	}
 	var modules []string
 	for i, source := range b.sources {
 		module := b.path(fmt.Sprintf("%d.bc", i))
-		if _, err := b.run(b.clang(ctx, flags, []string{operand(source), "-o", module})); err != nil {
+		clang := b.clang(ctx, defaults, b.flagsFor(source), overrides, []string{operand(source), "-o", module})
+		if _, err := b.run(clang); err != nil {
 			return "", b.diagnose(ctx, fmt.Errorf("cannot compile %s; fix the errors below, "+
 				"or give clang the flags that it needs after --\n%w", source, err))
 		}
@@ -117,47 +117,21 @@ func (b *builder) compile(ctx context.Context) (string, error) {
 func (b *builder) instrument(
 	ctx context.Context, module string, stubs []string,
 ) (instrumented string, optimised bool, err error) {
+	lists, err := b.Environment()
+	if err != nil {
+		return "", false, err
+	}
 	instrumented = b.path("instrumented.bc")
 	opt := b.command(ctx, b.tools.Opt, "-load-pass-plugin="+b.tools.Plugin, "-passes=fizz-program",
 		module, "-o", instrumented)
-	opt.Env = append(opt.Env, "FIZZ_STUBS="+strings.Join(stubs, ","))
+	opt.Env = slices.Concat(opt.Env, lists,
+		[]string{"FIZZ_STUBS=" + strings.Join(stubs, ","), "FIZZ_SOURCES=" + strings.Join(b.sources, "\n")})
 	verdict, err := b.run(opt)
 	if err != nil {
-		return "", false, fmt.Errorf("cannot instrument %s; rebuild fizz with make and, "+
-			"if that does not help, report it as a bug in fizz\n%w", b.sources[0], err)
+		return "", false, fmt.Errorf("cannot instrument %s; unless the message below names a cause, "+
+			"rebuild fizz with make and, if that does not help, report it as a bug in fizz\n%w", b.sources[0], err)
 	}
 	return instrumented, strings.TrimSpace(verdict) == "optimised", nil
-}
-
-// largeModule is the size of bitcode above which the default code generator is too slow: on one
-// huge function its register allocator takes 21 s, where the basic one takes 2.5 s.
-const largeModule = 256 << 10
-
-// link generates code for the module and links it with the runtime.
-func (b *builder) link(ctx context.Context, module string, optimised bool) (string, error) {
-	label := b.path("program.s")
-	if err := writeLabel(label, b.sources[0]); err != nil {
-		return "", err
-	}
-	level := []string{"-O0"}
-	if optimised && !b.sanitized { // ASan is one of the passes that this turns off
-		level = []string{"-O1", "-Xclang", "-disable-llvm-passes"}
-		if info, err := os.Stat(module); err == nil && info.Size() > largeModule {
-			level = append(level, "-mllvm", "-regalloc=basic")
-		}
-	}
-	target := b.path("target")
-	args := []string{"-Wl,--wrap=main", "-Wl,-z,now", module, label, "-o", target}
-	if _, err := b.run(b.clang(ctx, args, b.libraries(), level)); err != nil {
-		return "", b.diagnose(ctx, fmt.Errorf("cannot link %s; name all its source files, "+
-			"and its libraries after --, as in: -- -lz\n%w", b.sources[0], err))
-	}
-	return target, nil
-}
-
-// libraries are the arguments that follow the program in a link.
-func (b *builder) libraries() []string {
-	return slices.Concat([]string{"-fno-pie", "-no-pie"}, b.linkFlags, []string{b.runtime, "-lm"})
 }
 
 func (b *builder) path(name string) string { return b.temp + "/" + name }

@@ -177,7 +177,7 @@ func TestFailuresKeepTheOldTarget(t *testing.T) {
 			func(o *build.Options) { o.Sanitize, o.Clang = []string{"address"}, clangWithout(t, "-resource-dir=") }},
 		{`unknown sanitizer "thread"`, emptyMain, func(o *build.Options) { o.Sanitize = []string{"thread"} }},
 		{"none.c: no such file", emptyMain, func(o *build.Options) { o.Files = []string{"none.c"} }},
-		{"not a C source", emptyMain, func(o *build.Options) { o.Files = []string{"build.go"} }},
+		{"not a C or C++ source", emptyMain, func(o *build.Options) { o.Files = []string{"build.go"} }},
 		{"would overwrite", emptyMain, func(o *build.Options) { o.Output = o.Files[0] }},
 		{"not a regular file", emptyMain, func(o *build.Options) { o.Output = t.TempDir() }},
 	} {

@@ -1,7 +1,6 @@
 package build_test
 
 import (
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -9,41 +8,35 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/build/buildtest"
+	"fizz/server/cc"
 	"fizz/server/executor/executortest"
-	"fizz/server/toolchain"
 	"fizz/server/trace"
 )
 
-// Position-independent code reaches the probes through the PLT, with arguments in registers.
 func TestModulesCompiledSeparately(t *testing.T) {
 	withEveryPlugin(t, func(t *testing.T, clang string, m32 bool) {
-		tools, err := toolchain.Find(t.Context(), clang, buildtest.Lib())
-		require.NoError(t, err)
-		bits, width := 64, "-m64"
-		if m32 {
-			bits, width = 32, "-m32"
-		}
-		runtime, err := tools.Runtime(bits)
-		require.NoError(t, err)
+		width := map[bool]string{false: "-m64", true: "-m32"}[m32]
 		cc := func(name string, args ...string) string {
 			output := filepath.Join(t.TempDir(), name)
-			out, err := exec.Command(clang, append(args, width, "-o", output)...).CombinedOutput()
+			cmd, err := cc.Command(t.Context(), append(args, "--clang="+clang, width, "-o", output), false, buildtest.Lib())
+			require.NoError(t, err)
+			out, err := cmd.CombinedOutput()
 			require.NoError(t, err, "%s", out)
 			return output
 		}
 		compile := func(name, source string, flags ...string) string {
 			file := buildtest.File(t, "module.c", executortest.Prelude+source)
-			return cc(name, append(flags, "-g", "-fpass-plugin="+tools.Plugin, file)...)
+			return cc(name, append(flags, file)...)
 		}
 		link := func(inputs ...string) subject {
-			return open(t, cc("target", append(inputs, "-pie", "-Wl,--wrap=main", runtime)...))
+			return open(t, cc("target", append(inputs, "-pie")...))
 		}
 		const helper = "\nint helper(int x) { static int calls; return x + calls++ < -3; }"
 		main := compile("main.o", "int helper(int); int main(void) { return helper(INT) == 1; }", "-c", "-fPIE", "-O0")
 		pure := compile("pure.o", helper, "-c", "-fPIE", "-O2")
 		library := compile("library.so", helper+`char *f(void) { return strtok(0, ""); }`, "-shared", "-fPIC", "-O0")
 
-		forward, backward, shared := link(main, pure), link(pure, main), link(main, library, "-Wl,-z,lazy")
+		forward, backward, shared := link(main, pure), link(pure, main), link(main, library)
 		require.Equal(t, forward.Sites, backward.Sites)
 		require.Equal(t, forward.run(-9), backward.run(-9))
 		require.Empty(t, forward.Obstacles)

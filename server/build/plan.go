@@ -8,18 +8,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"fizz/server/cc"
 )
 
 // plan is Options, checked and sorted by the step that needs them.
 type plan struct {
+	cc.Options
 	sources      []string
 	bits         int
 	compileFlags []string
 	linkFlags    []string
 	sanitized    bool
+	// flags are all that another compiler would need.
+	flags []string
 }
 
 var (
+	cxxSource   = regexp.MustCompile(`\.(cc|cpp|cxx|c\+\+|C|ii)$`)
 	linkerInput = regexp.MustCompile(`^[^-].*\.(o|a|so(\.\d+)*)$`)
 	linkerFlag  = regexp.MustCompile(`^-(l|L|Wl,|Xlinker$|z$|u$|T|static|rdynamic$|fuse-ld=)`)
 	sharedFlag  = regexp.MustCompile(`^-(f|m|B|pthread$|-sysroot|-gcc-|-coverage$)`)
@@ -46,7 +52,11 @@ func newPlan(o Options) (*plan, error) {
 		}
 		flags = append(flags, "-fsanitize="+name, "-fno-sanitize-recover="+name)
 	}
-	return p, p.addFlags(append(flags, o.Flags...))
+	for _, flag := range o.Flags {
+		flags = append(flags, p.Take(flag)...)
+	}
+	p.flags = flags
+	return p, p.addFlags(flags)
 }
 
 func (p *plan) addFiles(files []string, output string) error {
@@ -60,19 +70,19 @@ func (p *plan) addFiles(files []string, output string) error {
 		case err != nil:
 			return fmt.Errorf("cannot read a source: %w; check its path", err)
 		case !info.Mode().IsRegular():
-			return fmt.Errorf("%s is not a regular file; name the program's .c or .i files", file)
+			return fmt.Errorf("%s is not a regular file; name the program's source files", file)
 		case os.SameFile(info, old):
 			return fmt.Errorf("the output would overwrite the input %s; choose another with -o", file)
-		case filepath.Ext(file) == ".c" || filepath.Ext(file) == ".i":
+		case filepath.Ext(file) == ".c" || filepath.Ext(file) == ".i" || cxxSource.MatchString(file):
 			p.sources = append(p.sources, file)
 		case linkerInput.MatchString(operand(file)):
 			p.linkFlags = append(p.linkFlags, operand(file))
 		default:
-			return fmt.Errorf("%s is not a C source; name files that end in .c or .i", file)
+			return fmt.Errorf("%s is not a C or C++ source; name files that end in .c, .i, .cc or .cpp", file)
 		}
 	}
 	if len(p.sources) == 0 {
-		return errors.New("no C source to build; name a file that ends in .c or .i")
+		return errors.New("no source to build; name a file that ends in .c, .i, .cc or .cpp")
 	}
 	return nil
 }
@@ -101,6 +111,13 @@ func (p *plan) addFlags(flags []string) error {
 		flags = flags[n:]
 	}
 	return nil
+}
+
+// flagsFor leaves out a -std= of the other language, so that C and C++ sources can be mixed.
+func (p *plan) flagsFor(source string) []string {
+	return slices.DeleteFunc(slices.Clone(p.compileFlags), func(flag string) bool {
+		return strings.HasPrefix(flag, "-std=") && strings.Contains(flag, "++") != cxxSource.MatchString(source)
+	})
 }
 
 // operand spells a path so that no tool takes it for a flag or a response file.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 )
@@ -12,17 +13,18 @@ const labelSection = ".fizz.program"
 
 // label tells which source a target was built from, for the suite's metadata.
 type label struct {
-	File   string `json:"file"`
-	SHA256 string `json:"sha256"`
+	File   string   `json:"file"`
+	SHA256 string   `json:"sha256"`
+	Flags  []string `json:"flags,omitempty"`
 }
 
 // writeLabel writes an assembler file that puts the source's label into labelSection.
-func writeLabel(path, source string) error {
+func writeLabel(path, source string, flags []string) error {
 	text, err := os.ReadFile(source)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(label{source, fmt.Sprintf("%x", sha256.Sum256(text))})
+	data, err := json.Marshal(label{source, fmt.Sprintf("%x", sha256.Sum256(text)), flags})
 	if err != nil {
 		return err
 	}
@@ -35,7 +37,8 @@ func writeLabel(path, source string) error {
 	return os.WriteFile(path, assembly, 0o666)
 }
 
-// Program returns the name and the hash of the first source that a target was built from.
+// Program returns the name and the hash of the first source that a target was built from. For a
+// target from fizz-cc, which has no first source, they are those of the target.
 func Program(target string) (file, sha256 string, err error) {
 	l, err := readLabel(target)
 	if err != nil {
@@ -43,6 +46,12 @@ func Program(target string) (file, sha256 string, err error) {
 			target, err)
 	}
 	return l.File, l.SHA256, nil
+}
+
+// Flags returns the flags that fizz build gave clang for the user. A target from fizz-cc has none.
+func Flags(target string) []string {
+	l, _ := readLabel(target) // a label that cannot be read has none
+	return l.Flags
 }
 
 func readLabel(target string) (l label, err error) {
@@ -53,7 +62,11 @@ func readLabel(target string) (l label, err error) {
 	defer f.Close()
 	section := f.Section(labelSection)
 	if section == nil {
-		return l, fmt.Errorf("it has no section %s", labelSection)
+		if f.Section(".fizz.abi") == nil {
+			return l, errors.New("it lacks fizz's runtime")
+		}
+		content, err := os.ReadFile(target)
+		return label{File: target, SHA256: fmt.Sprintf("%x", sha256.Sum256(content))}, err
 	}
 	err = json.NewDecoder(section.Open()).Decode(&l)
 	return l, err

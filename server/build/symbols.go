@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"fizz/server/cc"
 )
 
 const verifierPrefix = "__VERIFIER_"
@@ -34,21 +36,25 @@ func (b *builder) resolve(ctx context.Context, module string) (stubs []string, e
 		return nil, fmt.Errorf("cannot list the program's symbols; "+
 			"check that the flags after -- let clang write bitcode\n%w", err)
 	}
-	var hasMain, testComp bool
+	// An object or a library may hold the entry.
+	hasEntry := slices.ContainsFunc(b.linkFlags, linkerInput.MatchString)
 	var doubtful []string
 	for _, m := range nmLine.FindAllStringSubmatch(listing, -1) {
 		undefined, name := m[1] == "U", m[2]
-		hasMain = hasMain || name == "main" && !undefined
-		testComp = testComp || strings.HasPrefix(name, verifierPrefix)
+		hasEntry = hasEntry || (name == "main" || name == cc.Harness) && !undefined
+		b.task = b.task || strings.HasPrefix(name, verifierPrefix)
 		if undefined && !slices.Contains(wellKnown, name) {
 			doubtful = append(doubtful, name)
 		}
 	}
-	if !hasMain {
-		return nil, fmt.Errorf("no main function in %s; add one that calls the code to test "+
-			"with values from __VERIFIER_nondet_int() and its relatives", strings.Join(b.sources, ", "))
+	if !hasEntry && strings.Contains(listing, cc.Harness+"PK") {
+		return nil, fmt.Errorf(`%s has C++ linkage, so fizz cannot call it; put extern "C" before it`, cc.Harness)
 	}
-	if !testComp || len(doubtful) == 0 {
+	if !hasEntry {
+		return nil, fmt.Errorf("no main function and no %s in %s; add one that calls the code to test",
+			cc.Harness, strings.Join(b.sources, ", "))
+	}
+	if !b.task || len(doubtful) == 0 {
 		return nil, nil
 	}
 

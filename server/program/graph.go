@@ -23,6 +23,12 @@ func (g *graph) add(t *table) int {
 	return first
 }
 
+// Predecessors lists, for each node of the graph, the nodes with an edge or a call into it.
+func (p *Program) Predecessors() [][]int32 { return p.graph.predecessors }
+
+// Targets are the graph's nodes that the outcomes lead to, false first.
+func (s *Site) Targets() [2]int { return s.targets }
+
 // Unreachable is the distance of an outcome from which no path leads to an error.
 const Unreachable = -1
 

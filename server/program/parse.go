@@ -19,11 +19,14 @@ type table struct {
 	Needs     []string `json:"needs"`
 	Provides  []string `json:"provides"`
 	Files     []string `json:"files"`
+	Sources   []string `json:"sources"`
+	Paths     []string `json:"paths"`
 
+	FunctionNames  []string `json:"function_names"`
 	FunctionSites  []uint32 `json:"function_sites"`
 	FunctionCopies []uint32 `json:"function_copies"`
 
-	Kinds   []uint32 `json:"site_kinds"` // role, flags and operands, a byte each
+	Kinds   []uint32 `json:"site_kinds"` // role, flags, operands and predicate, a byte each
 	File    []uint32 `json:"site_files"`
 	Lines   []int    `json:"site_lines"`
 	Columns []int    `json:"site_columns"`
@@ -59,6 +62,8 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	if len(p.Sites) != hello.Sites || p.Slots() != hello.Slots {
 		return nil, errDamaged
 	}
+	slices.Sort(p.Sources)
+	p.Sources = slices.Compact(p.Sources)
 	slices.Sort(p.Obstacles)
 	p.Obstacles = slices.DeleteFunc(slices.Compact(p.Obstacles), func(s string) bool { return provided[s] })
 	return p, nil
@@ -69,7 +74,8 @@ func allBelow(numbers []uint32, bound uint32) bool {
 }
 
 func unknownKind(kind uint32) bool {
-	return abi.Role(kind) > abi.Loop || kind>>16 >= uint32(trace.OperandsCount)
+	return abi.Role(kind) > abi.Loop || trace.Operands(kind>>16) >= trace.OperandsCount ||
+		trace.Predicate(kind>>24) >= trace.PredicateCount
 }
 
 func (t *table) valid(freeSlots int) bool {
@@ -78,7 +84,8 @@ func (t *table) valid(freeSlots int) bool {
 		!allBelow(t.FunctionSites, abi.MaxSlots) || !allBelow(t.FunctionCopies, abi.MaxSlots) {
 		return false
 	}
-	if t.Variables < 0 || slices.ContainsFunc(t.Kinds, unknownKind) {
+	if t.Variables < 0 || slices.ContainsFunc(t.Kinds, unknownKind) ||
+		len(t.FunctionNames) != len(t.FunctionSites) || len(t.Paths) != len(t.Files) {
 		return false
 	}
 	sites := 0
@@ -107,6 +114,11 @@ func (p *Program) add(t *table) {
 				Pointers:  kind>>8&abi.SitePointers != 0,
 				Operands:  trace.Operands(kind >> 16),
 				File:      t.Files[t.File[next]],
+				Path:      t.Paths[t.File[next]],
+				Function:  t.FunctionNames[f],
+				Predicate: trace.Predicate(kind >> 24),
+				Strings:   kind>>8&abi.SiteStrings != 0,
+				Case:      kind>>8&abi.SiteCase != 0,
 				Line:      t.Lines[next],
 				Column:    t.Columns[next],
 				firstSlot: firstSlot + 2*k,
@@ -121,6 +133,7 @@ func (p *Program) add(t *table) {
 		}
 	}
 	p.Verifier = p.Verifier || t.Verifier
+	p.Sources = append(p.Sources, t.Sources...)
 	p.StateVariables += t.Variables
 	p.Obstacles = append(p.Obstacles, t.Needs...)
 	p.Integers = append(p.Integers, t.Integers...)

@@ -17,6 +17,8 @@ type Site struct {
 	Branches bool
 	// Pointers says that it compares addresses, whose distance means little.
 	Pointers bool
+	// Strings says that its buffers end at a NUL.
+	Strings bool
 
 	// File is the source as the compiler was given it, and Path the same made absolute.
 	File, Path   string
@@ -48,6 +50,8 @@ func (s *Site) Slot(context uint32, outcome bool) uint32 {
 type Program struct {
 	Bits  int
 	Sites []Site
+	// Sources are the absolute paths of the files that the compiler was given.
+	Sources []string
 	// Verifier says that the program reads input through __VERIFIER_nondet_*.
 	Verifier bool
 	// Obstacles are the reasons why the program cannot be reset in-process.

@@ -13,6 +13,7 @@ import (
 // Node 1 branches to 2 or 3. Node 3 calls a function, whose node 4 branches to its return, 5, or
 // to a dead end, 6. The caller goes on to the error in node 7.
 const module = `{"verifier":true,"variables":1,"needs":["read","helper"],"provides":[],"files":["a.c"],
+	"paths":["/src/a.c"],"function_names":["main","check"],
 	"function_sites":[2,1],"function_copies":[1,2],"site_kinds":[66048,3,66048],"site_files":[0,0,0],
 	"site_lines":[1,2,3],"site_columns":[4,5,6],"site_targets":[2,3,7,7,6,5],"integers":[-1],
 	"doubles":[4607182418800017408],"nodes":8,"edges":[1,2,1,3,3,4,4,5,4,6,3,7],"returns":[5,3]}`
@@ -27,6 +28,8 @@ func TestParseCombinesModules(t *testing.T) {
 	require.Equal(t, []float64{1, 1}, p.Floats)
 	require.Equal(t, 2, p.StateVariables)
 	require.Equal(t, "a.c:3:6", p.Sites[5].Location())
+	require.Equal(t, "/src/a.c", p.Sites[5].Path)
+	require.Equal(t, "check", p.Sites[5].Function)
 	require.EqualValues(t, 15, p.Sites[5].Slot(3, true))
 	require.EqualValues(t, 12, p.Sites[5].Slot(2, false))
 	require.EqualValues(t, 5, p.SiteOf(15))
@@ -46,6 +49,7 @@ func TestParseRefusesDamage(t *testing.T) {
 		{`[1,2]`, `[1,0]`}, {`[1,2]`, `[1,1]`}, {`[1,2]`, `[1]`}, {`[1,2]`, `[1,4294967295]`},
 		{`,3,66048]`, `,5,66048]`}, {`,3,66048]`, `,3,589824]`}, {`[1,2,3]`, `[1,2]`}, {`6,5]`, `6,8]`},
 		{`"nodes":8`, `"nodes":4000000000`}, {`3,7]`, `3]`}, {`[5,3]`, `[5,8]`}, {module, ``},
+		{`["/src/a.c"]`, `[]`}, {`"main",`, ``}, {`,3,66048]`, `,3,100663296]`},
 	} {
 		_, err := Parse([]byte(strings.Replace(module, change[0], change[1], 1)), hello)
 		require.ErrorIs(t, err, errDamaged, change)

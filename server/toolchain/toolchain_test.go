@@ -45,7 +45,7 @@ func (m machine) requireFinds(clang, want string, major int) {
 	m.t.Helper()
 	got, err := toolchain.Find(m.t.Context(), clang, "")
 	require.NoError(m.t, err)
-	require.Equal(m.t, want, got.Clang)
+	require.Equal(m.t, m.root+"/bin/"+want, got.Clang)
 	require.Equal(m.t, fmt.Sprintf("%s/llvm-%d/bin/opt", m.root, major), got.Opt)
 	require.Equal(m.t, fmt.Sprintf("%s/lib/fizz-llvm%d.so", m.root, major), got.Plugin)
 }
@@ -73,7 +73,7 @@ func TestAnotherClangComesFirst(t *testing.T) {
 	m.requireFails("", "clang is LLVM 17, but fizz's plugin was built for LLVM 14")
 	m.install("clang-14", 14)
 	m.requireFinds("", "clang-14", 14)
-	m.requireFails("clang", "make plugin CLANG=clang")
+	m.requireFails("clang", "make plugin CLANG="+m.root+"/bin/clang")
 }
 
 func TestMissingParts(t *testing.T) {

@@ -1,0 +1,128 @@
+// Puts the steps in order, for one module of a build and for a whole program.
+#include <cstdlib>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+// Each copy of a function's counters is scanned after every run, so big functions get few. Real
+// programs have far more functions than tasks.
+constexpr uint32_t kMaxCopies = 32, kMaxCopiedTaskSites = 128, kMaxCopiedSites = 64;
+// Every module must give an inline function the same number of copies.
+constexpr uint32_t kSharedContexts = 4;
+
+// Little is gained beyond these, and none of their passes exploits undefined behaviour.
+constexpr const char *kTaskPipeline =
+    "globaldce,function(sroa,simplifycfg),cgscc(inline),globaldce,"
+    "function(early-cse,simplifycfg)";
+constexpr const char *kProgramPipeline =
+    "globaldce,cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce";
+// SROA would drop an access that is plainly outside its local.
+constexpr const char *kSanitizedPipeline =
+    "globaldce,cgscc(inline,function(mem2reg,early-cse,simplifycfg)),globaldce";
+
+constexpr const char *kInstrumented = "fizz.instrumented";
+
+uint32_t copiesFor(size_t sites, uint32_t contexts, bool task) {
+  uint32_t copies = 1, most = task ? kMaxCopiedTaskSites : kMaxCopiedSites;
+  while (copies < contexts && copies < kMaxCopies && sites * copies * 2 <= most) copies *= 2;
+  return copies;
+}
+
+// A module's sites and contexts, found before anything is added to its code.
+struct Survey {
+  explicit Survey(Module &module) : task(isTask(module)) {
+    for (Function &function : module)
+      if (hasBody(function) && !isExcluded(function)) lowerSwitches(function);
+    if (task) variables = findStateVariables(module);
+    contexts = numberContexts(module);
+    for (Function &function : module) {
+      if (!hasBody(function)) continue;
+      std::vector<Site> sites = collectSites(function);
+      uint32_t copies = copiesFor(sites.size(), contexts.counts.lookup(&function), task);
+      functions.push_back({&function, std::move(sites), copies});
+    }
+    if (!task) forgetSilentCalls(functions, contexts);
+  }
+
+  bool task;
+  std::vector<StateVariable> variables;
+  Contexts contexts;
+  std::vector<FunctionSites> functions;
+};
+
+// Inline functions and templates, which every module that uses them defines.
+bool isRepeated(const FunctionSites &each) {
+  return !each.sites.empty() &&
+         (each.function->hasLinkOnceODRLinkage() || each.function->hasWeakODRLinkage());
+}
+
+// Another module has the instrumented body of such a function; this one's would count nothing.
+bool isUncountedCopy(const Function &function) {
+  return function.hasAvailableExternallyLinkage() && !isStandardLibrary(function) &&
+         !function.hasFnAttribute(Attribute::AlwaysInline);
+}
+
+}  // namespace
+
+void instrumentModule(Module &module) {
+  if (module.getNamedMetadata(kInstrumented)) return;
+  module.getOrInsertNamedMetadata(kInstrumented);
+  markExcluded(module);
+  ResetVerdict verdict = judgeReset(module, false);
+  Survey survey(module);
+
+  auto &functions = survey.functions;
+  auto repeated =
+      std::stable_partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
+  addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},
+                survey.variables, verdict);
+  for (FunctionSites &each : make_range(repeated, functions.end())) {
+    each.copies = copiesFor(each.sites.size(), kSharedContexts, false);
+    addSharedDescriptor(each);
+  }
+  for (Function &function : module) {
+    if (isUncountedCopy(function)) function.addFnAttr(Attribute::NoInline);
+    keepEndingsApart(function);
+  }
+  // Clang marks the functions so at -O0.
+  bool plain = all_of(functions, [](const FunctionSites &each) {
+    return each.sites.empty() || each.function->hasOptNone() ||
+           each.function->hasFnAttribute(Attribute::AlwaysInline);
+  });
+  inject(module, functions, survey.contexts, plain);
+  redirectToRuntime(module, false);
+}
+
+// Returns the passes that may optimise the program, or null.
+const char *instrumentProgram(Module &module) {
+  markExcluded(module);
+  if (const char *stubs = std::getenv("FIZZ_STUBS")) defineStubs(module, stubs);
+  bool reads = readsVerifierInput(module);
+  if (reads) protectNames(module);
+  ResetVerdict verdict = judgeReset(module, true);
+  bool optimising = mayOptimise(module, isTask(module));
+  Survey survey(module);
+
+  addDescriptor(module, survey.functions, survey.variables, verdict);
+  for (FunctionSites &each : survey.functions) {
+    Function &function = *each.function;
+    // A task's recursion must overflow the stack no later than in its replay. Locals in registers
+    // would be lost over a longjmp.
+    bool keepFrame = survey.task ? survey.contexts.recursive.contains(&function)
+                                 : function.callsFunctionThatReturnsTwice();
+    if (optimising) pinBehaviour(function, keepFrame);
+    if (!survey.task) keepEndingsApart(function);
+    tameStack(function, survey.task);
+  }
+  inject(module, survey.functions, survey.contexts, !optimising);
+  redirectToRuntime(module, true);
+  if (reads && verdict.needs.empty()) guardIndirectCalls(module);
+
+  if (!optimising) return nullptr;
+  if (survey.task) return kTaskPipeline;
+  return usesAddressSanitizer(module) ? kSanitizedPipeline : kProgramPipeline;
+}
+
+}  // namespace fizz

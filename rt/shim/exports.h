@@ -1,0 +1,54 @@
+// What an executable's runtime offers to the instrumented libraries that it loads.
+//
+// A library must link with --no-undefined and must work in a program without the runtime. So it
+// has hidden functions of the runtime's names (shim.c), and needs only this table, as a weak
+// symbol.
+#ifndef FIZZ_EXPORTS_H
+#define FIZZ_EXPORTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "server/abi/module.h"
+
+// X(name, parameters, arguments) for each hook. All take their counter first.
+#define FIZZ_HOOKS(X)                                                                     \
+  X(hit, (uint8_t * counter), (counter))                                                  \
+  X(hit32, (uint8_t * counter, uint32_t a, uint32_t b), (counter, a, b))                  \
+  X(hit64, (uint8_t * counter, uint64_t a, uint64_t b), (counter, a, b))                  \
+  X(hit128, (uint8_t * counter, uint64_t a, uint64_t b, uint64_t c, uint64_t d),          \
+    (counter, a, b, c, d))                                                                \
+  X(hit_buffers, (uint8_t * counter, const uint8_t *a, const uint8_t *b, uintptr_t size), \
+    (counter, a, b, size))                                                                \
+  X(error, (uint8_t * counter), (counter))
+
+// X(result, name, original, parameters, arguments) for each function that the pass redirects.
+#define FIZZ_REDIRECTS(X)                                                      \
+  X(void, exit, exit, (int status), (status))                                  \
+  X(void, exit_at_once, _exit, (int status), (status))                         \
+  X(void, abort, abort, (void), ())                                            \
+  X(void, assert_fail, __assert_fail,                                          \
+    (const char *text, const char *file, unsigned line, const char *function), \
+    (text, file, line, function))                                              \
+  X(void *, malloc, malloc, (size_t size), (size))                             \
+  X(void *, calloc, calloc, (size_t count, size_t size), (count, size))        \
+  X(void *, realloc, realloc, (void *old, size_t size), (old, size))           \
+  X(void, free, free, (void *old), (old))                                      \
+  X(char *, strdup, strdup, (const char *text), (text))                        \
+  X(char *, strndup, strndup, (const char *text, size_t most), (text, most))
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators
+#define FIZZ_HOOK_FIELD(name, parameters, arguments) void(*name) parameters;
+#define FIZZ_REDIRECT_FIELD(result, name, original, parameters, arguments) result(*name) parameters;
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct fizz_exports {
+  uint32_t size;  // of this table, which tells versions apart
+  uint32_t *frame;
+  // Says whether the runtime keeps the module.
+  bool (*load)(struct fizz_module *module);
+  FIZZ_HOOKS(FIZZ_HOOK_FIELD)
+  FIZZ_REDIRECTS(FIZZ_REDIRECT_FIELD)
+};
+
+#endif

@@ -1,0 +1,61 @@
+// Stands in for the runtime in a shared library, and in a program without the C library. All that
+// it defines is hidden, and all that it needs is weak.
+#include "exports.h"
+
+#define WEAK __attribute__((weak, visibility("default")))
+
+extern const struct fizz_exports __fizz_exports WEAK;
+
+// Null until the first module has loaded, and for good in a program that fizz is not running.
+static const struct fizz_exports *runtime;
+
+uint32_t __fizz_frame;
+uint32_t *__fizz_frame_address = &__fizz_frame;
+
+void __fizz_register(struct fizz_module *module) {
+  const struct fizz_exports *exports = &__fizz_exports;
+  if (!exports || exports->size != sizeof *exports || !exports->load(module)) return;
+  runtime = exports;
+  __fizz_frame_address = exports->frame;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators
+#define HOOK(name, parameters, arguments) \
+  void __fizz_##name parameters {         \
+    if (runtime)                          \
+      runtime->name arguments;            \
+    else                                  \
+      *counter = 0;                       \
+  }
+FIZZ_HOOKS(HOOK)
+
+// These are tail calls, so the runtime sees the library's code as its caller.
+#define REDIRECT(result, name, original, parameters, arguments)     \
+  extern result original_##name parameters __asm__(#original) WEAK; \
+  result __fizz_##name parameters { return (runtime ? runtime->name : original_##name)arguments; }
+FIZZ_REDIRECTS(REDIRECT)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#ifdef __i386__
+#define IN_REGISTERS __attribute__((regparm(3)))
+#else
+#define IN_REGISTERS
+#endif
+
+// As in hooks.c.
+#define PROBE(name, T, relation)                                              \
+  IN_REGISTERS uint8_t *__fizz_probe_##name(uint8_t *pair, T left, T right) { \
+    uint8_t *counter = pair + (left relation right);                          \
+    if (++*counter & FIZZ_HOT) __fizz_hit32(counter, left, right);            \
+    return counter;                                                           \
+  }
+PROBE(eq, uint32_t, ==)
+PROBE(ne, uint32_t, !=)
+PROBE(ult, uint32_t, <)
+PROBE(ule, uint32_t, <=)
+PROBE(ugt, uint32_t, >)
+PROBE(uge, uint32_t, >=)
+PROBE(slt, int32_t, <)
+PROBE(sle, int32_t, <=)
+PROBE(sgt, int32_t, >)
+PROBE(sge, int32_t, >=)

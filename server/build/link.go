@@ -1,0 +1,61 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+)
+
+// largeTask is the size of bitcode above which the default code generator is too slow: on one
+// huge function its register allocator takes 21 s, where the basic one takes 2.5 s.
+const largeTask = 256 << 10
+
+// link generates code for the module and links it with the runtime.
+func (b *builder) link(ctx context.Context, module string, optimised bool) (string, error) {
+	label := b.path("program.s")
+	if err := writeLabel(label, b.sources[0], b.flags); err != nil {
+		return "", err
+	}
+	level := []string{"-O0"}
+	if optimised {
+		level = b.fastCode(module)
+	}
+	if optimised && b.sanitized {
+		// ASan is one of the passes that fastCode turns off, and at -O0 the only one that runs.
+		checked := b.path("checked.bc")
+		args := []string{"-O0", "-fno-pie", "-emit-llvm", "-c", module, "-o", checked}
+		if _, err := b.run(b.clang(ctx, b.compileFlags, args)); err != nil {
+			return "", fmt.Errorf("cannot add the sanitizers to %s; check the flags after --\n%w", b.sources[0], err)
+		}
+		module = checked
+	}
+	target := b.path("target")
+	if _, err := b.run(b.clang(ctx, []string{module, label, "-o", target}, b.libraries(), level)); err != nil {
+		return "", b.diagnose(ctx, fmt.Errorf("cannot link %s; name all its source files, "+
+			"and its libraries after --, as in: -- -lz\n%w", b.sources[0], err))
+	}
+	return target, nil
+}
+
+// fastCode returns the flags that optimise code generation and nothing else.
+func (b *builder) fastCode(module string) []string {
+	flags := []string{"-O1", "-Xclang", "-disable-llvm-passes"}
+	if !b.task {
+		// Merged, two faults that look alike would be one finding.
+		return append(flags, "-mllvm", "-enable-tail-merge=false")
+	}
+	if info, err := os.Stat(module); err == nil && info.Size() > largeTask {
+		flags = append(flags, "-mllvm", "-regalloc=basic")
+	}
+	return flags
+}
+
+// libraries are the arguments that follow the program in a link.
+func (b *builder) libraries() []string {
+	flags := slices.Concat([]string{"-fno-pie", "-no-pie"}, b.linkFlags, b.runtime, []string{"-lm"})
+	if slices.ContainsFunc(b.sources, cxxSource.MatchString) {
+		flags = append(flags, "--driver-mode=g++")
+	}
+	return flags
+}

@@ -1,0 +1,147 @@
+package cc
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// line is what a command line asks of clang.
+type line struct {
+	Options
+	clang string // from --clang=
+	bits  int
+
+	compiles     bool // some input is a source or a header
+	linkable     bool // some input could go to the linker
+	preprocesses bool // and does no more
+	stops        bool // before linking, or links only partly
+	shared       bool
+	bare         bool // the C library does not start the program
+	noLibraries  bool
+
+	language string // from the last -x
+	pending  string // a flag whose value comes next
+}
+
+var (
+	sourceExtensions = strings.Fields(".c .i .cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ii .cppm .m .mm .ll .bc")
+	headerExtensions = strings.Fields(".h .hh .hpp .hxx .H")
+
+	takesValue = regexp.MustCompile(`^-(o|x|[ABDFILTUeluz]|M[FJQT]|X(a|c|l|o|p)[\w-]+|mllvm|target|arch|rpath|` +
+		`include(-pch)?|i(dirafter|macros|prefix|quote|sysroot|system(-after)?|vfsoverlay|withprefix(before)?)|` +
+		`cxx-isystem|resource-dir|working-directory|dependency-file|-?serialize-diagnostics|` +
+		`-(config|language|output|param|sysroot|std))$`)
+	x86Target = regexp.MustCompile(`^i[3-6]86`)
+)
+
+// Depth at which response files that name each other are left for clang to refuse.
+const maxNesting = 16
+
+// read notes the arguments, and returns those that clang should get.
+func (l *line) read(args []string, depth int) []string {
+	var kept []string
+	for _, arg := range args {
+		inner, ok := responseFile(arg)
+		if !ok || depth == maxNesting {
+			kept = append(kept, l.note(arg)...)
+			continue
+		}
+		// The file may hold more than a command line can, so it stays a file where possible.
+		if changed := l.read(inner, depth+1); slices.Equal(changed, inner) {
+			kept = append(kept, arg)
+		} else {
+			kept = append(kept, changed...)
+		}
+	}
+	return kept
+}
+
+func responseFile(arg string) ([]string, bool) {
+	path, ok := strings.CutPrefix(arg, "@")
+	if !ok {
+		return nil, false
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, false
+	}
+	args, err := shellquote.Split(strings.NewReplacer("\ufeff", "", "\r\n", "\n").Replace(string(text)))
+	return args, err == nil
+}
+
+func (l *line) note(arg string) []string {
+	switch flag := l.pending; {
+	case flag != "":
+		l.pending = ""
+		l.noteValue(flag, arg)
+	case arg == "-" || !strings.HasPrefix(arg, "-"):
+		l.noteInput(arg)
+	case takesValue.MatchString(arg):
+		l.pending = arg
+	case strings.HasPrefix(arg, "--clang="):
+		l.clang = strings.TrimPrefix(arg, "--clang=")
+		return nil
+	default:
+		l.noteFlag(arg)
+		return l.Take(arg)
+	}
+	return []string{arg}
+}
+
+func (l *line) noteInput(path string) {
+	source := slices.Contains(sourceExtensions, filepath.Ext(path))
+	header := slices.Contains(headerExtensions, filepath.Ext(path))
+	if l.language != "" && l.language != "none" {
+		source, header = !strings.HasPrefix(l.language, "assembler"), strings.HasSuffix(l.language, "-header")
+	}
+	l.compiles = l.compiles || source || header
+	l.linkable = l.linkable || !header
+}
+
+func (l *line) noteFlag(flag string) {
+	switch flag {
+	case "-E", "-M", "-MM", "--preprocess":
+		l.preprocesses = true
+	case "-c", "-S", "-r", "-fsyntax-only", "-emit-ast", "--compile", "--assemble", "--precompile", "--analyze":
+		l.stops = true
+	case "-shared", "--shared":
+		l.shared = true
+	case "-nostdlib", "-nostartfiles":
+		l.bare = true
+	case "-nodefaultlibs", "-nolibc":
+		l.noLibraries = true
+	case "-m32":
+		l.bits = 32
+	case "-m64":
+		l.bits = 64
+	}
+	for _, prefix := range []string{"-x", "--language=", "-l", "-Wl,", "--target="} {
+		if value, ok := strings.CutPrefix(flag, prefix); ok {
+			l.noteValue(strings.TrimRight(prefix, "=,"), value)
+		}
+	}
+}
+
+func (l *line) noteValue(flag, value string) {
+	switch flag {
+	case "-x", "--language":
+		l.language = value
+	case "-target", "--target":
+		if x86Target.MatchString(value) && l.bits == 0 {
+			l.bits = 32
+		}
+	case "-l":
+		l.linkable = true
+	case "-Wl", "-Xlinker":
+		l.linkable = true
+		for word := range strings.SplitSeq(value, ",") {
+			l.stops = l.stops || word == "-r" || word == "--relocatable"
+			l.shared = l.shared || word == "-shared" || word == "--shared"
+		}
+	}
+}

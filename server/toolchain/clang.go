@@ -1,0 +1,71 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Probe is set in the environment of a compiler that is asked for its version. fizz-cc answers with
+// Probe itself, so that it never picks itself, whatever links and scripts lead back to it.
+const Probe = "FIZZ_PROBE"
+
+var errWrapper = errors.New("it is fizz's own wrapper")
+
+// installation is a clang and where its LLVM is.
+type installation struct {
+	clang, root string
+	major       int
+}
+
+// onPath lists every program of a name, in PATH's order. A name with a slash stands for itself.
+func onPath(name string) []string {
+	var found []string
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if strings.Contains(name, "/") || !filepath.IsAbs(dir) {
+			continue
+		}
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			found = append(found, path)
+		}
+	}
+	if len(found) == 0 {
+		return []string{name}
+	}
+	return found
+}
+
+var debianClang = regexp.MustCompile(`^(/usr/lib/llvm-(\d+))/bin/clang$`)
+
+func identify(ctx context.Context, clang string) (installation, error) {
+	// Starting clang takes as long as compiling a small file, so Debian's is known by its place.
+	if file, err := filepath.EvalSymlinks(clang); err == nil {
+		if m := debianClang.FindStringSubmatch(file); m != nil {
+			major, err := strconv.Atoi(m[2])
+			return installation{clang, m[1], major}, err
+		}
+	}
+	// The resource folder is ROOT/lib/clang/VERSION, also behind a wrapper such as ccache.
+	ask := exec.CommandContext(ctx, clang, "-print-resource-dir")
+	ask.Env = append(os.Environ(), Probe+"=1")
+	out, err := ask.Output()
+	resources := strings.TrimSpace(string(out))
+	if resources == Probe {
+		err = errWrapper
+	}
+	if err != nil {
+		return installation{}, fmt.Errorf("cannot run the compiler %s as clang: %w", clang, err)
+	}
+	version, _, _ := strings.Cut(filepath.Base(resources), ".")
+	major, err := strconv.Atoi(version)
+	if err != nil {
+		return installation{}, fmt.Errorf("the compiler %s is not clang", clang)
+	}
+	return installation{clang, filepath.Join(resources, "..", "..", ".."), major}, nil
+}
