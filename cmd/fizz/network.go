@@ -1,13 +1,99 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"fizz/server/broker"
 	"fizz/server/campaign"
+	"fizz/server/remote"
+	"fizz/server/status"
 )
 
-func networkCommands(*operands) []*cli.Command { return nil }
+const networkCategory = "Network (the token comes from " + broker.TokenVariable + "):"
 
-func networkFlags() []cli.Flag { return nil }
+func networkFlag(name, usage string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Category: networkCategory}
+}
 
-func networkOptions(*cli.Context) (campaign.Network, error) { return campaign.Network{}, nil }
+func connectFlags() []cli.Flag {
+	return []cli.Flag{
+		networkFlag("connect", "use the NATS server at `URL`, such as nats://HOST:PORT"),
+		networkFlag("creds", "log in with a NATS credentials `FILE`"),
+		networkFlag("tls-ca", "trust the other side's certificate only if the authority in `FILE` signed it"),
+		networkFlag("tls-cert", "use TLS, and show the certificate in `FILE`"),
+		networkFlag("tls-key", "take the key of --tls-cert from `FILE`"),
+	}
+}
+
+func networkFlags() []cli.Flag {
+	return append(connectFlags(), networkFlag("listen", "embed a NATS server for workers and members at `HOST:PORT`; :PORT is loopback"))
+}
+
+func networkOptions(c *cli.Context) (campaign.Network, error) {
+	o := broker.Options{
+		Listen: c.String("listen"), Connect: c.String("connect"), Credentials: c.String("creds"),
+		Certificate: c.String("tls-cert"), Key: c.String("tls-key"), Authority: c.String("tls-ca"),
+		Token: strings.TrimSpace(os.Getenv(broker.TokenVariable)), // a file of secrets often ends in a newline
+	}
+	for _, name := range []string{"listen", "connect"} {
+		if c.IsSet(name) && c.String(name) == "" {
+			return campaign.Network{}, fmt.Errorf("--%s is empty; give it HOST:PORT", name)
+		}
+	}
+	// The target is not trusted with it.
+	return campaign.Network{Options: o}, cmp.Or(os.Unsetenv(broker.TokenVariable), o.Check())
+}
+
+func networkCommands(ops *operands) []*cli.Command {
+	return []*cli.Command{{
+		Name:      "worker",
+		Usage:     "run inputs for campaigns on other machines",
+		UsageText: "fizz worker --connect URL [flags] TARGET [-- ARGS]",
+		Description: `A worker serves every campaign on the same target file, until it is interrupted.
+
+Example:
+   fizz fuzz --listen :4222 --jobs 0 program.fizz
+   fizz worker --connect nats://127.0.0.1:4222 program.fizz`,
+		Flags:  append(connectFlags(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
+		Action: func(c *cli.Context) error { return work(c, ops) },
+	}}
+}
+
+func work(c *cli.Context, ops *operands) error {
+	r := valueReader{c: c}
+	jobs := int(r.number("jobs", 1, remote.MaxSlots))
+	network, err := networkOptions(c)
+	switch err := cmp.Or(r.err, err); {
+	case !c.IsSet("connect"):
+		return errors.New("a worker needs a server to find campaigns on; add --connect nats://HOST:PORT")
+	case err != nil:
+		return err
+	case len(ops.files) != 1:
+		return fmt.Errorf("fizz worker takes one target, not %d; the target's own arguments go after --", len(ops.files))
+	}
+	log := status.NewLogger(c.App.ErrWriter)
+	worker, err := remote.NewWorker(c.Context, ops.files[0], ops.rest, jobs)
+	if err != nil {
+		return err
+	}
+	conn, err := broker.Open(c.Context, network.Options, "", log)
+	if err == nil {
+		log.Info("serving campaigns at " + conn.Address())
+		err = worker.Serve(c.Context, conn)
+		conn.Close()
+	}
+	if c.Context.Err() == nil {
+		return err
+	}
+	fmt.Fprintf(c.App.Writer, "executions  %s\n", humanize.Comma(int64(worker.Executions())))
+	return nil
+}

@@ -8,7 +8,6 @@ import (
 	"fizz/server/auto"
 	"fizz/server/coverage"
 	"fizz/server/engine"
-	"fizz/server/executor"
 	"fizz/server/optimizer"
 	"fizz/server/paper"
 	"fizz/server/trace"
@@ -18,29 +17,36 @@ import (
 // as a division by zero needs no branch.
 const victoryLap = 20_000
 
-// job is one search with its own target process. A campaign has one for each core.
+// process is an executor, local or remote.
+type process interface {
+	engine.Executor
+	Close() error
+}
+
+// job is one search with its own target process.
 type job struct {
-	*campaign
+	*crew
 	number int
 	engine *engine.Engine
 	// lapEnd is the execution at which the victory lap ends, or 0 while a branch is uncovered.
 	lapEnd uint64
 }
 
-// runJob returns why the job ended: errDepleted, errCovered, engine.ErrSpent, or what ended ctx.
-func (c *campaign) runJob(ctx context.Context, number int) (err error) {
-	process, err := executor.New(ctx, c.target, c.kind)
-	if err != nil {
-		return err
+// run returns why the job ended: errDepleted, errCovered, engine.ErrSpent, remote.ErrRetired, or
+// what ended ctx. It closes the process.
+func (j *job) run(ctx context.Context, on process) (err error) {
+	defer func() { err = cmp.Or(on.Close(), err) }()
+	var runner engine.Executor = on
+	limit := j.MaxExecs
+	if jobs := uint64(j.Jobs); limit > 0 && j.Network.Enabled() {
+		runner = metered{on, &j.network.budget}
+	} else if limit > 0 {
+		limit = (limit + jobs - 1 - uint64(j.number)) / jobs
 	}
-	defer func() { err = cmp.Or(process.Close(), err) }()
-	j := &job{campaign: c, number: number}
-	j.engine = engine.New(process, coverage.New(c.target.Program, c.Strategy == Auto), &c.tally)
-	if jobs := uint64(c.Jobs); c.MaxExecs > 0 {
-		j.engine.Limit = (c.MaxExecs + jobs - 1 - uint64(number)) / jobs
-	}
+	j.engine = engine.New(runner, coverage.New(j.target.Program, j.Strategy == Auto), &j.tally)
+	j.engine.Limit = limit
 	j.engine.Observe(j.observe)
-	if c.Strategy == Paper {
+	if j.Strategy == Paper {
 		err = j.searchByPaper(ctx)
 	} else {
 		err = j.searchByAuto()
@@ -61,7 +67,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	j.ledger.Observe(analysis, r, gain)
 	kept, err := j.keeper.Offer(analysis, r, gain)
 	if kept {
-		j.exchange.publish(j.number, r.Input)
+		j.shareKept(j.number, r.Input)
 		err = cmp.Or(err, j.export(r.Input))
 	}
 	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
@@ -90,10 +96,18 @@ func (j *job) finished(err error) bool {
 	return j.lapEnd != 0 && (err == nil || errors.Is(err, engine.ErrSpent) && j.engine.Executions() >= j.lapEnd)
 }
 
-func (j *job) seed() uint64 { return j.Seed + uint64(j.number)<<32 }
+func (j *job) seed() uint64 { return j.Seed + j.network.salt + uint64(j.number)<<32 }
 
 // memory is what the search may hold. The rest is for the collector's slack and for the tests.
-func (j *job) memory() int64 { return j.MaxMemory / 3 / int64(j.Jobs) }
+func (j *job) memory() int64 {
+	if j.number < j.Jobs {
+		return j.MaxMemory / 3 / int64(j.Jobs)
+	}
+	// More workers may come, so the first do not get all.
+	const leastSharers = 16
+	_, jobs := j.rank(j.number)
+	return j.MaxMemory / 6 / int64(max(jobs, leastSharers))
+}
 
 func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
@@ -102,7 +116,7 @@ func (j *job) searchByAuto() error {
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
 		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
 		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
-		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.number) },
+		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.rank(j.number)) },
 	}).Run()
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
@@ -141,6 +155,7 @@ func (j *job) searchByPaper(ctx context.Context) error {
 	runner := &until{searchCtx, j.engine}
 	search := paper.New(runner, paper.Options{
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.inbox,
+		Untyped: j.target.Source.Untyped(),
 	})
 	defer func() { j.divergences.Add(search.Divergences()) }()
 

@@ -19,7 +19,7 @@ var errOtherLayout = errors.New("the worker's target has other sites")
 
 const retryInterval = 20 * time.Millisecond
 
-// Executor is a trace.Runner whose batches run on workers. It is for one goroutine, but for Retire.
+// Executor is a trace.Runner whose batches run on workers. It is for one goroutine, but for retiring.
 type Executor struct {
 	// Impatient has a batch that finds no worker run on this machine, as the executor's last.
 	// Otherwise it waits for one.
@@ -61,6 +61,9 @@ func (e *Executor) RunCost() uint64 { return e.local.RunCost() }
 
 // Retire makes the next batch fail with ErrRetired.
 func (e *Executor) Retire() { e.retired.Store(true) }
+
+// Retired reports whether the executor will start no more batches.
+func (e *Executor) Retired() bool { return e.retired.Load() }
 
 // progress is how far a batch has come, over all tries.
 type progress struct {

@@ -1,0 +1,99 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"fizz/server/broker"
+	"fizz/server/cluster"
+	"fizz/server/output"
+)
+
+// nameMembers is the analysis that wins the goals that other members found.
+const nameMembers = "members"
+
+// lingering is how long a member waits for the last results of those that stop with it, and lets
+// them fetch its own from a server that it embeds.
+const lingering = 200 * time.Millisecond
+
+// shareKept gives an input that a job has kept to the other jobs, and to the other members.
+func (c *campaign) shareKept(job int, input []byte) {
+	c.exchange.publish(job, input)
+	if m := c.network.member; m != nil {
+		m.Publish(cluster.Kept, input)
+	}
+}
+
+// take does not leave a test or a finding to the searches, which may be slow, absent or over.
+func (c *campaign) take(item cluster.Item, fresh bool) {
+	if item.Worth == cluster.Confirmed {
+		if err := c.keeper.Adopt(nameMembers, [][]byte{item.Input}); err != nil && !errors.Is(err, context.Canceled) {
+			select {
+			case c.network.failure <- err:
+			default:
+			}
+		}
+	}
+	if fresh {
+		c.exchange.inject(item.Input)
+	}
+}
+
+// holdings reads the findings, the tests and the rest of the corpus from the output folder. What
+// the user has deleted from there is left out.
+func (c *campaign) holdings(yield func(cluster.Item) bool) {
+	const corpusFolder = "corpus"
+	offer := func(worth cluster.Worth, path ...string) bool {
+		input, err := os.ReadFile(filepath.Join(c.Output.Path(), filepath.Join(path...)))
+		return err != nil || yield(cluster.Item{Worth: worth, Input: input})
+	}
+	s := output.Summary{Analyses: map[string]output.Analysis{}}
+	c.keeper.Describe(&s)
+	for _, f := range slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) {
+		if !offer(cluster.Confirmed, f.Input) {
+			return
+		}
+	}
+	for _, test := range c.keeper.Tests() {
+		if !offer(cluster.Confirmed, corpusFolder, test.Input) {
+			return
+		}
+	}
+	entries, _ := os.ReadDir(filepath.Join(c.Output.Path(), corpusFolder))
+	for _, entry := range entries {
+		if !offer(cluster.Kept, corpusFolder, entry.Name()) {
+			return
+		}
+	}
+}
+
+// merge ends a member's part: it publishes what is left and, until ctx ends, takes what the others have.
+func (c *campaign) merge(ctx context.Context) error {
+	m := c.network.member
+	flushing, stop := outlast(ctx, broker.Grace/2)
+	defer stop()
+	flushed := m.Flush(flushing)
+	if _, members := m.Place(); members > 1 {
+		broker.Sleep(ctx, min(lingering, untilDeadline(ctx)/2))
+	}
+	caughtUp := flushed && (ctx.Err() == nil && m.CatchUp(ctx) || m.Current())
+	switch {
+	case !flushed:
+		c.Log.Warn("the stream is out of reach, so this member and the others may lack each other's last results; " +
+			"to merge them, run it again with --resume when the server is there")
+	case !caughtUp:
+		c.Log.Warn("this member stopped before it had taken all that the others found; to get the rest, run it again with --resume")
+	}
+	return c.networkFailure()
+}
+
+func untilDeadline(ctx context.Context) time.Duration {
+	if deadline, ok := ctx.Deadline(); ok {
+		return time.Until(deadline)
+	}
+	return time.Hour
+}
