@@ -20,23 +20,31 @@ type entry struct {
 	picks     int
 	// holders counts the places in the corpus that refer to it.
 	holders int
+
+	// These are for untyped inputs. won has the slots that it passed first, until it is trimmed, and
+	// rank says how little its gain was worth.
+	won    []uint32
+	rank   uint8
+	hinted bool
+	ending trace.Ending
 }
 
-func newEntry(r *trace.Result) *entry {
-	return &entry{
-		Seed: mutate.Seed{Input: slices.Clone(r.Input), Values: slices.Clone(r.Values)}, steps: r.Steps,
-		allowance: allowanceAfter(r),
+func (s *Search) newEntry(r *trace.Result) *entry {
+	e := &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input)}, steps: r.Steps, allowance: allowanceAfter(r), ending: r.Ending}
+	if !s.untyped() {
+		e.Values = slices.Clone(r.Values)
 	}
+	return e
 }
 
 // newPrefix is newEntry for the first bytes of the input.
-func newPrefix(r *trace.Result, bytes uint32) *entry {
-	if bytes == 0 {
-		return newEntry(r)
+func (s *Search) newPrefix(r *trace.Result, bytes uint32) *entry {
+	if bytes == 0 || s.untyped() {
+		return s.newEntry(r)
 	}
 	prefix := *r
 	prefix.Input, prefix.Values = r.Input[:bytes], r.Values[:valuesWithin(r, bytes)]
-	e := newEntry(&prefix)
+	e := s.newEntry(&prefix)
 	// A guess, so it only sets how often the entry is picked, and not its allowance.
 	e.steps = r.Steps * uint64(bytes) / uint64(len(r.Input))
 	return e

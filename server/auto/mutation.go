@@ -70,6 +70,29 @@ func (m *mutants) list() [][]byte {
 
 // mutate is the stage that runs one batch of mutants.
 func (s *Search) mutate() (bool, error) {
+	// Mostly little padding, since a program that reads for ever takes all that it gets.
+	padding := 16 + s.breed(s.appendMutant)/2
+	if s.random.OneIn(8) {
+		padding = 256 + 4*padding
+	}
+	return true, s.screen(nameMutation, padding, s.random.OneIn(4))
+}
+
+// mutateByHarness is the stage that leaves the mutation to LLVMFuzzerCustomMutator.
+func (s *Search) mutateByHarness() (bool, error) {
+	s.breed(func(buffer []byte, parent, _ *mutate.Seed) []byte { return append(buffer, parent.Input...) })
+	return true, s.screen(nameCustom, 0, false)
+}
+
+func (s *Search) appendMutant(buffer []byte, parent, donor *mutate.Seed) []byte {
+	if s.untyped() {
+		return s.byteMutator.Append(buffer, parent, donor)
+	}
+	return s.mutator.Append(buffer, parent, donor)
+}
+
+// breed fills a batch with offspring, and returns the mean length of their parents.
+func (s *Search) breed(offspring func(buffer []byte, parent, donor *mutate.Seed) []byte) int {
 	s.mutants.reset()
 	var bytes, parents int
 	for ; !s.mutants.full(); parents++ {
@@ -79,17 +102,12 @@ func (s *Search) mutate() (bool, error) {
 		count := max(1, pickCost/each)
 		s.mutants.expect(count*each, parent.allowance)
 		for range count {
-			s.mutants.buffer = s.mutator.Append(s.mutants.buffer, &parent.Seed, &donor.Seed)
+			s.mutants.buffer = offspring(s.mutants.buffer, &parent.Seed, &donor.Seed)
 			s.mutants.end()
 		}
 		bytes += len(parent.Input)
 	}
-	// Mostly little padding, since a program that reads for ever takes all that it gets.
-	padding := 16 + bytes/parents/2
-	if s.random.OneIn(8) {
-		padding = 256 + 4*padding
-	}
-	return true, s.screen(nameMutation, padding, s.random.OneIn(4))
+	return bytes / parents
 }
 
 // pickParent returns an entry with values. One that costs n picks is returned n times less often.
@@ -133,17 +151,27 @@ func (s *Search) candidate() *entry {
 func (s *Search) screen(analysis string, padding int, states bool) error {
 	if s.batches++; s.batches%sweepInterval == 0 {
 		s.frontier.sweep(s.cost())
+		if s.options.Share != nil {
+			s.frontier.share(s.options.Share())
+		}
 	}
 	b := trace.Batch{
 		Inputs: s.mutants.list(), Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(s.random.OneIn(16)),
 		Padding: mutate.Pick(&s.random, paddings), MaxPadding: padding, Seed: s.random.Uint64(),
-		States: states && s.tracksStates(), Analysis: analysis,
+		States: states && s.tracksStates(), Custom: analysis == nameCustom, Analysis: analysis,
 	}
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
-	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+spareSteps+s.engine.RunCost())
+	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+s.spareSteps())
 	return s.engine.Run(&b, nil)
+}
+
+func (s *Search) spareSteps() uint64 {
+	if s.untyped() {
+		return uint64(mutate.T("spare", 50_000)) + s.engine.RunCost()
+	}
+	return spareSteps + s.engine.RunCost()
 }
 
 func (s *Search) watch(all bool) uint8 {

@@ -8,6 +8,7 @@ import (
 
 	"fizz/server/coverage"
 	"fizz/server/engine"
+	"fizz/server/hints"
 	"fizz/server/mutate"
 	"fizz/server/program"
 	"fizz/server/solver"
@@ -26,12 +27,16 @@ const (
 	namePaddings   = "paddings"
 	nameSteering   = "steering"
 	nameProlonging = "prolonging"
+	nameHints      = "hints"
+	nameTrimming   = "trimming"
+	nameSpelling   = "spelling"
+	nameCustom     = "custom"
 )
 
 // Techniques lists the names that Options.Without accepts.
 var Techniques = append([]string{
 	nameStates, nameSolver, nameDeepening, nameDistances, nameStructure, nameConstants, namePaddings,
-	nameSteering, nameProlonging,
+	nameSteering, nameProlonging, nameHints, nameSpelling, nameTrimming, nameCustom,
 }, solver.Techniques...)
 
 // Options configure a search.
@@ -68,17 +73,24 @@ type Search struct {
 	engine  *engine.Engine
 	program *program.Program
 	random  mutate.Random
-	mutator *mutate.Mutator
 	solver  *solver.Solver
+	// One of the two mutators is set, by the target's kind of input.
+	mutator     *mutate.Mutator
+	byteMutator *mutate.ByteMutator
+	finder      hints.Finder
+	spellings   map[firstByte]spelling
 
 	corpus    corpus
 	frontier  frontier
 	states    stateQueue
 	cut       cutQueue
+	untrimmed rankedQueue
+	unhinted  rankedQueue
 	scheduler scheduler
 
 	mutants mutants
 	batches int
+	ownCost uint64
 }
 
 // New returns a search on e, whose coverage map must track distances.
@@ -88,12 +100,21 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 	for _, name := range o.Without {
 		s.without[name] = true
 	}
-	s.mutator = mutate.New(&s.random, p.Integers, p.Floats)
+	integers, floats := p.Integers, p.Floats
 	if s.without[nameConstants] {
-		s.mutator = mutate.New(&s.random, nil, nil)
+		integers, floats = nil, nil
 	}
-	s.mutator.Structural = !s.without[nameStructure]
-	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Without: s.without})
+	if s.untyped() {
+		s.byteMutator = mutate.NewBytes(&s.random, integers, o.Dictionary, o.Limits.Bytes)
+		s.finder.Longest, s.spellings = o.Limits.Bytes, map[firstByte]spelling{}
+		s.byteMutator.Structural = !s.without[nameStructure]
+	} else {
+		s.mutator = mutate.New(&s.random, integers, floats)
+		s.mutator.Structural = !s.without[nameStructure]
+		s.without[nameHints], s.without[nameTrimming] = true, true
+	}
+	s.without[nameCustom] = s.without[nameCustom] || !o.CustomMutator
+	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Untyped: s.untyped(), Without: s.without})
 	s.corpus = newCorpus(p.Slots())
 	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
 	s.scheduler.stages = slices.DeleteFunc([]*stage{
@@ -101,6 +122,9 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 		{name: nameSolver, run: s.solve, floor: solverFloor},
 		{name: nameStates, run: s.exploreStates, floor: 3},
 		{name: nameDeepening, run: s.deepen, floor: 1},
+		{name: nameTrimming, run: s.trim, floor: float64(mutate.T("trimfloor", 6))},
+		{name: nameHints, run: s.hint, floor: float64(mutate.T("hintfloor", 3))},
+		{name: nameCustom, run: s.mutateByHarness, floor: 16},
 	}, func(each *stage) bool { return s.without[each.name] })
 	e.Observe(s.observe)
 	return s
@@ -123,8 +147,27 @@ func (s *Search) Run() error {
 	}
 }
 
+func (s *Search) untyped() bool { return s.options.Source.Untyped() }
+
+// queue has an untyped input wait for trimming and for its hints.
+func (s *Search) queue(e *entry, gain *coverage.Gain) {
+	switch {
+	case gain.Outcomes > 0:
+	case len(gain.Slots) > 0:
+		e.rank = 1
+	default:
+		e.rank = 2
+	}
+	if len(gain.Slots) == 0 || s.without[nameTrimming] {
+		s.unhinted.add(e, e.rank)
+		return
+	}
+	e.won = slices.Clone(gain.Slots)
+	s.untrimmed.add(e, e.rank)
+}
+
 // cost is the search's clock.
-func (s *Search) cost() uint64 { return s.engine.Cost() + ownStepCost*s.solver.OwnSteps() }
+func (s *Search) cost() uint64 { return s.engine.Cost() + s.ownCost + ownStepCost*s.solver.OwnSteps() }
 
 // begin runs the empty input, and reports whether the program read anything.
 func (s *Search) begin() (reads bool, err error) {
@@ -136,8 +179,8 @@ func (s *Search) begin() (reads bool, err error) {
 	for _, steps := range []uint64{firstSteps, b.Limits.Steps} {
 		b.Limits.Steps = min(steps, s.options.Limits.Steps)
 		err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
-			if reads = len(r.Values) > 0 || r.Limit == trace.ByteLimit; reads {
-				s.corpus.keep(newEntry(r))
+			if reads = s.untyped() || len(r.Values) > 0 || r.Limit == trace.ByteLimit; reads {
+				s.corpus.keep(s.newEntry(r))
 			}
 			return true
 		})
@@ -174,19 +217,24 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 	}
 	s.scheduler.reward(gain, r.NewStateAt > 0)
 	s.frontier.add(gain, s.cost())
-	if len(r.Values) == 0 {
+	if len(r.Values) == 0 && !s.untyped() {
 		return nil
 	}
 	var e *entry
 	if len(gain.Closer) > 0 {
 		// What came after only makes the input slower, and hides which values matter.
-		e = newPrefix(r, gain.CloserWithin)
+		e = s.newPrefix(r, gain.CloserWithin)
 		s.corpus.addCloser(e, gain.Closer)
 	}
 	if gain.Covers() {
-		e = newEntry(r)
+		e = s.newEntry(r)
 		s.corpus.addCovering(e, r.Hits, gain)
-		s.mutator.Learn(&e.Seed)
+		if !s.untyped() {
+			s.mutator.Learn(&e.Seed)
+		}
+	}
+	if e != nil && s.untyped() {
+		s.queue(e, gain)
 	}
 	if e != nil && r.Ending == trace.Violation && len(e.Input) == len(r.Input) {
 		s.cut.add(e, len(gain.Slots) > 0)

@@ -59,6 +59,9 @@ func (s *Search) solve() (bool, error) {
 		s.mutants.buffer = append(s.mutants.buffer, solution...)
 		s.mutants.end()
 		err = s.screen(nameSolver, firstPadding, false)
+	case s.untyped() && !s.without[nameHints] && from.holders > 0 && e.failures%2 == 0:
+		// What the condition tests may have been decided by other comparisons, far earlier.
+		err = s.climb(from, []uint32{e.slot})
 	case e.failures > 0 && !s.without[nameProlonging]:
 		err = s.prolong(e.slot, budget, firstPatience<<doublings)
 	}

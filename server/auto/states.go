@@ -69,7 +69,9 @@ func (q *stateQueue) pick(r *mutate.Random) *state {
 	return b
 }
 
-func (s *Search) tracksStates() bool { return s.program.StateVariables > 0 && !s.without[nameStates] }
+func (s *Search) tracksStates() bool {
+	return s.program.StateVariables > 0 && !s.untyped() && !s.without[nameStates]
+}
 
 // exploreStates is the stage that continues inputs from the states that they reached.
 func (s *Search) exploreStates() (bool, error) {

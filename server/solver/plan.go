@@ -59,8 +59,9 @@ func (s *search) solveGoal() {
 			}
 		}
 		stale++
-		if len(s.axes) == 0 {
+		if len(s.fields()) == 0 {
 			stale += rounds / 4
+			s.lengthen()
 		}
 		s.restart()
 	}
@@ -81,6 +82,7 @@ func (s *search) guess() {
 	s.use(nameStrings, 50, (*search).replaceText)
 	s.use(nameSubstitution, 50, (*search).substituteAnywhere)
 	s.axes = s.recentAxes(recentValues)
+	s.addLength()
 	s.use(nameLinear, 25, (*search).fitLines)
 }
 
@@ -89,6 +91,7 @@ func (s *search) findAxes(thorough bool) {
 		s.axes = s.recentAxes(maxDependencies)
 	}
 	s.use(nameDependencies, 50, func(s *search) { s.findDependencies(thorough) })
+	s.addLength()
 }
 
 // calculate tries the techniques that work out a position on an axis.

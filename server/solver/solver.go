@@ -23,12 +23,13 @@ const (
 	nameExtrapolation = "extrapolation"
 	nameFlips         = "flips"
 	nameRestart       = "restart"
+	nameLength        = "length"
 )
 
 // Techniques lists the names that Options.Without accepts.
 var Techniques = []string{
 	nameStrings, nameSubstitution, nameDependencies, nameLinear, nameBisection, nameBits, nameDescent,
-	nameSpaces, nameRepair, nameChain, nameExtrapolation, nameFlips, nameRestart,
+	nameSpaces, nameRepair, nameChain, nameExtrapolation, nameFlips, nameRestart, nameLength,
 }
 
 // Goal is one outcome of one condition.
@@ -58,6 +59,8 @@ type Budget struct {
 type Options struct {
 	// Limits bound every run. The solver lowers Records and Steps where less will do.
 	Limits trace.Limits
+	// Untyped says that the program gets its input whole, and so sees its length.
+	Untyped bool
 	// Without holds the techniques that are turned off.
 	Without map[string]bool
 }

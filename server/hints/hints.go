@@ -1,0 +1,248 @@
+// Package hints finds the operands of a run's comparisons in its untyped input, and proposes the
+// edits that would flip them. One trace yields edits for every condition on the path, and tells
+// each field's place, width and byte order. The idea is that of REDQUEEN and of syzkaller's hints.
+package hints
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"strconv"
+
+	"fizz/server/trace"
+)
+
+const (
+	// An instruction in a loop gives hints from its first and its last evaluations, this many each.
+	evaluations = 4
+	// An operand that could be at more places than this is tried at the last of them.
+	maxPlaces = 6
+)
+
+// Edit replaces Size bytes at an offset.
+type Edit struct {
+	At, Size int
+	With     []byte
+	// Record is the comparison that it should flip.
+	Record *trace.Record
+	// Sure says that the operand was found at one place only, and Word that With is what the
+	// comparison looks for, so that it may do elsewhere too.
+	Sure, Word bool
+}
+
+// Apply appends the edited input to buffer.
+func (e *Edit) Apply(buffer, input []byte) []byte {
+	buffer = append(append(buffer, input[:min(e.At, len(input))]...), e.With...)
+	return append(buffer, input[min(e.At+e.Size, len(input)):]...)
+}
+
+const prime = 0x9e3779b97f4a7c15
+
+// Key is a hash of what the edit does.
+func (e *Edit) Key() uint64 {
+	key := (uint64(e.At)<<32 | uint64(e.Size)) * prime
+	for _, b := range e.With {
+		key = (key>>32 ^ key + 1 + uint64(b)) * prime
+	}
+	return key
+}
+
+// Finder finds edits. It reuses its memory, and the zero value is ready.
+type Finder struct {
+	// Longest bounds the edits that change the input's length to that of an operand.
+	Longest int
+
+	input []byte
+	// places lists, for each byte, where the input has it.
+	places   [256][]int32
+	counts   map[trace.ID]int
+	proposed map[uint64]bool
+	records  []trace.Record
+	edits    []Edit
+	text     []byte
+	record   *trace.Record
+}
+
+// Edits returns the edits for a traced run, valid until the next call.
+func (f *Finder) Edits(r *trace.Result) []Edit {
+	f.reset(r.Input)
+	for _, backward := range []bool{true, false} {
+		clear(f.counts)
+		for i := range r.Records {
+			if backward {
+				i = len(r.Records) - 1 - i
+			}
+			if rec := &r.Records[i]; rec.Operands != trace.NoOperands {
+				if f.counts[rec.ID]++; f.counts[rec.ID] <= evaluations {
+					f.records = append(f.records, *rec)
+				}
+			}
+		}
+	}
+	for i := range f.records {
+		f.record = &f.records[i]
+		f.flip(r)
+	}
+	return f.edits
+}
+
+func (f *Finder) reset(input []byte) {
+	if f.counts == nil {
+		f.counts, f.proposed = map[trace.ID]int{}, map[uint64]bool{}
+	}
+	clear(f.proposed)
+	f.input, f.records, f.edits, f.text = input, f.records[:0], f.edits[:0], f.text[:0]
+	for b := range f.places {
+		f.places[b] = f.places[b][:0]
+	}
+	for at, b := range input {
+		f.places[b] = append(f.places[b], int32(at))
+	}
+}
+
+func (f *Finder) flip(r *trace.Result) {
+	switch rec := f.record; rec.Operands {
+	case trace.Buffers:
+		left, right := r.Wide(rec)
+		f.replaceText(left, right)
+		f.replaceText(right, left)
+	case trace.Signed, trace.Unsigned:
+		step := stepToFlip(rec)
+		f.replaceInteger(rec.Left, rec.Right+step)
+		f.replaceInteger(rec.Right, rec.Left-step)
+	case trace.Single:
+		f.replaceField(rec.Left, rec.Right+stepToFlip(rec), 4)
+	case trace.Double:
+		f.replaceField(rec.Left, rec.Right+stepToFlip(rec), 8)
+	default:
+	}
+}
+
+// stepToFlip is the least Left - Right that gives the record its other outcome.
+func stepToFlip(rec *trace.Record) uint64 {
+	const minusOne = ^uint64(0)
+	// For each predicate, to make it true and to make it false.
+	steps := [trace.PredicateCount][2]uint64{
+		trace.Equal: {0, 1}, trace.NotEqual: {1, 0}, trace.Less: {minusOne, 0}, trace.LessOrEqual: {0, 1},
+		trace.Greater: {1, 0}, trace.GreaterOrEqual: {0, minusOne},
+	}[rec.Predicate]
+	if rec.Direction {
+		return steps[1]
+	}
+	return steps[0]
+}
+
+// fits reports whether a field of that size can be extended, with zeros or by its sign, to x.
+func fits(x uint64, size int) bool {
+	high := x >> (8*size - 1)
+	return high <= 1 || high == ^uint64(0)>>(8*size-1) || size < 4 && high == 0xffffffff>>(8*size-1)
+}
+
+func (f *Finder) replaceInteger(own, wanted uint64) {
+	if own == wanted {
+		return
+	}
+	// A wider field has the same low bytes, so the narrowest that holds both numbers is enough.
+	for _, size := range []int{1, 2, 3, 4, 8} {
+		if fits(own, size) && fits(wanted, size) {
+			if f.replaceField(own, wanted, size) || size == 1 || size == 8 {
+				break
+			}
+		}
+	}
+	var old, with [20]byte
+	if text := strconv.AppendInt(old[:0], int64(own), 10); len(text) > 1 || wanted > 0xff {
+		for _, at := range f.find(text, nil) {
+			f.add(Edit{At: at, Size: len(text), With: strconv.AppendInt(with[:0], int64(wanted), 10)})
+		}
+	}
+	if own == uint64(len(f.input)) {
+		f.resize(wanted)
+	}
+}
+
+func (f *Finder) replaceField(own, wanted uint64, size int) (found bool) {
+	var old, with [8]byte
+	binary.LittleEndian.PutUint64(old[:], own)
+	binary.LittleEndian.PutUint64(with[:], wanted)
+	found = f.replace(old[:size], with[:size])
+	if size == 1 {
+		return found
+	}
+	slices.Reverse(old[:size])
+	slices.Reverse(with[:size])
+	return f.replace(old[:size], with[:size]) || found
+}
+
+// resize takes the operand for the input's length.
+func (f *Finder) resize(length uint64) {
+	if n := len(f.input); length < uint64(n) {
+		f.add(Edit{At: int(length), Size: n - int(length)})
+	} else if length <= uint64(f.Longest) {
+		f.add(Edit{At: n, With: make([]byte, int(length)-n)})
+	}
+}
+
+// replaceText tries the other buffer both over the bytes that are there and in their stead.
+func (f *Finder) replaceText(own, other []byte) {
+	if f.record.Direction {
+		return
+	}
+	text, word := bytes.TrimRight(own, "\x00"), bytes.TrimRight(other, "\x00")
+	// A string may have been read past the field that it is in, or may be one line of many.
+	for _, size := range []int{len(text), min(len(text), len(word)), min(len(text), 2)} {
+		if size > 0 && f.replace(text[:size], word) {
+			for _, at := range f.find(text[:size], nil) {
+				f.add(Edit{At: at, Size: len(other), With: other})
+			}
+			return
+		}
+	}
+	if len(text) == 0 {
+		f.add(Edit{At: len(f.input), With: word})
+	}
+}
+
+// find appends the last few offsets at which the input has the bytes.
+func (f *Finder) find(old []byte, found []int) []int {
+	rarest := 0
+	for i, b := range old {
+		if len(f.places[b]) < len(f.places[old[rarest]]) {
+			rarest = i
+		}
+	}
+	for _, place := range slices.Backward(f.places[old[rarest]]) {
+		if at := int(place) - rarest; at >= 0 && bytes.HasPrefix(f.input[at:], old) {
+			if found = append(found, at); len(found) == maxPlaces {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (f *Finder) replace(old, with []byte) bool {
+	var room [maxPlaces]int
+	places := f.find(old, room[:0])
+	rec := f.record
+	matches := rec.Operands == trace.Buffers || rec.Predicate <= trace.NotEqual && stepToFlip(rec) == 0
+	for _, at := range places {
+		f.add(Edit{At: at, Size: len(old), With: with, Sure: len(places) == 1, Word: matches})
+	}
+	return len(places) > 0
+}
+
+func (f *Finder) add(e Edit) {
+	key := e.Key()
+	if e.Word { // the same byte may begin another word for each comparison
+		key += (uint64(f.record.Site)<<32 | uint64(f.record.Context)) * prime
+	}
+	if f.proposed[key] {
+		return
+	}
+	f.proposed[key] = true
+	f.text = append(f.text, e.With...)
+	f.edits = append(f.edits, Edit{
+		At: e.At, Size: e.Size, With: f.text[len(f.text)-len(e.With):], Record: f.record, Sure: e.Sure, Word: e.Word,
+	})
+}
