@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,6 +20,7 @@ func fuzzCommand(ops *operands) *cli.Command {
 		Description: `Examples:
    fizz fuzz program.fizz
    fizz fuzz program.fizz --goal error --time 15m -o results
+   fizz fuzz parser.fizz --resume --known known.txt --stop-at-first -- @@
    fizz fuzz program.fizz --jobs 1 --seed 7 --time 0 --max-execs 1000000`,
 		Flags: campaignFlags(),
 		Action: func(c *cli.Context) error {
@@ -31,7 +33,10 @@ func fuzzCommand(ops *operands) *cli.Command {
 					"the target's own arguments go after --", len(ops.files))
 			}
 			o.Target, o.Args = ops.files[0], ops.rest
-			if o.Output, err = openOutput(c, o.Target); err != nil {
+			if err := campaign.Check(o.Target); err != nil {
+				return err
+			}
+			if o.Output, err = openOutput(c); err != nil {
 				return err
 			}
 			return fuzz(c, o)
@@ -39,12 +44,15 @@ func fuzzCommand(ops *operands) *cli.Command {
 	}
 }
 
-// openOutput touches the output folder only when the target is fit to be fuzzed.
-func openOutput(c *cli.Context, target string) (*output.Dir, error) {
-	if err := campaign.Check(target); err != nil {
-		return nil, err
+// openOutput locks the output folder. Its earlier results stay until fuzz begins.
+func openOutput(c *cli.Context) (*output.Dir, error) {
+	mode := output.Refuse
+	if c.Bool("overwrite") {
+		mode = output.Overwrite
+	} else if c.Bool("resume") {
+		mode = output.Resume
 	}
-	return output.Create(c.String("output"), c.Bool("overwrite"))
+	return output.Open(c.String("output"), mode)
 }
 
 // fuzz runs the campaign, closes its output folder and prints the result.
@@ -53,11 +61,15 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 	if o.Target, err = filepath.Abs(o.Target); err != nil {
 		return errors.Join(err, o.Output.Abandon())
 	}
+	o.Command = ownCommand()
 	hideStatus, err := showStatus(c, &o)
 	if err != nil {
 		return errors.Join(err, o.Output.Abandon())
 	}
-	summary, err := campaign.Run(c.Context, o)
+	var summary *output.Summary
+	if err = o.Output.Begin(); err == nil {
+		summary, err = campaign.Run(c.Context, o)
+	}
 	hideStatus()
 	if err != nil {
 		return errors.Join(err, o.Output.Abandon())
@@ -66,7 +78,7 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return err
 	}
 	printSummary(c, summary, &o)
-	if len(summary.Findings) > 0 {
+	if slices.ContainsFunc(summary.Findings, func(f output.Finding) bool { return f.Fails() }) {
 		return errFindings
 	}
 	return nil

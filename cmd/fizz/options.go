@@ -28,6 +28,9 @@ func campaignFlags() []cli.Flag {
 			Usage: "write the results to `DIR`",
 		},
 		&cli.BoolFlag{Name: "overwrite", Usage: "replace earlier results in DIR", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "resume", Usage: "go on from earlier results in DIR, if it has any", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
+		knownFlag(),
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
 		valueFlag("max-execs", "0", "stop after `N` executions; 0 is no limit"),
 		&cli.StringFlag{
@@ -79,19 +82,23 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 			Bytes: r.limit("optimizer-max-input-bytes"),
 			Steps: r.number("optimizer-max-steps", 1, math.MaxInt64),
 		},
-		Without: c.StringSlice("without"),
+		Without:     c.StringSlice("without"),
+		StopAtFirst: c.Bool("stop-at-first"),
 	}
 	if r.choice("padding", "0", "85") == "85" {
 		o.Padding = trace.Pad85
 	}
-	var importsErr, networkErr error
+	var importsErr, networkErr, knownErr error
+	o.Known, knownErr = knownFindings(c)
 	o.Imports, importsErr = importOptions(c)
 	o.Network, networkErr = networkOptions(c)
-	switch err := cmp.Or(r.err, importsErr, networkErr); {
+	switch err := cmp.Or(r.err, importsErr, networkErr, knownErr); {
 	case err != nil:
 		return o, err
 	case c.String("output") == "":
 		return o, errors.New("-o is empty; give it a folder")
+	case c.Bool("resume") && c.Bool("overwrite"):
+		return o, errors.New("--resume keeps the earlier results and --overwrite deletes them; give one of the two")
 	case o.Time > 0 && o.OptimizerTime >= o.Time:
 		return o, fmt.Errorf("--optimizer-time %v leaves nothing of --time %v for the search; "+
 			"lower the first or raise the second", o.OptimizerTime, o.Time)

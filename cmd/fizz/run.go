@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -91,22 +90,17 @@ func applyTask(b *build.Options) error {
 	return nil
 }
 
-// buildIntoOutput sets o.Output and o.Target. It builds elsewhere first, so that a compile
-// error costs no earlier results.
-func buildIntoOutput(c *cli.Context, b build.Options, o *campaign.Options) error {
-	temp, err := os.MkdirTemp("", "fizz-")
+// buildIntoOutput sets o.Output and o.Target. It builds among the folder's unfinished files, so
+// that a compile error costs no earlier results, and a kill leaves nothing elsewhere.
+func buildIntoOutput(c *cli.Context, b build.Options, o *campaign.Options) (err error) {
+	if o.Output, err = openOutput(c); err != nil {
+		return err
+	}
+	b.Output = filepath.Join(o.Output.Temp(), "target")
+	if err = buildTarget(c, b); err == nil {
+		o.Target, err = o.Output.KeepTarget(b.Output)
+	}
 	if err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w; set TMPDIR to a writable one", err)
-	}
-	defer os.RemoveAll(temp)
-	b.Output = filepath.Join(temp, "target")
-	if err := buildTarget(c, b); err != nil {
-		return err
-	}
-	if o.Output, err = openOutput(c, b.Output); err != nil {
-		return err
-	}
-	if o.Target, err = o.Output.KeepTarget(b.Output); err != nil {
 		return errors.Join(err, o.Output.Abandon())
 	}
 	return nil

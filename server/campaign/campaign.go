@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -21,6 +22,7 @@ var (
 	errDepleted     = errors.New("the search has nothing left to try")
 	errCovered      = errors.New("every branch is covered")
 	errErrorReached = errors.New("reach_error was reached")
+	errFinding      = errors.New("there is a new finding")
 )
 
 type stopReason struct {
@@ -31,6 +33,7 @@ type stopReason struct {
 // stopReasons are the ordinary ends of a job. Of several, the first listed is the campaign's.
 var stopReasons = []stopReason{
 	{errErrorReached, "error_reached"},
+	{errFinding, "finding"},
 	{errCovered, "covered"},
 	{context.DeadlineExceeded, "time"},
 	{context.Canceled, "interrupted"},
@@ -38,8 +41,10 @@ var stopReasons = []stopReason{
 	{errDepleted, "depleted"},
 }
 
+// campaign is the work on one set of the target's modules.
 type campaign struct {
 	Options
+	// start is when the clock was at zero: the time of earlier campaigns in the folder counts.
 	start    time.Time
 	target   *executor.Target
 	kind     executor.Kind
@@ -49,6 +54,7 @@ type campaign struct {
 	imports  imports
 	network  network
 	tally    engine.Tally
+	history  history
 	timeline []output.Point
 	// spentBefore is the tally at the last summary.
 	spentBefore map[string]uint64
@@ -60,54 +66,142 @@ type campaign struct {
 func Check(target string) error { return executor.Check(target) }
 
 // Run fuzzes until a limit, the goal or the end of ctx, and returns the summary that it wrote.
-func Run(ctx context.Context, o Options) (summary *output.Summary, err error) {
+// It goes on from whatever the output folder holds.
+func Run(ctx context.Context, o Options) (*output.Summary, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	if o.MaxExecs > 0 {
-		o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
-	}
-	c := &campaign{Options: o, start: time.Now(), exchange: newExchange(o.Jobs)}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(o.MaxMemory / 4 * 3))
-	if err := c.prepare(ctx); errors.Is(err, context.Canceled) {
+	start := time.Now()
+	target, err := executor.Load(ctx, o.Target, o.Args)
+	if errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted before the search began")
 	} else if err != nil {
 		return nil, err
 	}
 	if o.Time > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, c.start.Add(o.Time-o.finishingTime()))
+		ctx, cancel = context.WithDeadline(ctx, start.Add(o.Time-o.finishingTime()))
 		defer cancel()
 	}
-	confirming, stopConfirming := outlast(ctx, o.confirmingTime())
-	defer stopConfirming()
-	if c.keeper, err = triage.New(confirming, c.target, o.Output, c.raisedLimits(), c.hangTime()); err != nil {
-		return nil, err
+	for before := (*campaign)(nil); ; {
+		if o.MaxExecs > 0 {
+			o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
+		}
+		c := &campaign{Options: o, start: start, target: target, exchange: newExchange(o.Jobs)}
+		summary, err := c.run(ctx, before)
+		if !errors.Is(err, executor.ErrNewLibrary) {
+			return summary, err
+		}
+		// Sites have other numbers with the library, so all is learned again from the output folder.
+		before, start = c, time.Now()
+		if target, err = target.Reload(ctx); err != nil && ctx.Err() != nil {
+			summary.StopReason, _ = reasonFor([]error{ctx.Err()})
+			return summary, o.Output.WriteSummary(summary)
+		} else if err != nil {
+			return nil, err
+		}
+		if len(target.Program.Sites) == len(c.target.Program.Sites) {
+			return nil, errors.New("the target loads an instrumented library that fizz cannot load at its start; " +
+				"keep the library's file in place, or build it without fizz-cc")
+		}
+		if o.MaxExecs > 0 {
+			o.MaxExecs -= min(summary.Executions-c.history.Executions, o.MaxExecs-1)
+		}
 	}
-	defer func() { err = errors.Join(err, c.keeper.Close()) }()
+}
 
-	c.ledger = ledger.New(c.target.Program)
-	if err := c.openImports(ctx); err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, c.closeImports()) }()
-	if err := c.openNetwork(ctx); err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, c.closeNetwork()) }()
-
-	reason, err := c.search(ctx)
+// run returns a summary with executor.ErrNewLibrary too. before is the campaign that ended so, if any.
+func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.Summary, err error) {
+	earlier, err := c.inherit(before)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.keeper.Minimise(o.Goal == Error); err != nil {
+	if c.kind, err = c.target.Choose(executor.Kind(c.Executor)); err != nil {
 		return nil, err
 	}
-	if err := c.writeLedger(true); err != nil {
+	if before == nil {
+		c.warn()
+	}
+	if c.target.Source.Untyped() {
+		c.boundLength(max(c.Imports.Longest, longest(earlier.Inputs)))
+	}
+	// Stopping at a finding leaves the rest of the time for shrinking it.
+	confirming, stopConfirming := outlast(ctx, c.confirmingTime())
+	defer stopConfirming()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if c.keeper, err = triage.New(confirming, c.target, c.Output, c.keeperOptions(stop)); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, c.keeper.Close()) }()
+	c.keeper.Inherit(earlier.Findings)
+	c.ledger = ledger.New(c.target.Program)
+
+	reason, err := c.work(ctx, earlier)
+	if err == nil {
+		err = c.finish()
+	}
+	switch {
+	case errors.Is(err, executor.ErrNewLibrary):
+		reason = "running"
+	case err != nil:
+		_ = c.Output.WriteSummary(c.summarise("failed")) // the disk may be what failed
 		return nil, err
 	}
 	summary = c.summarise(reason)
-	return summary, o.Output.WriteSummary(summary)
+	if err := c.Output.WriteSummary(summary); err != nil {
+		return nil, err
+	}
+	return summary, err
+}
+
+// work returns why the search stopped.
+func (c *campaign) work(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
+	reason, err = c.restoreAndSearch(ctx, earlier)
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+		reason, err = reasonFor([]error{ctx.Err()})
+	}
+	if errors.Is(context.Cause(ctx), errFinding) && reason != "error_reached" {
+		reason = "finding"
+	}
+	return reason, err
+}
+
+func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
+	// With the summary the folder has its format.
+	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise("running"))); err != nil {
+		return "", err
+	}
+	deaf, err := c.probeInput(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := c.restore(ctx, earlier); err != nil {
+		return "", err
+	}
+	if deaf {
+		return "depleted", c.keeper.Adopt("seed", [][]byte{nil})
+	}
+	if err := c.openImports(ctx); err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, c.closeImports()) }()
+	if err := c.openNetwork(ctx); err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, c.closeNetwork()) }()
+	return c.search(ctx)
+}
+
+func (c *campaign) finish() error {
+	if !c.history.restored {
+		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
+	}
+	if err := c.keeper.Minimise(c.Goal == Error); err != nil {
+		return err
+	}
+	return cmp.Or(c.writeLedger(true), c.keeper.Settle())
 }
 
 // outlast returns a context that ends some time after ctx does.
@@ -120,18 +214,8 @@ func outlast(ctx context.Context, by time.Duration) (context.Context, context.Ca
 	}
 }
 
-func (c *campaign) prepare(ctx context.Context) (err error) {
-	if c.target, err = executor.Load(ctx, c.Target, c.Args); err != nil {
-		return err
-	}
-	if c.kind, err = c.target.Choose(executor.Kind(c.Executor)); err != nil {
-		return err
-	}
+func (c *campaign) startSuite() (err error) {
 	p := c.target.Program
-	c.warn()
-	if c.target.Source.Untyped() {
-		c.boundLength(0)
-	}
 	if !c.Task && (c.target.Source.Untyped() || !p.Verifier && !p.CallsError()) {
 		return nil
 	}

@@ -2,7 +2,6 @@ package campaign
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,8 +75,8 @@ func (o *Options) confirmingTime() time.Duration {
 
 // Validate refuses limits and names that fizz does not have.
 func (o *Options) Validate() error {
-	if o.Jobs == 0 {
-		return errors.New("--jobs 0 leaves nothing to run the search; give at least 1")
+	if err := o.Network.Validate(o.Jobs); err != nil {
+		return err
 	}
 	for _, limit := range []struct {
 		what        string

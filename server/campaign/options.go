@@ -8,6 +8,7 @@ import (
 
 	"fizz/server/output"
 	"fizz/server/trace"
+	"fizz/server/triage"
 )
 
 // Strategy picks the search.
@@ -57,6 +58,12 @@ type Options struct {
 	OptimizerLimits trace.Limits
 	// Without names techniques of Auto to turn off.
 	Without []string
+
+	// Known findings do not fail the campaign. With StopAtFirst, any other new one ends it.
+	Known       triage.Known
+	StopAtFirst bool
+	// Command is what a shell calls fizz, for the findings' replay commands.
+	Command string
 
 	Imports Imports
 	Network Network

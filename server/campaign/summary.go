@@ -40,7 +40,7 @@ func (c *campaign) report(done <-chan struct{}) error {
 // summarise describes the campaign as it is now, and adds that moment to the timeline.
 func (c *campaign) summarise(reason string) *output.Summary {
 	s := &output.Summary{
-		StopReason: reason, Executor: string(c.kind), Strategy: string(c.Strategy), Seed: c.Seed, Jobs: c.Jobs,
+		StopReason: reason, Executor: string(c.kind), Strategy: string(c.Strategy), Jobs: c.Jobs,
 		Analyses: map[string]output.Analysis{}, Divergences: c.divergences.Load(),
 		Seconds: time.Since(c.start).Seconds(),
 		Target:  c.target.Path(), Args: c.Args, Input: c.target.Source.String(),
@@ -53,7 +53,8 @@ func (c *campaign) summarise(reason string) *output.Summary {
 	}
 	c.keeper.Describe(s)
 	c.describeNetwork(s)
-	if len(c.timeline) == maxPoints {
+	c.history.addTo(s)
+	if len(c.timeline) >= maxPoints {
 		for i := range maxPoints / 2 {
 			c.timeline[i] = c.timeline[2*i]
 		}

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -28,47 +29,83 @@ const (
 // results are the entries that a new campaign replaces. The target is not among them,
 // because it may be the program that the new campaign runs.
 var results = []string{
-	summaryFile, corpusFolder, suiteFolder, bugsFolder, hangsFolder, memoryFolder, tempFolder,
-	"ledger.json", "report.html", "coverage.info", "export",
+	summaryFile, corpusFolder, suiteFolder, bugsFolder, hangsFolder, memoryFolder,
+	"ledger.json", "report.html", "coverage.info", "export", "stream",
 }
 
 // Dir is an output folder, locked until Close. Its methods may be called concurrently.
 type Dir struct {
-	path string
-	lock *os.File
+	path, absolute string
+	mode           Mode
+	isNew          bool // Open made it
+	lock           *os.File
 
 	temporaries atomic.Uint64
-	found       atomic.Bool // an input, test or finding was added
+	found       atomic.Bool // it holds results, of this campaign or an earlier one
 	keptTarget  bool
 	hasSuite    bool
 
 	corpusMu sync.Mutex
 	corpus   map[string]bool // the names in corpus/
 
-	suiteMu  sync.Mutex
-	tests    []string
-	lastTest int
+	suiteMu sync.Mutex
+	tests   []string
+	// inherited are the tests of earlier campaigns, by the hash of their content.
+	inherited map[string][]string
+	lastTest  int
 }
 
-// Create opens the folder for a new campaign, making it if need be. It must be empty or,
-// with overwrite, come from an earlier campaign, whose results are then deleted.
+// Mode says what becomes of a folder's earlier results.
+type Mode int
+
+// Under Refuse the folder must have none.
+const (
+	Refuse Mode = iota
+	Overwrite
+	Resume
+)
+
+// Create is Open and Begin, for a new campaign.
 func Create(path string, overwrite bool) (*Dir, error) {
+	mode := Refuse
+	if overwrite {
+		mode = Overwrite
+	}
+	d, err := Open(path, mode)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.Begin(); err != nil {
+		return nil, errors.Join(err, d.Abandon())
+	}
+	return d, nil
+}
+
+// Open locks the folder, making it if need be. It must be empty or come from an earlier
+// campaign, whose results stay as they are until Begin.
+func Open(path string, mode Mode) (*Dir, error) {
+	_, err := os.Stat(path)
+	isNew := err != nil
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the output folder: %w; choose another with -o", err)
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
 	}
 	lock, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the output folder: %w; choose another with -o", err)
 	}
-	d := &Dir{path: path, lock: lock, corpus: map[string]bool{}}
-	if err := d.claim(overwrite); err != nil {
+	d := &Dir{path: path, absolute: absolute, mode: mode, isNew: isNew, lock: lock, corpus: map[string]bool{}}
+	if err := d.claim(); err != nil {
 		lock.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Dir) claim(overwrite bool) error {
+func (d *Dir) claim() error {
 	err := unix.Flock(int(d.lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return fmt.Errorf("the output folder %s is in use by another fizz; "+
@@ -81,37 +118,41 @@ func (d *Dir) claim(overwrite bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot list the output folder: %w; choose another with -o", err)
 	}
-	ours := slices.Contains(names, markerFile)
-	if ours && !overwrite {
-		return fmt.Errorf("the output folder %s holds earlier results; "+
-			"add --overwrite to replace them, or choose another folder with -o", d.path)
-	}
-	if !ours && len(names) > 0 {
+	if !slices.Contains(names, markerFile) && len(names) > 0 {
 		return fmt.Errorf("the output folder %s holds files that fizz did not write, such as %s; "+
 			"choose a new or empty folder with -o", d.path, slices.Min(names))
 	}
-	if err := d.prepare(); err != nil {
+	d.found.Store(slices.ContainsFunc(names, func(name string) bool { return name != markerFile && name != tempFolder }))
+	if d.found.Load() && d.mode == Refuse {
+		return fmt.Errorf("the output folder %s holds earlier results; "+
+			"add --resume to go on from them or --overwrite to replace them, or choose another folder with -o", d.path)
+	}
+	if _, err := ReadSummary(d.path); errors.Is(err, errNewer) && d.mode == Resume {
+		return err
+	}
+	// A killed fizz leaves its unfinished files behind.
+	if err := cmp.Or(os.WriteFile(d.join(markerFile), nil, 0o666), d.remove(tempFolder), os.Mkdir(d.Temp(), 0o777)); err != nil {
 		return fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err)
 	}
 	return nil
 }
 
-func (d *Dir) prepare() error {
-	if err := os.WriteFile(d.join(markerFile), nil, 0o666); err != nil {
-		return err
+// Begin deletes the earlier results under Overwrite, and readies the folder for new ones.
+func (d *Dir) Begin() (err error) {
+	if d.mode == Overwrite {
+		err = d.remove(results...)
+		d.found.Store(err != nil)
 	}
-	if err := d.remove(results...); err != nil {
-		return err
-	}
-	for _, name := range []string{tempFolder, corpusFolder, bugsFolder} {
-		if err := os.Mkdir(d.join(name), 0o777); err != nil {
-			return err
-		}
+	if err = cmp.Or(err, os.MkdirAll(d.join(corpusFolder), 0o777), os.MkdirAll(d.join(bugsFolder), 0o777)); err != nil {
+		return fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err)
 	}
 	return nil
 }
 
-// Path is the folder's path as given to Create.
+// Temp is a folder for unfinished files. Close removes it, or after a kill the next Open does.
+func (d *Dir) Temp() string { return filepath.Join(d.absolute, tempFolder) }
+
+// Path is the folder's path as the user gave it.
 func (d *Dir) Path() string { return d.path }
 
 // KeepTarget copies a target into the folder and returns the copy's path.
@@ -135,13 +176,16 @@ func (d *Dir) Abandon() error {
 	if d.found.Load() {
 		return d.Close()
 	}
-	err := d.remove(results...)
+	err := errors.Join(d.remove(results...), d.remove(tempFolder))
 	if d.keptTarget {
 		err = errors.Join(err, d.remove(targetFile))
 	}
 	// Without the marker, whatever remains would make the folder someone else's.
 	if left, _ := os.ReadDir(d.path); len(left) == 1 {
 		err = errors.Join(err, d.remove(markerFile))
+		if d.isNew {
+			err = errors.Join(err, os.Remove(d.path))
+		}
 	}
 	return errors.Join(err, d.Close())
 }

@@ -1,44 +1,123 @@
 package output
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
+
+// The files of a finding.
+const (
+	inputFile       = "input"
+	descriptionFile = "finding.json"
+)
+
+func (f *Finding) parent() string {
+	switch f.Kind {
+	case "hang":
+		return hangsFolder
+	case "memory":
+		return memoryFolder
+	default:
+		return bugsFolder
+	}
+}
+
+func (f *Finding) folder() string { return filepath.Join(f.parent(), f.Name) }
+
+// Reproducer is the absolute path that a finding's input has, or will have.
+func (d *Dir) Reproducer(f *Finding) string { return filepath.Join(d.absolute, f.folder(), inputFile) }
+
+// ReadReproducer returns a finding's input.
+func (d *Dir) ReadReproducer(f *Finding) ([]byte, error) { return os.ReadFile(d.Reproducer(f)) }
+
+type file struct {
+	name string
+	data []byte
+}
+
+// findingFiles sets f.Input. The description comes last.
+func findingFiles(f *Finding, input, xml, stderr []byte) ([]file, error) {
+	if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
+		return nil, fmt.Errorf("the finding's name %q is not a file name", f.Name)
+	}
+	f.Input = filepath.Join(f.folder(), inputFile)
+	files := []file{{inputFile, input}, {"stderr", stderr}}
+	if xml != nil {
+		files = append(files, file{"test.xml", xml})
+	}
+	description, err := encode(f)
+	return append(files, file{descriptionFile, description}), err
+}
 
 // AddFinding writes the folder f.Name, which must be new, and sets f.Input.
 // xml is the input as a Test-Comp test, or nil.
 func (d *Dir) AddFinding(f *Finding, input, xml, stderr []byte) error {
-	if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
-		return fmt.Errorf("the finding's name %q is not a file name", f.Name)
+	files, err := findingFiles(f, input, xml, stderr)
+	if err != nil {
+		return err
 	}
-	parent := bugsFolder
-	switch f.Kind {
-	case "hang":
-		parent = hangsFolder
-	case "memory":
-		parent = memoryFolder
+	d.found.Store(true)
+	return d.publish(f.folder(), func(temp string) error {
+		if err := os.Mkdir(temp, 0o777); err != nil {
+			return err
+		}
+		for _, file := range files {
+			if err := os.WriteFile(filepath.Join(temp, file.name), file.data, 0o666); err != nil {
+				return err
+			}
+		}
+		return os.MkdirAll(d.join(f.parent()), 0o777)
+	})
+}
+
+// ReplaceFinding is AddFinding for a folder that exists. Each file shows the bug at every moment.
+func (d *Dir) ReplaceFinding(f *Finding, input, xml, stderr []byte) error {
+	files, err := findingFiles(f, input, xml, stderr)
+	if _, gone := os.Stat(d.join(f.folder())); err == nil && gone != nil {
+		return d.AddFinding(f, input, xml, stderr)
 	}
-	folder := filepath.Join(parent, f.Name)
-	f.Input = filepath.Join(folder, "input")
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = d.write(filepath.Join(f.folder(), files[i].name), files[i].data, 0o666)
+	}
+	return err
+}
+
+// Describe replaces a finding's description alone.
+func (d *Dir) Describe(f *Finding) error {
 	description, err := encode(f)
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{"input": input, "stderr": stderr, "finding.json": description}
-	if xml != nil {
-		files["test.xml"] = xml
+	return d.write(filepath.Join(f.folder(), descriptionFile), description, 0o666)
+}
+
+// ReadFindings returns the findings in a summary.json or a finding.json, or anywhere under a folder.
+func ReadFindings(path string) (findings []Finding, err error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		var f Finding
+		var s Summary
+		if err := readJSON(path, &f, &s); err != nil || f.Name != "" {
+			return []Finding{f}, err
+		}
+		if s.Format == 0 {
+			return nil, errors.New(path + " is neither a summary.json nor a finding.json")
+		}
+		return slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns), nil
 	}
-	d.found.Store(true)
-	return d.publish(folder, func(temp string) error {
-		if err := os.Mkdir(temp, 0o777); err != nil {
-			return err
+	// The slash follows a link to a folder.
+	err = filepath.WalkDir(path+"/", func(path string, e fs.DirEntry, err error) error {
+		if err == nil && e.Name() == tempFolder {
+			return fs.SkipDir
 		}
-		for name, data := range files {
-			if err := os.WriteFile(filepath.Join(temp, name), data, 0o666); err != nil {
-				return err
-			}
+		if err == nil && e.Name() == descriptionFile {
+			findings = append(findings, Finding{})
+			err = readJSON(path, &findings[len(findings)-1])
 		}
-		return os.MkdirAll(d.join(parent), 0o777)
+		return err
 	})
+	return findings, err
 }

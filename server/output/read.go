@@ -13,6 +13,8 @@ import (
 // maxJSON bounds summary.json and finding.json.
 const maxJSON = 64 << 20
 
+var errNewer = errors.New("use a newer fizz")
+
 // ReadSummary reads an output folder's summary.json. It changes nothing, and works while a
 // campaign runs. The error wraps fs.ErrNotExist if there is no summary.
 func ReadSummary(dir string) (*Summary, error) {
@@ -23,8 +25,8 @@ func ReadSummary(dir string) (*Summary, error) {
 	err := readJSON(path, &version, s)
 	switch {
 	case version.Format > Format:
-		return nil, fmt.Errorf("%s has format %d, and this fizz reads up to format %d; use a newer fizz",
-			dir, version.Format, Format)
+		return nil, fmt.Errorf("%s has format %d, and this fizz reads up to format %d; %w",
+			dir, version.Format, Format, errNewer)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s holds no results: %w; give the folder that fizz fuzz or fizz run wrote", dir, err)
 	case err != nil:

@@ -43,6 +43,8 @@ type Summary struct {
 	Members int `json:"members,omitempty"`
 	// Working says what the search was last doing, such as "solver at parse.c:12".
 	Working string `json:"-"`
+	// ResumedAt is where the latest campaign in the folder began. The totals include what came before.
+	ResumedAt Point `json:"resumed_at,omitzero"`
 	// Timeline has a point about every second.
 	Timeline []Point `json:"timeline"`
 }
@@ -60,6 +62,10 @@ type Finding struct {
 	Input string `json:"input"`
 	// Detail is a few words on what went wrong, such as "heap-buffer-overflow".
 	Detail string `json:"detail,omitempty"`
+	// Source is the text of the line at Location.
+	Source string `json:"source,omitempty"`
+	// ID names the bug in a way that outlasts edits which only move its line.
+	ID string `json:"id,omitempty"`
 	// Stack is innermost first.
 	Stack []Frame `json:"stack,omitempty"`
 	// Replay is a shell command that runs the reproducer.
@@ -70,8 +76,11 @@ type Finding struct {
 	Stale bool `json:"stale,omitempty"`
 }
 
+// IsBug reports whether it is neither a hang nor a memory overrun.
+func (f *Finding) IsBug() bool { return f.parent() == bugsFolder }
+
 // Fails reports whether the finding should fail a CI job.
-func (f *Finding) Fails() bool { return !f.Known && !f.Stale }
+func (f *Finding) Fails() bool { return f.IsBug() && !f.Known && !f.Stale }
 
 // Frame is one call on a finding's stack.
 type Frame struct {

@@ -9,14 +9,23 @@ import (
 	"fizz/server/suite"
 )
 
-// StartSuite makes the Test-Comp suite, valid and empty. It comes before any test.
+const (
+	metadataFile = "metadata.xml"
+	testName     = "test-%08d.xml"
+)
+
+// StartSuite makes the Test-Comp suite, valid and empty, or describes the one that is there anew.
+// It comes before any test.
 func (d *Dir) StartSuite(m suite.Metadata) error {
 	d.hasSuite = true
+	if _, err := os.Stat(d.join(suiteFolder)); err == nil {
+		return d.write(filepath.Join(suiteFolder, metadataFile), m.XML(time.Now()), 0o666)
+	}
 	return d.publish(suiteFolder, func(temp string) error {
 		if err := os.Mkdir(temp, 0o777); err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(temp, "metadata.xml"), m.XML(time.Now()), 0o666)
+		return os.WriteFile(filepath.Join(temp, metadataFile), m.XML(time.Now()), 0o666)
 	})
 }
 
@@ -24,9 +33,15 @@ func (d *Dir) StartSuite(m suite.Metadata) error {
 func (d *Dir) HasSuite() bool { return d.hasSuite }
 
 // AddTest adds a test to the suite and returns its file name. Names sort in order of addition.
+// An inherited test with the same content is claimed instead.
 func (d *Dir) AddTest(xml []byte) (name string, err error) {
 	d.suiteMu.Lock()
 	defer d.suiteMu.Unlock()
+	hash := InputName(xml)
+	if twins := d.inherited[hash]; len(twins) > 0 {
+		d.inherited[hash], d.tests = twins[1:], append(d.tests, twins[0])
+		return twins[0], nil
+	}
 	name = d.nextTestName()
 	if err := d.write(filepath.Join(suiteFolder, name), xml, 0o666); err != nil {
 		return "", err
@@ -36,9 +51,30 @@ func (d *Dir) AddTest(xml []byte) (name string, err error) {
 	return name, nil
 }
 
+// SuiteSize counts the tests in the suite.
+func (d *Dir) SuiteSize() int {
+	d.suiteMu.Lock()
+	defer d.suiteMu.Unlock()
+	size := len(d.tests)
+	for _, names := range d.inherited {
+		size += len(names)
+	}
+	return size
+}
+
+// ReleaseTests lets KeepTests drop the inherited tests, once new ones have all their coverage.
+func (d *Dir) ReleaseTests() {
+	d.suiteMu.Lock()
+	defer d.suiteMu.Unlock()
+	for _, names := range d.inherited {
+		d.tests = append(d.tests, names...)
+	}
+	d.inherited = nil
+}
+
 func (d *Dir) nextTestName() string {
 	d.lastTest++
-	return fmt.Sprintf("test-%08d.xml", d.lastTest)
+	return fmt.Sprintf(testName, d.lastTest)
 }
 
 // KeepTests makes the named tests the whole suite, renaming them so that they sort in that order.

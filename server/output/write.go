@@ -2,10 +2,12 @@ package output
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 )
 
 // publish has fill make a file or folder at a temporary path, and renames that to name.
@@ -16,11 +18,15 @@ func (d *Dir) publish(name string, fill func(temp string) error) error {
 	if err == nil {
 		err = os.Rename(temp, d.join(name))
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; check that the folder exists and its disk has room",
-			d.join(name), err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	_ = os.RemoveAll(temp) // the next Open does it otherwise
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno // without the temporary name
+	}
+	return fmt.Errorf("cannot write %s: %w; all that was written before is whole, "+
+		"so check that the folder exists and its disk has room, then go on with --resume", d.join(name), err)
 }
 
 // write replaces a file of the folder atomically.

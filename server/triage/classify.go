@@ -5,71 +5,188 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"fizz/server/output"
 	"fizz/server/program"
+	"fizz/server/symbols"
 	"fizz/server/trace"
 )
 
 // The kinds of finding.
 const (
-	KindError  = "reach_error"
-	KindAssert = "assert"
-	KindAbort  = "abort"
-	KindSignal = "signal"
-	KindHang   = "hang"
-	KindMemory = "memory"
+	KindError     = "reach_error"
+	KindAssert    = "assert"
+	KindAbort     = "abort"
+	KindSignal    = "signal"
+	KindSanitizer = "sanitizer"
+	KindHang      = "hang"
+	KindMemory    = "memory"
 )
 
-// Classify returns the findings that a run shows, if any. Two with the same name are the same bug.
-func Classify(p *program.Program, locate Locator, r *trace.Result) []output.Finding {
-	var findings []output.Finding
+const (
+	detailOverflow = "stack-overflow"
+	detailLeak     = "leak"
+	classAccess    = "access"
+	maxFrames      = 64
+)
+
+// Resolver returns the calls at a code address, innermost first.
+type Resolver func(trace.Frame) []symbols.Frame
+
+// Bug is a finding as a run shows it.
+type Bug struct {
+	output.Finding
+	key string
+	// cycle holds the functions of an endless recursion.
+	cycle []string
+	// fixed says that the address at which the run ended decides the key.
+	fixed bool
+}
+
+// Same reports whether two runs of one target show the same bug. Recursions that share a function
+// are one, as a parser's are through its lists and its maps.
+func (b *Bug) Same(other *Bug) bool {
+	return b.key == other.key || slices.ContainsFunc(b.cycle, func(f string) bool { return slices.Contains(other.cycle, f) })
+}
+
+// symptom is what any executor tells of a bug. Only a new process tells which bug it is.
+type symptom struct {
+	kind    string
+	signal  int
+	address uint64 // for KindError, the site
+}
+
+func symptomsOf(p *program.Program, r *trace.Result) (symptoms []symptom) {
 	if r.ErrorReached {
-		site := &p.Sites[r.ErrorSite]
-		findings = append(findings, named(KindError, "", Place{site.File, site.Line, site.Column}, 0))
+		symptoms = append(symptoms, symptom{kind: KindError, address: uint64(r.ErrorSite)})
 	}
-	var f output.Finding
+	s := symptom{address: r.Address}
 	switch {
 	case r.ErrorReached && (r.Ending == trace.Asserted || r.Ending == trace.Aborted):
-		return findings // that is how reach_error ends the run
+		return symptoms // that is how reach_error ends the run
 	case r.Ending == trace.Asserted:
-		f = named(KindAssert, "", locate(r.Address-1), r.Address) // a return address is past its call
+		s.kind = KindAssert
 	case r.Ending == trace.Aborted && !p.Verifier: // a task aborts when an assumption fails
-		f = named(KindAbort, "", locate(r.Address-1), r.Address)
+		s.kind = KindAbort
 	case r.Ending == trace.Crash:
-		f = named(KindSignal, unix.SignalName(syscall.Signal(r.Signal)), locate(r.Address), r.Address)
+		s.kind, s.signal = KindSignal, r.Signal
+	case r.Ending == trace.Sanitized:
+		s.kind = KindSanitizer
 	case r.Ending == trace.Timeout:
-		f = output.Finding{Kind: KindHang, Name: KindHang}
+		s = symptom{kind: KindHang}
 	case r.Ending == trace.OutOfMemory:
-		f = output.Finding{Kind: KindMemory, Name: KindMemory}
+		s = symptom{kind: KindMemory}
 	default:
-		return findings
+		return symptoms
 	}
-	return append(findings, f)
+	return append(symptoms, s)
+}
+
+// Classify returns the bugs that a run in a new process shows, if any.
+func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []byte) (bugs []Bug) {
+	var calls stack
+	for _, at := range r.Stack {
+		calls = append(calls, resolve(at)...)
+	}
+	symptoms := symptomsOf(p, r)
+	for _, s := range symptoms {
+		b := Bug{Finding: output.Finding{Kind: s.kind}}
+		switch s.kind {
+		case KindHang, KindMemory:
+			b.Name, b.key, b.Stack, b.fixed = s.kind, s.kind, calls.describe(), true
+		case KindError:
+			site := &p.Sites[r.ErrorSite]
+			at := symbols.Frame{Function: site.Function, File: site.File, Path: site.Path, Line: site.Line, Column: site.Column}
+			b.place(at)
+			// The one stack may be that of a later crash.
+			if b.Stack, b.fixed = calls.describe(), true; len(calls) == 0 || len(symptoms) > 1 && !calls.passes(at) {
+				b.Stack = stack{at}.describe()
+			}
+		default:
+			b.blame(calls, resolve, r, stderr)
+		}
+		bugs = append(bugs, b)
+	}
+	return bugs
+}
+
+// blame describes a run's bad ending.
+func (b *Bug) blame(calls stack, resolve Resolver, r *trace.Result, stderr []byte) {
+	if b.Kind == KindSignal {
+		b.Signal = unix.SignalName(syscall.Signal(r.Signal))
+	}
+	if b.Kind == KindSanitizer {
+		var reported stack
+		// A leak is noticed far from where it was made.
+		if b.Detail, reported = readReport(stderr, resolve); b.Detail == detailLeak || !slices.ContainsFunc(calls, isOwn) {
+			calls = reported
+		}
+	} else if overflowed(r) {
+		b.Detail = detailOverflow
+	}
+	b.Stack = calls.describe()
+	if cycle := calls.cycle(); len(cycle) > 0 && b.Detail == detailOverflow {
+		// Where in its cycle a recursion runs out of stack is chance.
+		at := cycle[0]
+		b.place(at)
+		for _, f := range cycle {
+			b.cycle = append(b.cycle, f.Path+" "+f.Function)
+		}
+		b.Name = fmt.Sprintf("%s-%s-%s", detailOverflow, nameable(filepath.Base(at.File)), nameable(at.Function))
+		b.key, b.ID = detailOverflow+" "+b.cycle[0], makeID(at.Function, detailOverflow)
+		return
+	}
+	deliberate := b.Kind == KindAssert || b.Kind == KindAbort || slices.Contains([]string{"SIGABRT", "SIGILL", "SIGTRAP"}, b.Signal)
+	i := calls.culprit(deliberate)
+	if i < 0 {
+		b.place(symbols.Frame{})
+		return
+	}
+	b.place(calls[i])
+	b.fixed = b.Kind != KindSanitizer && b.Detail == "" && calls[i].At == calls[0].At
+}
+
+// place names the bug. It prefers the line to the address, which differs between builds and
+// between inlined copies.
+func (b *Bug) place(at symbols.Frame) {
+	b.Name, b.Location = cmp.Or(b.Detail, b.Signal, b.Kind), at.Location()
+	b.key = classOf(&b.Finding)
+	switch {
+	case at.Line != 0:
+		b.Name += fmt.Sprintf("-%s-%d", nameable(filepath.Base(at.File)), at.Line)
+		if at.Column != 0 {
+			b.Name += fmt.Sprintf("-%d", at.Column)
+		}
+		b.Source, b.ID = identify(b.key, at)
+		b.key += " " + b.Location
+	case at.At.Address != 0:
+		b.Name += fmt.Sprintf("-%#x", at.At.Address)
+		b.key += " " + at.Code()
+	}
+}
+
+var badAccess = regexp.MustCompile(`^(SIGSEGV|SIGBUS|SEGV|BUS|unknown-crash|.*-buffer-(over|under)flow|.*use-after-.*)$`)
+
+// classOf is a finding's kind, but that all bad accesses are one: what a wild index hits is chance.
+func classOf(f *output.Finding) string {
+	label := cmp.Or(f.Detail, f.Signal, f.Kind)
+	if badAccess.MatchString(label) {
+		return classAccess
+	}
+	return label
 }
 
 // A #line directive can name any file, and a finding's name must do as a folder's.
 var unsafeInName = regexp.MustCompile(`[^\w.+-]`)
 
-const maxFileInName = 100
-
-// named prefers the place to the address, which differs between builds and between inlined copies.
-func named(kind, signal string, at Place, address uint64) output.Finding {
-	f := output.Finding{Kind: kind, Signal: signal, Name: cmp.Or(signal, kind)}
-	switch {
-	case at.Line != 0:
-		file := unsafeInName.ReplaceAllString(filepath.Base(at.File), "_")
-		f.Name += fmt.Sprintf("-%.*s-%d", maxFileInName, file, at.Line)
-		f.Location = fmt.Sprintf("%s:%d", at.File, at.Line)
-		if at.Column != 0 {
-			f.Name += fmt.Sprintf("-%d", at.Column)
-			f.Location += fmt.Sprintf(":%d", at.Column)
-		}
-	case address != 0:
-		f.Name += fmt.Sprintf("-0x%x", address)
-	}
-	return f
+func nameable(text string) string {
+	const maxLength = 100
+	text = unsafeInName.ReplaceAllString(text, "_")
+	return text[:min(len(text), maxLength)]
 }
+
+func overflowed(r *trace.Result) bool { return r.Signal == int(syscall.SIGSEGV) && len(r.Stack) >= 32 }

@@ -2,21 +2,57 @@ package triage_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/output"
 	"fizz/server/program"
+	"fizz/server/symbols"
 	"fizz/server/trace"
 	"fizz/server/triage"
 )
 
-func locate(address uint64) triage.Place {
-	return map[uint64]triage.Place{
-		0x10: {File: "src/a.c", Line: 7, Column: 3},
-		0x20: {File: "my b.c", Line: 9},
-	}[address]
+// Addresses in the made-up program.
+const (
+	inParse = 0x10 * (iota + 1)
+	inMain
+	noLine
+	inLibc
+	inDie
+	inVector
+	inList
+	inMap
+)
+
+func resolve(at trace.Frame) []symbols.Frame {
+	f := map[uint64]symbols.Frame{
+		inParse:  {Function: "parse", File: "src/a.c", Line: 7, Column: 3},
+		inMain:   {Function: "main", File: "my b.c", Line: 9},
+		inDie:    {Function: "xml_die", File: "a.c", Line: 2, Column: 1},
+		inVector: {Function: "std::vector::at", Path: "/usr/include/c++/12/bits/stl_vector.h", Line: 5},
+		inList:   {Function: "list", File: "a.c", Line: 20},
+		inMap:    {Function: "map", File: "a.c", Line: 30},
+	}[at.Address]
+	f.At, f.Clang = at, at.Address != inLibc
+	return []symbols.Frame{f}
+}
+
+func ended(ending trace.Ending, signal int, addresses ...uint64) trace.Result {
+	r := trace.Result{Ending: ending, Signal: signal}
+	for _, address := range addresses {
+		object := "/home/target"
+		if address == inLibc {
+			object = "/lib/libc.so.6"
+		}
+		r.Stack = append(r.Stack, trace.Frame{Object: object, Address: address})
+	}
+	return r
+}
+
+func classify(r trace.Result, stderr string) triage.Bug {
+	return triage.Classify(&program.Program{}, resolve, &r, []byte(stderr))[0]
 }
 
 func TestClassify(t *testing.T) {
@@ -28,12 +64,16 @@ func TestClassify(t *testing.T) {
 	}{
 		{result: trace.Result{Ending: trace.Normal}},
 		{result: trace.Result{Ending: trace.Violation, Limit: trace.StepLimit}},
-		{result: trace.Result{Ending: trace.Aborted, Address: 0x11}},
-		{trace.Result{Ending: trace.Aborted, Address: 0x11}, true, []string{"abort-a.c-7-3"}},
-		{trace.Result{Ending: trace.Asserted, Address: 0x11}, false, []string{"assert-a.c-7-3"}},
-		{trace.Result{Ending: trace.Crash, Signal: 8, Address: 0x20}, false, []string{"SIGFPE-my_b.c-9"}},
-		{trace.Result{Ending: trace.Crash, Signal: 11, Address: 0x30}, false, []string{"SIGSEGV-0x30"}},
-		{trace.Result{Ending: trace.Crash, Signal: 11}, false, []string{"SIGSEGV"}},
+		{result: ended(trace.Aborted, 0, inParse)},
+		{ended(trace.Aborted, 0, inParse, inMain), true, []string{"abort-a.c-7-3"}},
+		{ended(trace.Aborted, 0, inDie, inParse), true, []string{"abort-a.c-7-3"}},
+		{ended(trace.Aborted, 0, inDie), true, []string{"abort-a.c-2-1"}},
+		{ended(trace.Crash, 11, inDie, inParse), false, []string{"SIGSEGV-a.c-2-1"}},
+		{ended(trace.Asserted, 0, inParse), false, []string{"assert-a.c-7-3"}},
+		{ended(trace.Crash, 8, inMain), false, []string{"SIGFPE-my_b.c-9"}},
+		{ended(trace.Crash, 11, inLibc, inVector, inParse), false, []string{"SIGSEGV-a.c-7-3"}},
+		{ended(trace.Crash, 11, inLibc, noLine), false, []string{"SIGSEGV-0x30"}},
+		{ended(trace.Crash, 11, inLibc), false, []string{"SIGSEGV"}},
 		{trace.Result{Ending: trace.Crash}, false, []string{"signal"}},
 		{trace.Result{Ending: trace.Timeout}, false, []string{"hang"}},
 		{trace.Result{Ending: trace.OutOfMemory}, false, []string{"memory"}},
@@ -42,7 +82,7 @@ func TestClassify(t *testing.T) {
 		{trace.Result{Ending: trace.Crash, Signal: 11, ErrorReached: true}, false, []string{"reach_error-a.c-1-2", "SIGSEGV"}},
 	} {
 		var names []string
-		for _, f := range triage.Classify(&program.Program{Sites: sites, Verifier: !c.plain}, locate, &c.result) {
+		for _, f := range triage.Classify(&program.Program{Sites: sites, Verifier: !c.plain}, resolve, &c.result, nil) {
 			names = append(names, f.Name)
 		}
 		require.Equal(t, c.want, names, "%+v", c.result)
@@ -50,9 +90,49 @@ func TestClassify(t *testing.T) {
 }
 
 func TestFindingIsDescribed(t *testing.T) {
-	require.Equal(t,
-		[]output.Finding{{Name: "SIGSEGV-a.c-7-3", Kind: "signal", Signal: "SIGSEGV", Location: "src/a.c:7:3"}},
-		triage.Classify(&program.Program{}, locate, &trace.Result{Ending: trace.Crash, Signal: 11, Address: 0x10}))
+	require.Equal(t, output.Finding{
+		Name: "SIGSEGV-a.c-7-3", Kind: "signal", Signal: "SIGSEGV", Location: "src/a.c:7:3",
+		Stack: []output.Frame{
+			{Function: "libc.so.6+0x40"}, {Function: "parse", Location: "src/a.c:7:3"}, {Function: "main", Location: "my b.c:9"},
+		},
+	}, classify(ended(trace.Crash, 11, inLibc, inParse, inMain, inLibc), "").Finding)
+}
+
+func TestOverflowIsNamedByItsCycle(t *testing.T) {
+	overflow := func(top uint64, cycle ...uint64) *triage.Bug {
+		r := ended(trace.Crash, 11, append([]uint64{top}, slices.Repeat(cycle, 30)...)...)
+		b := classify(r, "")
+		return &b
+	}
+	lists := overflow(inDie, inParse, inList)
+	require.Equal(t, "stack-overflow-a.c-list", lists.Name)
+	require.Equal(t, lists.Name, overflow(inLibc, inList, inParse).Name)
+	require.True(t, lists.Same(overflow(inMap, inParse, inMap)))
+	require.False(t, lists.Same(overflow(inMap, inMap)))
+}
+
+func TestSanitizerReports(t *testing.T) {
+	const leak = "==1==ERROR: LeakSanitizer: detected memory leaks\n\nDirect leak of 7 byte(s) in 1 object(s) allocated from:\n"
+	for stderr, want := range map[string]string{
+		"==1==ERROR: AddressSanitizer: attempting double-free\nSUMMARY: AddressSanitizer: double-free (t+0x1)": "double-free-my_b.c-9",
+		"a.c:1:2: runtime error: x\nSUMMARY: UndefinedBehaviorSanitizer: signed-integer-overflow a.c:1:2 in":   "signed-integer-overflow-my_b.c-9",
+		leak + "    #0 0x1  (/lib/libc.so.6+0x40) (BuildId: 12)\n    #1 0x2  (/home/target+0x10)\n":            "leak-a.c-7-3",
+		leak + "    #0 0x1 in malloc (/lib/libc.so.6+0x40)\n    #1 0x2 in f(int, int) /my src/x.c:4:5\n":       "leak-x.c-4-5",
+		"the report is lost": "sanitizer-my_b.c-9",
+	} {
+		require.Equal(t, want, classify(ended(trace.Sanitized, 0, inMain), stderr).Name)
+	}
+}
+
+func TestBadAccessesAtOnePlaceAreOneBug(t *testing.T) {
+	report := func(what string) *triage.Bug {
+		b := classify(ended(trace.Sanitized, 0, inParse), "ERROR: AddressSanitizer: x\nSUMMARY: AddressSanitizer: "+what)
+		return &b
+	}
+	wild := classify(ended(trace.Crash, 11, inParse), "")
+	require.True(t, wild.Same(report("heap-buffer-overflow")))
+	require.True(t, wild.Same(report("heap-use-after-free")))
+	require.False(t, wild.Same(report("signed-integer-overflow")))
 }
 
 func TestAnyFileGivesFolderName(t *testing.T) {
@@ -63,6 +143,6 @@ func TestAnyFileGivesFolderName(t *testing.T) {
 			file[i] = byte(random.Uint32())
 		}
 		p := &program.Program{Sites: []program.Site{{File: string(file), Line: 1}}}
-		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(p, locate, &trace.Result{ErrorReached: true})[0].Name)
+		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(p, resolve, &trace.Result{ErrorReached: true}, nil)[0].Name)
 	}
 }

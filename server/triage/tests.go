@@ -2,7 +2,6 @@ package triage
 
 import (
 	"slices"
-	"time"
 
 	"fizz/server/coverage"
 	"fizz/server/output"
@@ -31,6 +30,8 @@ type Test struct {
 	// Goals are the sorted outcomes that it covers, of those that coverage.IsGoal accepts. They
 	// must not be changed.
 	Goals []uint32
+	// Clean says that its run ends by itself: it neither crashes nor hangs.
+	Clean bool
 }
 
 // Tests returns the tests in the suite's order. Minimise drops some, and renames the others' files.
@@ -39,7 +40,7 @@ func (k *Keeper) Tests() []Test {
 	defer k.mu.Unlock()
 	tests := make([]Test, len(k.tests))
 	for i, t := range k.tests {
-		tests[i] = Test{File: t.file, Input: t.input, Goals: t.Goals}
+		tests[i] = Test{File: t.file, Input: t.input, Goals: t.Goals, Clean: t.Rank == rankClean}
 	}
 	return tests
 }
@@ -69,14 +70,33 @@ func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
 	return deserves
 }
 
-func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
-	again, err := k.repeat(k.forks, r.Input, k.limitsFor(r))
+// confirmTest repeats a search's run in a fork.
+func (k *Keeper) confirmTest(analysis string, r *trace.Result, gain *coverage.Gain) error {
+	again, err := repeat(k.forks, r.Input, k.limitsFor(r))
 	if err != nil {
 		return err
 	}
-	if !endsCleanly(&again) && len(again.Values) > 0 && !k.target.Source.Untyped() {
+	if err := k.takeTest(analysis, &again); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(gain.Slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
+		k.unconfirmed++
+		if k.target.Source != trace.Harness { // which may rightly differ after its first call
+			k.stability.note(false)
+		}
+	}
+	if err := k.sampleStability(&again); err != nil {
+		return err
+	}
+	// The repeat may have gone further than the search ever will.
+	return k.considerFindings(&again, gain.Outcomes > 0)
+}
+
+// takeTest takes the coverage of a run in a fork.
+func (k *Keeper) takeTest(analysis string, r *trace.Result) error {
+	if !endsCleanly(r) && len(r.Values) > 0 && !k.target.Source.Untyped() {
 		// Without its last value the run exits there, with its coverage up to that point.
-		short, err := k.repeat(k.forks, again.Input[:again.Values[len(again.Values)-1].Offset], k.limitsFor(r))
+		short, err := repeat(k.forks, r.Input[:r.Values[len(r.Values)-1].Offset], k.limitsFor(r))
 		if err != nil {
 			return err
 		}
@@ -84,27 +104,18 @@ func (k *Keeper) considerTest(analysis string, r *trace.Result) error {
 			return err
 		}
 	}
-	if err := k.addTest(analysis, &again); err != nil {
+	if err := k.addTest(analysis, r); err != nil || r.Limit != trace.StepLimit {
 		return err
 	}
-	if slices.ContainsFunc(r.Hits, func(h trace.Hit) bool { return !k.covered[k.program.OutcomeOf(h.Slot)] }) {
-		k.unconfirmed++
-		k.unsteady++
-	}
-	k.repeats++
-	// The repeat may have gone further than the search ever will.
-	if err := k.considerFindings(Classify(k.program, k.locate, &again), &again); err != nil {
-		return err
-	}
-	if again.Limit == trace.StepLimit {
-		return k.checkForHang(again.Input)
-	}
-	return nil
+	return k.checkForHang(r.Input)
 }
 
 // addTest takes a confirmed run's coverage, and writes it as a test if it is the first, or the
 // first that ends cleanly, to have some goal.
 func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
+	if r.Rejected {
+		return nil
+	}
 	t := test{reachesError: r.ErrorReached}
 	t.Cost, t.Rank = r.Steps, rankUnclean
 	if endsCleanly(r) {
@@ -126,7 +137,9 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 			k.uncovered--
 		}
 		if !k.covered[outcome] {
-			k.covered[outcome], k.lastGain = true, time.Since(k.start)
+			if k.covered[outcome] = true; analysis != Resumed {
+				k.lastGain = k.elapsed()
+			}
 		}
 	}
 	if fresh == 0 && !cleaner {

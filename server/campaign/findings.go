@@ -1,0 +1,40 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fizz/server/output"
+	"fizz/server/triage"
+)
+
+// keeperOptions has the first new finding call stop, if the user asked for that.
+func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
+	o := triage.Options{
+		Limits: c.raisedLimits(), HangTime: c.hangTime(), Start: c.start, Known: c.Known, Replay: c.replayCommand,
+	}
+	if c.StopAtFirst {
+		o.OnFailure = func() { stop(errFinding) }
+	}
+	return o
+}
+
+// replayCommand works from any folder, and repeats the limits that a finding may depend on.
+func (c *campaign) replayCommand(f *output.Finding) string {
+	words := []string{cmp.Or(c.Command, "fizz"), "replay"}
+	if f.Kind == triage.KindHang || c.Limits.Time != 0 {
+		words = append(words, "--run-time", c.hangTime().String())
+	}
+	if c.Limits.Memory != 0 {
+		words = append(words, "--run-memory", strconv.FormatInt(c.Limits.Memory, 10))
+	}
+	words = append(words, c.target.Path(), c.Output.Reproducer(f))
+	if len(c.Args) > 0 {
+		words = slices.Concat(words, []string{"--"}, c.Args)
+	}
+	return shellescape.QuoteCommand(words)
+}

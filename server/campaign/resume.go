@@ -1,0 +1,164 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"fizz/server/corpus"
+	"fizz/server/coverage"
+	"fizz/server/engine"
+	"fizz/server/executor"
+	"fizz/server/output"
+	"fizz/server/trace"
+	"fizz/server/triage"
+)
+
+const restoreBatch = 256
+
+// history is the summary of the earlier campaigns in the output folder, or zero.
+type history struct {
+	output.Summary
+	// seed is the one that the user gave, and resumedAt is where this call of Run began.
+	seed      uint64
+	resumedAt output.Point
+	// restored says that the earlier tests and inputs have all run again.
+	restored bool
+}
+
+// inherit sets the clock, the totals and the timeline to where the folder's campaigns left them.
+func (c *campaign) inherit(before *campaign) (*output.Earlier, error) {
+	earlier, err := c.Output.Inherit()
+	if err != nil {
+		return nil, err
+	}
+	for _, damage := range earlier.Damage {
+		c.Log.Warn(fmt.Sprintf("%v; it is written anew", damage))
+	}
+	s := earlier.Summary
+	for _, f := range earlier.Findings {
+		s.Seconds = max(s.Seconds, f.Seconds) // found after the last summary
+	}
+	c.history = history{Summary: s, seed: c.Seed, resumedAt: output.Point{
+		Seconds: s.Seconds, Executions: s.Executions, BranchesCovered: s.Coverage.BranchesCovered,
+	}}
+	if before != nil {
+		c.history.resumedAt = before.history.resumedAt
+	}
+	c.start, c.timeline = c.start.Add(-time.Duration(s.Seconds*float64(time.Second))), s.Timeline
+	c.Seed += s.Executions // or it would make the same choices again
+	return earlier, nil
+}
+
+func longest(paths []string) (size int) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size = max(size, int(info.Size()))
+		}
+	}
+	return size
+}
+
+// restore runs the earlier findings, tests and inputs again, and hands them to the searches.
+func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) error {
+	if err := c.keeper.Recheck(); err != nil {
+		return err
+	}
+	if len(earlier.Tests)+len(earlier.Inputs) > 0 {
+		if err := c.rerun(ctx, earlier); err != nil {
+			return err
+		}
+	}
+	c.history.restored = true
+	return nil
+}
+
+func (c *campaign) rerun(ctx context.Context, earlier *output.Earlier) (err error) {
+	process, err := executor.New(ctx, c.target, c.kind)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, process.Close()) }()
+	reader := corpus.NewReader(c.target.Source, process, c.raisedLimits())
+	// The tests come first, so that they stay the tests. They also make up for a deleted corpus.
+	if !c.target.Source.Untyped() && c.Output.HasSuite() {
+		whole, err := c.readEach(reader, earlier.Tests, func(inputs [][]byte) error { return c.keeper.Adopt(triage.Resumed, inputs) })
+		if err != nil {
+			return err
+		}
+		if whole {
+			c.Output.ReleaseTests()
+		}
+	}
+	e := engine.New(process, coverage.New(c.target.Program, false), new(engine.Tally))
+	e.Observe(func(analysis string, r *trace.Result, gain *coverage.Gain) error {
+		_, err := c.keeper.Offer(analysis, r, gain)
+		return err
+	})
+	_, err = c.readEach(reader, earlier.Inputs, func(inputs [][]byte) error {
+		return e.Run(&trace.Batch{
+			Inputs: inputs, Limits: c.raisedLimits(), Mode: trace.Screen, MaxPadding: trace.NoPadding, Analysis: triage.Resumed,
+		}, nil)
+	})
+	return err
+}
+
+// readEach gives the files' inputs to run and to the searches, and reports whether all could be read.
+func (c *campaign) readEach(reader *corpus.Reader, paths []string, run func([][]byte) error) (whole bool, err error) {
+	whole = true
+	for chunk := range slices.Chunk(paths, restoreBatch) {
+		var inputs [][]byte
+		for _, path := range chunk {
+			input, err := readInput(reader, c.target.Source, path)
+			if _, bad := errors.AsType[corpus.BadInput](err); bad || errors.Is(err, os.ErrNotExist) {
+				c.Log.Warn(err.Error())
+				whole = false
+				continue
+			} else if err != nil {
+				return false, err
+			}
+			inputs = append(inputs, input)
+			c.exchange.inject(input)
+		}
+		if err := run(inputs); err != nil {
+			return false, err
+		}
+	}
+	return whole, nil
+}
+
+func readInput(reader *corpus.Reader, source trace.Source, path string) ([]byte, error) {
+	entries, err := corpus.List(source, path)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	return reader.Read(entries[0])
+}
+
+// addTo makes a summary of this campaign one of the whole folder.
+func (h *history) addTo(s *output.Summary) {
+	s.Seed, s.ResumedAt = h.seed, h.resumedAt
+	s.Executions += h.Executions
+	s.Divergences += h.Divergences
+	s.Unconfirmed += h.Unconfirmed
+	// What the earlier inputs cover again was won before.
+	again, wonBefore := s.Analyses[triage.Resumed].Goals, 0
+	delete(s.Analyses, triage.Resumed)
+	for name, before := range h.Analyses {
+		now := s.Analyses[name]
+		s.Analyses[name] = output.Analysis{Executions: before.Executions + now.Executions, Goals: before.Goals + now.Goals}
+		wonBefore += before.Goals
+	}
+	if again > wonBefore {
+		s.Analyses[triage.Resumed] = output.Analysis{Goals: s.Analyses[triage.Resumed].Goals + again - wonBefore}
+	}
+	if s.LastGain == 0 {
+		s.LastGain = h.LastGain
+	}
+	if !h.restored && h.Coverage.BranchesCovered > s.Coverage.BranchesCovered {
+		s.Coverage, s.ErrorReached = h.Coverage, h.ErrorReached || s.ErrorReached
+	}
+}

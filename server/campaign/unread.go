@@ -1,0 +1,64 @@
+package campaign
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fizz/server/trace"
+	"fizz/server/triage"
+)
+
+const (
+	probeTime       = time.Second
+	maxStderrQuoted = 2000
+)
+
+// probeInput refuses a target that never looks at its input. It reports one as deaf instead if
+// there is still a result to record: a finding, or a task's one test.
+func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
+	if c.target.Source != trace.Stdin && c.target.Source != trace.File {
+		return false, nil
+	}
+	examiner, err := triage.NewExaminer(ctx, c.target)
+	if err != nil {
+		return false, err
+	}
+	defer func() { err = errors.Join(err, examiner.Close()) }()
+	limits := c.raisedLimits()
+	limits.Time = min(limits.Time, probeTime)
+	var first *triage.Run
+	// A program may look at the size before it reads.
+	for _, size := range []int{1, 2, 4, 8, 16, 32, 64, 256, 1024, limits.Bytes, 0} {
+		run, err := examiner.Examine(bytes.Repeat([]byte{'a'}, size), limits)
+		if err != nil || size > 0 && !run.Unread || run.Ending == trace.Timeout || run.Ending == trace.Violation {
+			return false, err // it read, or may have been about to
+		}
+		if first = cmp.Or(first, run); !slices.Equal(run.Hits, first.Hits) {
+			c.Log.Warn("the target does not seem to read its input; " + c.unreadRemedy())
+			return false, nil
+		}
+	}
+	message := "the target reads no input, so there is nothing to search; " + c.unreadRemedy()
+	if len(first.Bugs) > 0 || c.Task {
+		c.Log.Warn(message)
+		return true, nil
+	}
+	if stderr := strings.TrimSpace(string(first.Stderr)); stderr != "" {
+		message += fmt.Sprintf("; it wrote: %.*q", maxStderrQuoted, stderr)
+	}
+	return false, errors.New(message)
+}
+
+func (c *campaign) unreadRemedy() string {
+	if c.target.Source == trace.File {
+		return "it never reads the file that @@ stands for: leave out @@ if it reads standard input, or check its arguments"
+	}
+	return "it never reads standard input: if it takes a file, put @@ where the file's name goes, " +
+		"as in: fizz fuzz TARGET -- @@"
+}

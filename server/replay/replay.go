@@ -1,0 +1,129 @@
+// Package replay runs saved inputs, each in a new process, and tells a person what happened.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"fizz/server/abi"
+	"fizz/server/corpus"
+	"fizz/server/executor"
+	"fizz/server/optimizer"
+	"fizz/server/trace"
+	"fizz/server/triage"
+)
+
+// A run's time unless the user gives one. An input that was saved as a hang would use all of it.
+const (
+	defaultTime = 10 * time.Second
+	hangTime    = time.Second
+)
+
+// Options say what to run.
+type Options struct {
+	Target string
+	Args   []string
+	// Time and Memory bound one run; 0 means the default.
+	Time   time.Duration
+	Memory int64
+	Known  triage.Known
+}
+
+// Player runs inputs on one target. It is for one goroutine.
+type Player struct {
+	options  Options
+	target   *executor.Target
+	examiner *triage.Examiner
+	reader   *corpus.Reader
+}
+
+// Outcome is what one input did.
+type Outcome struct {
+	*triage.Run
+	Name   string
+	Source trace.Source
+	// Given is the whole input, of which the run may have read less.
+	Given []byte
+	Time  time.Duration // the limit
+}
+
+// Fails reports whether the run shows a finding that is not known.
+func (o *Outcome) Fails() bool {
+	return slices.ContainsFunc(o.Bugs, func(b triage.Bug) bool { return b.Fails() })
+}
+
+// Open starts the target.
+func Open(ctx context.Context, o Options) (*Player, error) {
+	target, err := executor.Load(ctx, o.Target, o.Args)
+	if err != nil {
+		return nil, err
+	}
+	p := &Player{options: o}
+	return p, p.use(ctx, target)
+}
+
+func (p *Player) use(ctx context.Context, target *executor.Target) error {
+	examiner, err := triage.NewExaminer(ctx, target)
+	if err != nil {
+		return err
+	}
+	if p.examiner != nil {
+		err = p.Close()
+	}
+	p.target, p.examiner, p.reader = target, examiner, corpus.NewReader(target.Source, examiner, p.limits(defaultTime))
+	return err
+}
+
+// Close ends the target.
+func (p *Player) Close() error { return p.examiner.Close() }
+
+// List returns the inputs in files and folders.
+func (p *Player) List(paths []string) ([]corpus.Entry, error) {
+	return corpus.List(p.target.Source, paths...)
+}
+
+func (p *Player) limits(limit time.Duration) trace.Limits {
+	return trace.Limits{
+		Bytes: abi.MaxBytes, Time: cmp.Or(p.options.Time, limit), Memory: cmp.Or(p.options.Memory, optimizer.DefaultLimits.Memory),
+	}
+}
+
+// Play runs one input. The error is a corpus.BadInput if only this one cannot be used.
+func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
+	for {
+		outcome, err := p.play(e)
+		if !errors.Is(err, executor.ErrNewLibrary) {
+			return outcome, err
+		}
+		target, reloadErr := p.target.Reload(ctx)
+		if reloadErr != nil || len(target.Program.Sites) == len(p.target.Program.Sites) {
+			return nil, fmt.Errorf("cannot run %s: %w", e.Name, cmp.Or(reloadErr, err))
+		}
+		if err := p.use(ctx, target); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p *Player) play(e corpus.Entry) (*Outcome, error) {
+	input, err := p.reader.Read(e)
+	if err != nil {
+		return nil, err
+	}
+	limits := p.limits(defaultTime)
+	if e.Hang {
+		limits = p.limits(hangTime)
+	}
+	run, err := p.examiner.Examine(input, limits)
+	if err != nil {
+		return nil, err
+	}
+	for i := range run.Bugs {
+		run.Bugs[i].Known = p.options.Known.Has(&run.Bugs[i].Finding)
+	}
+	return &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}, nil
+}

@@ -1,0 +1,103 @@
+package symbols
+
+import (
+	"debug/dwarf"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sourceFrames returns the calls at an address, innermost first. The last may lack its function.
+func sourceFrames(data *dwarf.Data, address uint64) []Frame {
+	entries := data.Reader()
+	unit, err := entries.SeekPC(address)
+	if err != nil {
+		return []Frame{{}}
+	}
+	lines, err := data.LineReader(unit)
+	if lines == nil || err != nil {
+		return []Frame{{}}
+	}
+	folder, _ := unit.Val(dwarf.AttrCompDir).(string)
+	producer, _ := unit.Val(dwarf.AttrProducer).(string)
+	place := func(file *dwarf.LineFile, line, column int) Frame {
+		f := Frame{Clang: strings.Contains(producer, "clang")}
+		if file != nil {
+			f.File, f.Path, f.Line, f.Column = strings.TrimPrefix(file.Name, folder+"/"), file.Name, line, column
+			if !filepath.IsAbs(f.Path) {
+				f.Path = filepath.Join(folder, f.Path)
+			}
+		}
+		return f
+	}
+
+	row := rowAt(lines, address)
+	frames := []Frame{place(row.File, row.Line, row.Column)}
+	files := lines.Files()
+	for _, call := range slices.Backward(inlinedAt(data, entries, address)) {
+		frames[len(frames)-1].Function = nameOf(data, call)
+		number := func(a dwarf.Attr) int { n, _ := call.Val(a).(int64); return int(n) }
+		var file *dwarf.LineFile
+		if i := number(dwarf.AttrCallFile); i >= 0 && i < len(files) {
+			file = files[i]
+		}
+		frames = append(frames, place(file, number(dwarf.AttrCallLine), number(dwarf.AttrCallColumn)))
+	}
+	return frames
+}
+
+// rowAt does not use SeekPC, which takes the table's sequences to be sorted. Code that the
+// optimiser left without a line gets that of the code before it.
+func rowAt(lines *dwarf.LineReader, address uint64) dwarf.LineEntry {
+	var row, next, placed dwarf.LineEntry
+	for row.EndSequence = true; lines.Next(&next) == nil; row = next {
+		if row.EndSequence {
+			placed = dwarf.LineEntry{}
+			continue
+		}
+		if row.Line != 0 {
+			placed = row
+		}
+		if row.Address <= address && address < next.Address {
+			return placed
+		}
+	}
+	return dwarf.LineEntry{}
+}
+
+// inlinedAt reads the rest of a unit, and returns the inlined calls at an address, outermost first.
+func inlinedAt(data *dwarf.Data, entries *dwarf.Reader, address uint64) (calls []*dwarf.Entry) {
+	for {
+		e, err := entries.Next()
+		if e == nil || err != nil || e.Tag == dwarf.TagCompileUnit {
+			return calls
+		}
+		if e.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := data.Ranges(e)
+		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] }) {
+			calls = append(calls, e)
+		} else {
+			entries.SkipChildren()
+		}
+	}
+}
+
+// nameOf follows an inlined call to its function, and a method to its declaration.
+func nameOf(data *dwarf.Data, e *dwarf.Entry) string {
+	for _, link := range []dwarf.Attr{dwarf.AttrAbstractOrigin, dwarf.AttrSpecification} {
+		if offset, ok := e.Val(link).(dwarf.Offset); ok {
+			entries := data.Reader()
+			entries.Seek(offset)
+			if linked, _ := entries.Next(); linked != nil {
+				e = linked
+			}
+		}
+	}
+	if name, ok := e.Val(dwarf.AttrLinkageName).(string); ok {
+		return name
+	}
+	name, _ := e.Val(dwarf.AttrName).(string)
+	return name
+}

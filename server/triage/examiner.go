@@ -1,0 +1,68 @@
+package triage
+
+import (
+	"context"
+	"slices"
+
+	"fizz/server/executor"
+	"fizz/server/symbols"
+	"fizz/server/trace"
+)
+
+// Run is all that a new process shows of an input.
+type Run struct {
+	trace.Result
+	Stderr []byte
+	Bugs   []Bug
+}
+
+// Examiner runs each input in a new process. It is for one goroutine.
+type Examiner struct {
+	*executor.Executor
+	target  *executor.Target
+	symbols symbols.Table
+}
+
+// NewExaminer returns an examiner that fails once ctx is done.
+func NewExaminer(ctx context.Context, target *executor.Target) (*Examiner, error) {
+	spawns, err := executor.New(ctx, target, executor.Spawn)
+	return &Examiner{Executor: spawns, target: target}, err
+}
+
+// Examine runs an input.
+func (e *Examiner) Examine(input []byte, limits trace.Limits) (*Run, error) {
+	r, err := repeat(e.Executor, input, limits)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Stack) == 0 && r.Address != 0 {
+		r.Stack = []trace.Frame{{Object: e.target.Path(), Address: r.Address}}
+		if r.Ending != trace.Crash {
+			r.Stack[0].Address-- // a return address is past its call
+		}
+	}
+	stderr := e.Stderr()
+	return &Run{r, stderr, Classify(e.target.Program, e.symbols.Resolve, &r, stderr)}, nil
+}
+
+// shows returns the run's account of a bug, or nil.
+func (r *Run) shows(b *Bug) *Bug {
+	if i := slices.IndexFunc(r.Bugs, func(shown Bug) bool { return shown.Same(b) }); i >= 0 {
+		return &r.Bugs[i]
+	}
+	return nil
+}
+
+// repeat runs exactly these bytes, as a validator will, and returns a copy of the result.
+func repeat(on trace.Runner, input []byte, limits trace.Limits) (trace.Result, error) {
+	var again trace.Result
+	err := on.Run(&trace.Batch{
+		Inputs: [][]byte{input}, Limits: limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
+	}, func(_ int, r *trace.Result) bool {
+		again = *r
+		again.Input, again.Values, again.Hits = slices.Clone(r.Input), slices.Clone(r.Values), slices.Clone(r.Hits)
+		again.Stack, again.Approaches = slices.Clone(r.Stack), nil
+		return true
+	})
+	return again, err
+}

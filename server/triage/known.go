@@ -1,0 +1,89 @@
+package triage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"fizz/server/output"
+)
+
+// Known holds the findings that the user knows of. An entry has a name, an ID or both.
+type Known []output.Finding
+
+const maxKnownFile = 1 << 20
+
+var (
+	findingID   = regexp.MustCompile(`^[\w.+-]*@[0-9a-f]{8}$`)
+	findingName = regexp.MustCompile(`^(hang|memory|reach_error|assert|abort|signal|sanitizer|leak|SIG[A-Z0-9]+)$|` +
+		`^[\w.+-]+-(\d+|0x[0-9a-f]+)$|^` + detailOverflow + `-[\w.+-]+$`)
+)
+
+// LoadKnown reads folders of findings, their JSON files, files that list names and IDs, and
+// names and IDs themselves.
+func LoadKnown(sources []string) (known Known, err error) {
+	for _, source := range sources {
+		var more Known
+		info, err := os.Stat(source)
+		switch entry, ok := parseKnown(source); {
+		case ok && errors.Is(err, fs.ErrNotExist):
+			more, err = Known{entry}, nil
+		case err != nil:
+			err = fmt.Errorf("%w, nor is it a finding's name or id", err)
+		case info.IsDir() || filepath.Ext(source) == ".json":
+			more, err = output.ReadFindings(source)
+		case info.Size() > maxKnownFile:
+			err = fmt.Errorf("%s is larger than %d MiB", source, maxKnownFile>>20)
+		default:
+			more, err = readKnown(source)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the known findings: %w; "+
+				"give --known an output folder, a finding's folder, name or id, or a file with one of those two on each line", err)
+		}
+		known = append(known, more...)
+	}
+	return known, nil
+}
+
+func parseKnown(word string) (entry output.Finding, ok bool) {
+	if findingID.MatchString(word) {
+		return output.Finding{ID: word}, true
+	}
+	return output.Finding{Name: word}, findingName.MatchString(word)
+}
+
+func readKnown(path string) (known Known, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		entry, ok := parseKnown(line)
+		if !ok {
+			return nil, fmt.Errorf("%s:%d: %.60q is not a finding's name or id", path, i+1, line)
+		}
+		known = append(known, entry)
+	}
+	return known, nil
+}
+
+// Has reports whether a finding is known. Where both have an ID, that decides: after an edit,
+// another bug may be on the line that a name gives.
+func (k Known) Has(f *output.Finding) bool {
+	return slices.ContainsFunc(k, func(entry output.Finding) bool {
+		if entry.ID != "" && f.ID != "" {
+			return entry.ID == f.ID
+		}
+		return entry.Name == f.Name
+	})
+}
