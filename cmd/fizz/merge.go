@@ -15,6 +15,8 @@ import (
 	"fizz/server/trace"
 )
 
+const mergeProgressInterval = 5 * time.Second
+
 func mergeCommand(ops *operands) *cli.Command {
 	return &cli.Command{
 		Name:      "merge",
@@ -70,12 +72,22 @@ func merge(c *cli.Context, ops *operands, limits trace.Limits) (corpus.Merged, e
 			fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error()))
 		}
 	}
+	last := time.Now()
+	progress := func(done, all int) {
+		if time.Since(last) >= mergeProgressInterval {
+			last = time.Now()
+			fmt.Fprintf(c.App.ErrWriter, "ran %d of %d inputs\n", done, all)
+		}
+	}
 	for err == nil {
 		var runner *executor.Executor
 		if runner, err = executor.New(c.Context, target, executor.Fork); err != nil {
 			break
 		}
-		m := corpus.Merger{Program: target.Program, Source: target.Source, Runner: runner, Limits: limits, LeftOut: leftOut}
+		m := corpus.Merger{
+			Program: target.Program, Source: target.Source, Runner: runner, Limits: limits,
+			LeftOut: leftOut, Progress: progress,
+		}
 		merged, mergeErr := m.Merge(c.String("output"), ops.files[1:])
 		if mergeErr = errors.Join(mergeErr, runner.Close()); !errors.Is(mergeErr, executor.ErrNewLibrary) {
 			return merged, mergeErr

@@ -39,7 +39,7 @@ func (c *campaign) newSeeder(ctx context.Context) (*seeder, error) {
 
 func (s *seeder) close() error {
 	if s.cut > 0 {
-		s.Log.Warn(fmt.Sprintf("%d seeds were cut to %d bytes; raise --max-len to use them whole", s.cut, s.limits.Bytes))
+		s.Log.Warn(fmt.Sprintf("cut %d of the seeds to %d bytes; raise --max-len to use them whole", s.cut, s.limits.Bytes))
 	}
 	return s.runner.Close()
 }
@@ -57,7 +57,7 @@ func (s *seeder) readSeeds() error {
 	bad, hangs := 0, 0
 	for i, e := range entries {
 		if hangs == maxHangingSeeds {
-			s.Log.Warn(fmt.Sprintf("%d seeds that are known to hang do so; skipping the other %d", hangs, len(entries)-i))
+			s.Log.Warn(fmt.Sprintf("%d of the seeds that were saved as hangs still hang; skipping the other %d", hangs, len(entries)-i))
 			break
 		}
 		input, err := reader.Read(e)

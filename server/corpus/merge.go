@@ -27,6 +27,8 @@ type Merger struct {
 	Limits trace.Limits
 	// LeftOut hears of each input that cannot be read, or on which the target ends badly.
 	LeftOut func(error)
+	// Progress is called before each input of the sources.
+	Progress func(done, all int)
 
 	reader *Reader
 	seen   []bool // by feature
@@ -81,7 +83,8 @@ func (m *Merger) choose(entries []Entry, result *Merged) (chosen [][]byte, err e
 	before := slices.Clone(m.seen)
 	var inputs [][]byte
 	var candidates []coverage.Candidate
-	for _, e := range entries {
+	for done, e := range entries {
+		m.Progress(done, len(entries))
 		input, features, err := m.measure(e)
 		if errors.As(err, new(BadInput)) {
 			if result.LeftOut++; errors.As(err, new(failure)) {
