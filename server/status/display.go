@@ -55,14 +55,14 @@ type Display struct {
 
 	announced map[string]bool
 	// A resumed campaign's counters do not start at zero, so all is measured between summaries.
-	first, last, lastLine float64
-	executions            uint64
-	rate                  float64
+	last, lastLine float64
+	executions     uint64
+	rate           float64
 }
 
 // New starts a display on w.
 func New(w io.Writer, format Format, c Campaign) *Display {
-	d := &Display{campaign: c, format: format, announced: map[string]bool{}, first: -1}
+	d := &Display{campaign: c, format: format, announced: map[string]bool{}}
 	if file, ok := w.(*os.File); ok && format == Auto && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		d.screen = newScreen(file, panel{campaign: c, start: time.Now(), colour: os.Getenv("NO_COLOR") == ""})
 		w = d.screen
@@ -90,7 +90,7 @@ func (d *Display) Show(s *output.Summary) {
 		return // the summary follows on the same terminal
 	}
 	d.announce(s)
-	due := s.Seconds-d.lastLine >= min(max(firstLineSeconds, (s.Seconds-d.first)/10), longestLineSeconds)-0.1
+	due := s.Seconds-d.lastLine >= min(max(firstLineSeconds, (s.Seconds-s.ResumedAt.Seconds)/10), longestLineSeconds)-0.1
 	switch {
 	case d.screen != nil:
 		d.screen.show(s, d.rate)
@@ -107,12 +107,8 @@ func (d *Display) Show(s *output.Summary) {
 }
 
 func (d *Display) measure(s *output.Summary) {
-	if d.first < 0 {
-		// The timeline ends with this moment; a resumed campaign's has its earlier end before that.
-		if n := len(s.Timeline); n >= 2 {
-			d.last, d.executions = s.Timeline[n-2].Seconds, s.Timeline[n-2].Executions
-		}
-		d.first, d.lastLine = d.last, d.last
+	if d.last == 0 {
+		d.last, d.lastLine, d.executions = s.ResumedAt.Seconds, s.ResumedAt.Seconds, s.ResumedAt.Executions
 	}
 	if s.Seconds > d.last && s.Executions >= d.executions {
 		d.rate = float64(s.Executions-d.executions) / (s.Seconds - d.last)
@@ -122,14 +118,17 @@ func (d *Display) measure(s *output.Summary) {
 
 func (d *Display) announce(s *output.Summary) {
 	for i, f := range slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) {
-		if f.Stale || d.announced[f.Input] {
+		inherited := s.ResumedAt.Seconds > 0 && f.Seconds <= s.ResumedAt.Seconds
+		if inherited || d.announced[f.Input] {
 			continue
 		}
 		d.announced[f.Input] = true
 		input, isBug := filepath.Join(d.campaign.Output, f.Input), i < len(s.Findings)
 		switch {
+		case d.format == JSON && isBug:
+			d.Log.Info("finding", findingFields(&f, input)...)
 		case d.format == JSON:
-			d.Log.Info(map[bool]string{true: "finding", false: f.Kind}[isBug], findingFields(&f, input)...)
+			d.Log.Info(f.Kind, findingFields(&f, input)...)
 		case isBug:
 			fmt.Fprintf(d.lines, "%s finding: %s: %s\n", standing(&f), headline(&f), Clean(input))
 		default:

@@ -28,10 +28,11 @@ func resumed(seconds float64) *output.Summary {
 		Input: "file", Jobs: 2, Workers: 3, Stability: 0.5, LastGain: 20, Working: "solver at 漢字" + escapes,
 		Coverage: output.Coverage{Branches: 10, BranchesCovered: 4},
 		Findings: []output.Finding{
-			{Kind: "sanitizer", Detail: "heap-buffer-overflow", Location: escapes, Input: "findings/a/input"},
-			{Kind: "signal", Signal: "SIGFPE", Location: "p.c:3", Input: "findings/b/input", Known: true},
+			{Kind: "sanitizer", Detail: "heap-buffer-overflow", Location: escapes, Input: "findings/a/input", Seconds: 101},
+			{Kind: "signal", Signal: "SIGFPE", Location: "p.c:3", Input: "findings/b/input", Known: true, Seconds: 101},
+			{Kind: "abort", Input: "findings/earlier/input", Stale: true, Seconds: 50},
 		},
-		Timeline: []output.Point{{Seconds: 100, Executions: 9_000_000}, {Seconds: 100 + seconds, Executions: executions}},
+		ResumedAt: output.Point{Seconds: 100, Executions: 9_000_000},
 	}
 }
 
@@ -61,7 +62,7 @@ func TestPlain(t *testing.T) {
 	requireInert(t, strings.Join(lines, "\n"))
 	require.Len(t, lines, 4)
 	require.Equal(t, "known finding: SIGFPE at p.c:3: my out/findings/b/input", lines[2])
-	require.Contains(t, lines[3], " 103s  branches 4/10 (40.0%)  tests 0  findings 2  executions 9,001,500 (500/s)")
+	require.Contains(t, lines[3], " 103s  branches 4/10 (40.0%)  tests 0  findings 3  executions 9,001,500 (500/s)")
 }
 
 func TestJSON(t *testing.T) {
@@ -85,7 +86,7 @@ func TestPanelFitsAnyWidth(t *testing.T) {
 			require.LessOrEqual(t, ansi.StringWidth(line), width)
 		}
 		if width >= 32 {
-			for _, want := range []string{"42s", "4/10 (40.0%)", "2 (1 new)", "500/s", "1m21s ago", "50%", "workers    3", "solver at"} {
+			for _, want := range []string{"42s", "4/10 (40.0%)", "3 (1 new)", "500/s", "1m21s ago", "50%", "workers    3", "solver at"} {
 				require.Contains(t, ansi.Strip(strings.Join(lines, "\n")), want, width)
 			}
 		}
