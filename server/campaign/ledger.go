@@ -1,4 +1,31 @@
 package campaign
 
+import (
+	"time"
+
+	"fizz/server/build"
+	"fizz/server/ledger"
+	"fizz/server/output"
+)
+
 // writeLedger is called about once a second, and a last time when the suite is final.
-func (c *campaign) writeLedger(bool) error { return nil }
+func (c *campaign) writeLedger(final bool) error {
+	if !final && !c.ledger.Due() {
+		return nil
+	}
+	state := ledger.Campaign{File: c.ledgerFile, Covered: c.keeper.Covered()}
+	for _, t := range c.keeper.Tests() {
+		state.Tests = append(state.Tests, ledger.Test{
+			LedgerTest: output.LedgerTest{File: t.File, Input: t.Input, Unclean: !t.Clean}, Goals: t.Goals,
+		})
+	}
+	state.Seconds = time.Since(c.start).Seconds()
+	return c.ledger.Save(c.Output, &state, final)
+}
+
+func (c *campaign) ledgerFile() *output.Ledger {
+	return &output.Ledger{
+		Target: c.target.Path(), Args: c.Args, Flags: build.Flags(c.target.Path()),
+		Bits: c.target.Program.Bits, Input: c.target.Source.String(),
+	}
+}

@@ -1,0 +1,205 @@
+// Each test runs in a process of its own. The exit status is 1 if any of them crashes, fails an
+// assert, calls reach_error, draws a sanitizer's report or does not end.
+//
+//   FIZZ_TEST=NAME    runs that test alone and in this process, as for a debugger
+//   FIZZ_TIMEOUT=N    gives each test N seconds instead of 10
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum fizz_input { FIZZ_NONDET, FIZZ_HARNESS, FIZZ_STDIN, FIZZ_FILE };
+enum { FIZZ_MAY_HANG = 1, FIZZ_REACHED_ERROR = 2 };
+
+struct fizz_test {
+  const char *name;
+  int flags;
+  const char *data;
+  size_t size;
+};
+#define FIZZ_TEST(name, flags, data) \
+  { name, flags, data, sizeof(data) - 1 }
+
+#include "tables.h"
+
+#define FIZZ_WEAK __attribute__((weak))
+#define FIZZ_FILE_PATH "/dev/fd/197"
+enum { FIZZ_FILE_DESCRIPTOR = 197, FIZZ_DEFAULT_SECONDS = 10, FIZZ_SHOWN_BYTES = 8192 };
+
+// How a test ended. Its process shares this with the one that waits for it.
+static volatile struct fizz_verdict {
+  const char *failure;
+  int signal;
+} * fizz_verdict;
+static const struct fizz_test *fizz_current;
+
+static void fizz_fail(const char *failure) {
+  if (fizz_verdict && !fizz_verdict->failure) fizz_verdict->failure = failure;
+}
+
+static void fizz_check(int ok, const char *what) {
+  if (ok) return;
+  perror(what);
+  _exit(2);
+}
+
+FIZZ_WEAK void reach_error(void) {
+  fizz_fail("called reach_error");
+  abort();
+}
+
+FIZZ_WEAK void __VERIFIER_error(void) { reach_error(); }
+
+// Under -finstrument-functions this sees the call of a reach_error that the program defines.
+FIZZ_WEAK __attribute__((no_instrument_function)) void __cyg_profile_func_enter(void *function,
+                                                                                void *caller) {
+  (void)caller;
+  if (function == (void *)reach_error || function == (void *)__VERIFIER_error)
+    fizz_fail("called reach_error");
+}
+
+// This tells a failed assert from a call of abort.
+FIZZ_WEAK void __assert_fail(const char *assertion, const char *file, unsigned line,
+                             const char *function) {
+  (void)fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, assertion);
+  fizz_fail("failed an assert");
+  abort();
+}
+
+FIZZ_WEAK void __sanitizer_set_death_callback(void (*callback)(void));
+static void fizz_on_report(void) { fizz_fail("drew a sanitizer's report"); }
+void __ubsan_on_report(void) { fizz_on_report(); }
+FIZZ_WEAK const char *__asan_default_options(void) { return "detect_leaks=0"; }
+
+// Leaves by exit, so that gcov writes its counts. The alarm ends an exit that finds a lock held.
+static void fizz_on_signal(int number) {
+  if (fizz_verdict->signal) _exit(1);
+  fizz_verdict->signal = number;
+  alarm(2);
+  exit(1);
+}
+
+static void fizz_catch_signals(void) {
+  static char room[1 << 18];
+  static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM};
+  stack_t stack = {.ss_sp = room, .ss_size = sizeof room};
+  if (__sanitizer_set_death_callback)
+    __sanitizer_set_death_callback(fizz_on_report);
+  else
+    sigaltstack(&stack, NULL);
+  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+    struct sigaction old, action = {.sa_flags = SA_ONSTACK | SA_NODEFER};
+    action.sa_handler = fizz_on_signal;
+    // A sanitizer's handler has more to say.
+    if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+      sigaction(fatal[i], &action, NULL);
+  }
+}
+
+// The program may define its own open or write, so these avoid those names.
+static void fizz_redirect(FILE *file, int descriptor) {
+  fizz_check(file && dup2(fileno(file), descriptor) >= 0, "cannot redirect a test");
+}
+
+static void fizz_feed(const struct fizz_test *test) {
+  fizz_current = test;
+  fizz_redirect(fopen("/dev/null", "r"), STDIN_FILENO);
+  if (fizz_input != FIZZ_STDIN && fizz_input != FIZZ_FILE) return;
+  FILE *file = tmpfile();
+  fizz_check(file && fwrite(test->data, 1, test->size, file) == test->size &&
+                 fseek(file, 0, SEEK_SET) == 0,
+             "cannot write a test's input");
+  fizz_redirect(file, fizz_input == FIZZ_STDIN ? STDIN_FILENO : FIZZ_FILE_DESCRIPTOR);
+}
+
+// Starts the program again with the campaign's arguments, unless it has some.
+static void fizz_pass_arguments(int argc, char **argv) {
+  enum { COUNT = sizeof fizz_args / sizeof *fizz_args };
+  static char *words[COUNT + 1];
+  if (argc > 1 || !fizz_args[0]) return;
+  words[0] = argv[0];
+  for (int i = 0; fizz_args[i]; i++) {
+    const char *word = fizz_args[i], *at = strstr(word, "@@");
+    fizz_check(asprintf(&words[i + 1], "%.*s%s%s", (int)(at ? (size_t)(at - word) : strlen(word)),
+                        word, at ? FIZZ_FILE_PATH : "", at ? at + 2 : "") >= 0,
+               "cannot pass the arguments");
+  }
+  fizz_check(execv("/proc/self/exe", words) >= 0, "cannot pass the arguments");
+}
+
+// Returns why a test failed, or null.
+static const char *fizz_judge(const struct fizz_test *test, int status) {
+  int number = fizz_verdict->signal;
+  if (!number && WIFSIGNALED(status)) number = WTERMSIG(status);
+  if (fizz_verdict->failure || !number) return fizz_verdict->failure;
+  if (number == SIGALRM) return test->flags & FIZZ_MAY_HANG ? NULL : "did not end in time";
+  // A program that reads __VERIFIER_nondet_* calls abort to reject its input.
+  if (number == SIGABRT && fizz_input == FIZZ_NONDET)
+    return test->flags & FIZZ_REACHED_ERROR ? "aborted, as when it called reach_error" : NULL;
+  return strsignal(number);
+}
+
+static void fizz_show(FILE *log) {
+  static char text[FIZZ_SHOWN_BYTES];
+  (void)fseek(log, 0, SEEK_SET);
+  size_t size = fread(text, 1, sizeof text, log);
+  for (size_t i = 0; i < size; i++)
+    if ((unsigned char)text[i] < ' ' && text[i] != '\n' && text[i] != '\t') text[i] = '?';
+  if (size) (void)fprintf(stdout, "%.*s%s", (int)size, text, text[size - 1] == '\n' ? "" : "\n");
+}
+
+// Runs before main. The process of each test returns from here, and so goes on to main.
+__attribute__((constructor(101))) static void fizz_run(int argc, char **argv) {
+  const size_t count = sizeof fizz_tests / sizeof *fizz_tests;
+  const char *only = getenv("FIZZ_TEST"), *timeout = getenv("FIZZ_TIMEOUT");
+  size_t failed = 0;
+  fizz_pass_arguments(argc, argv);
+  for (size_t i = 0; only && i < count; i++) {
+    if (strcmp(only, fizz_tests[i].name) != 0) continue;
+    fizz_feed(&fizz_tests[i]);
+    return;
+  }
+  errno = ENOENT;
+  fizz_check(!only, "FIZZ_TEST names no test");
+  fizz_verdict =
+      mmap(NULL, sizeof *fizz_verdict, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  fizz_check(fizz_verdict != MAP_FAILED, "cannot map memory");
+  for (const struct fizz_test *test = fizz_tests; test < fizz_tests + count; test++) {
+    FILE *log = tmpfile();
+    fizz_check(log != NULL, "cannot make a temporary file");
+    fizz_verdict->failure = NULL;
+    fizz_verdict->signal = 0;
+    (void)fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+      fizz_feed(test);
+      fizz_redirect(fopen("/dev/null", "w"), STDOUT_FILENO);
+      fizz_redirect(log, STDERR_FILENO);
+      fizz_catch_signals();
+      alarm(timeout ? (unsigned)strtoul(timeout, NULL, 10) : FIZZ_DEFAULT_SECONDS);
+      errno = 0;
+      return;
+    }
+    int status = 0;
+    fizz_check(child > 0 && waitpid(child, &status, 0) == child, "cannot run a test");
+    const char *failure = fizz_judge(test, status);
+    if (failure) {
+      failed++;
+      (void)fprintf(stdout, "FAIL %s: %s\n", test->name, failure);
+      fizz_show(log);
+    } else if (fizz_verdict->signal == SIGALRM) {
+      (void)fprintf(stdout, "note %s: stopped after its time\n", test->name);
+    }
+    (void)fclose(log);
+  }
+  (void)fprintf(stdout, "%zu passed, %zu failed\n", count - failed, failed);
+  (void)fflush(stdout);
+  _exit(failed != 0);
+}
