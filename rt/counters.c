@@ -60,6 +60,16 @@ INLINE bool all_zero(__m128i bytes) {
   return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) == 0xffff;
 }
 
+// Whether fizz_scan will find the run's counts novel.
+bool fizz_covers_news(const struct state *s) {
+  const __m128i *counters = (__m128i *)s->counters, *seen = (__m128i *)s->region->seen;
+  for (uint32_t i = 0; i * CHUNK < s->slots; i++) {
+    __m128i counts = _mm_and_si128(counters[i], _mm_set1_epi8(FIZZ_HOT - 1));
+    if (!all_zero(_mm_andnot_si128(_mm_loadu_si128(seen + i), classes_of(counts)))) return true;
+  }
+  return false;
+}
+
 // Moves the run's counts to `touched`, adds them to its cost, and compares them with the guide.
 void fizz_scan(struct state *s) {
   const __m128i count_bits = _mm_set1_epi8(FIZZ_HOT - 1), zero = _mm_setzero_si128();

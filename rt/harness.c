@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime.h"
 
@@ -12,9 +13,21 @@ WEAK size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size,
                                       const uint8_t *second, size_t second_size, uint8_t *out,
                                       size_t most, unsigned seed);
 WEAK void __asan_poison_memory_region(void *start, size_t size);
+WEAK void __lsan_disable(void);
+WEAK void __lsan_enable(void);
 extern WEAK const bool fizz_drives;
 
 enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
+
+// A run that is cut short leaks what it holds, and may leave the harness's state half changed. A
+// new worker mends both, but costs as much as a million steps, so it is put off for a while.
+enum {
+  MOST_LEAKED = 64 << 20,
+  UNSEEN_LEAK = 256 << 10,  // for what libraries allocate, and so that descriptors cannot run out
+  STEPS_AFTER_CUT = 20000000,
+  STEPS_PER_RUN = 100,
+  FIRST_RUNS_AFTER_CUT = 10,  // a harness may set itself up in its first run
+};
 
 uint32_t fizz_harness_features(void) {
   return (LLVMFuzzerTestOneInput ? FIZZ_HAS_HARNESS : 0) | (&fizz_drives ? 0 : FIZZ_HAS_MAIN) |
@@ -25,13 +38,17 @@ void fizz_initialize_harness(int *argc, char ***argv) {
   // Otherwise each run gives its memory back to the system, and the next one faults it in again.
   mallopt(M_MMAP_THRESHOLD, KEPT_BY_MALLOC);
   mallopt(M_TRIM_THRESHOLD, 4 * KEPT_BY_MALLOC);
-  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argc, argv);
+  if (!LLVMFuzzerInitialize) return;
+  // No input is to blame for what it leaks.
+  if (__lsan_disable) __lsan_disable();
+  LLVMFuzzerInitialize(argc, argv);
+  if (__lsan_enable) __lsan_enable();
 }
 
 // A block of its own lets ASan see a read past the input.
 uint8_t *fizz_exact_copy(const uint8_t *data, size_t size) {
   uint8_t *copy = malloc(size ? size : 1);
-  if (!copy && fizz_state) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+  if (!copy && fizz_state) fizz_exhaust_memory();
   if (!copy) fizz_fail("cannot copy the input");
   if (!size && __asan_poison_memory_region) __asan_poison_memory_region(copy, 1);
   return memcpy(copy, data, size);
@@ -68,6 +85,31 @@ void fizz_run_harness(struct state *s) {
   if (s->batch.custom && LLVMFuzzerCustomMutator) mutate(s);
   size_t size = s->run.result.bytes_read;
   uint8_t *data = fizz_exact_copy(s->run.input, size);
-  if (LLVMFuzzerTestOneInput(data, size) == -1) s->run.result.flags |= FIZZ_REJECTED;
+  int verdict = LLVMFuzzerTestOneInput(data, size);
+  if (!fizz_state || !is_intact(s)) _exit(0);  // the former is a process that the harness forked
+  if (verdict == -1) s->run.result.flags |= FIZZ_REJECTED;
   free(data);
+  fizz_check_leaks();
+}
+
+static __attribute__((noinline)) bool completes(struct state *s) {
+  if (__builtin_setjmp(s->leave)) return false;
+  fizz_run_harness(s);
+  return true;
+}
+
+void fizz_run_harness_in_process(struct state *s) {
+  s->runs_here++;
+  if (!completes(s)) {
+    fizz_count(s, true);
+    s->leaked += s->run.allocated + UNSEEN_LEAK;
+  }
+  if (s->suspect) s->steps_since_cut += s->run.result.steps + STEPS_PER_RUN;
+  if (s->runs_here == 1) s->first_steps = s->run.result.steps;
+  if (s->spoiled || s->leaked > MOST_LEAKED ||
+      s->steps_since_cut > STEPS_AFTER_CUT + FIRST_RUNS_AFTER_CUT * s->first_steps) {
+    s->suspect = false;
+    _exit(0);
+  }
+  s->suspect = s->leaked;
 }

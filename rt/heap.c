@@ -67,9 +67,10 @@ static size_t size_of(uint32_t class) {
 }
 
 // A size that no system grants fails as it would anywhere. Any other failure is the run's limit.
+static bool is_possible(size_t size) { return size <= PTRDIFF_MAX && (uint64_t)size < 1ULL << 40; }
+
 static void *refuse(size_t size) {
-  if (fizz_state && size <= PTRDIFF_MAX && (uint64_t)size < 1ULL << 40)
-    fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+  if (fizz_state && is_possible(size)) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
   errno = ENOMEM;
   return NULL;
 }
@@ -119,29 +120,47 @@ static void release(struct heap *heap, struct block *block) {
   heap->free_lists[block->class] = block;
 }
 
+// scanf's %m hands out blocks of the C library, which no reset takes back.
+static struct heap *arena_of(void *pointer) {
+  struct heap *heap = arena();
+  if (!heap || !pointer || !reads_file(fizz_state) ||
+      (uintptr_t)((uint8_t *)pointer - heap->base) < heap->capacity)
+    return heap;
+  fizz_state->spoiled = true;
+  return NULL;
+}
+
 // Holds a program with the C library's heap to the run's limits. Small blocks are paid for by the
 // sites around them.
-static void charge(size_t size) {
+void __fizz_charge(size_t size) {
   struct state *s = fizz_state;
-  if (!s || !s->running || s->setup.source == FIZZ_NONDET) return;
-  if (size > s->batch.max_memory) {
-    refuse(size);
-    return;
-  }
+  if (!s || !s->running || s->setup.source == FIZZ_NONDET || !is_possible(size)) return;
+  if (size > s->batch.max_memory) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
   if (size >= PAGE && (s->run.result.steps += size / BYTES_PER_STEP) > s->batch.max_steps)
     fizz_violate(FIZZ_STEP_LIMIT);
   s->run.allocated += size;
 }
 
 static void *granted(void *pointer, size_t size) {
-  return pointer || !size ? pointer : refuse(size);
+  if (!pointer && size && fizz_state && is_possible(size)) fizz_exhaust_memory();
+  return pointer;
 }
+
+// A sanitizer follows frame pointers to note where a block came from, and should see the caller
+// first. Its own hook holds it to the memory limit.
+#define KEEP_FRAME() __asm__ volatile("" ::"r"(__builtin_frame_address(0)))
+#define PASS_ON(call, size)                     \
+  do {                                          \
+    KEEP_FRAME();                               \
+    if (fizz_sanitizer_has_heap()) return call; \
+    return granted(call, size);                 \
+  } while (0)
 
 void *__fizz_malloc(size_t size) {
   struct heap *heap = arena();
   if (heap) return allocate(heap, size, false);
-  charge(size);
-  return granted(malloc(size), size);
+  __fizz_charge(size);
+  PASS_ON(malloc(size), size);
 }
 
 void *__fizz_calloc(size_t count, size_t each) {
@@ -149,25 +168,31 @@ void *__fizz_calloc(size_t count, size_t each) {
   size_t size;
   if (__builtin_mul_overflow(count, each, &size)) return refuse(SIZE_MAX);
   if (heap) return allocate(heap, size, true);
-  charge(size);
-  return granted(calloc(count, each), size);
+  __fizz_charge(size);
+  PASS_ON(calloc(count, each), size);
 }
 
 void __fizz_free(void *pointer) {
-  struct heap *heap = arena();
+  struct heap *heap = arena_of(pointer);
+  KEEP_FRAME();
   if (!heap)
     free(pointer);
   else if (pointer)
     release(heap, block_of(heap, pointer, CALLER()));
 }
 
+// A block that grows a little at a time is seldom moved, so only its growth is charged. A
+// sanitizer moves it always, and must be the first to look at the pointer.
+static size_t growth(void *pointer, size_t size) {
+  size_t had = size >= PAGE && !fizz_sanitizer_has_heap() ? malloc_usable_size(pointer) : 0;
+  return size > had ? size - had : 0;
+}
+
 void *__fizz_realloc(void *pointer, size_t size) {
-  struct heap *heap = arena();
+  struct heap *heap = arena_of(pointer);
   if (!heap) {
-    // A block that grows a little at a time is seldom moved.
-    size_t had = pointer && size >= PAGE ? malloc_usable_size(pointer) : 0;
-    if (size > had) charge(size - had);
-    return granted(realloc(pointer, size), size);
+    __fizz_charge(growth(pointer, size));
+    PASS_ON(realloc(pointer, size), size);
   }
   if (!pointer) return allocate(heap, size, false);
   struct block *block = block_of(heap, pointer, CALLER());
@@ -179,6 +204,7 @@ void *__fizz_realloc(void *pointer, size_t size) {
 }
 
 char *__fizz_strndup(const char *string, size_t most) {
+  KEEP_FRAME();
   size_t size = strnlen(string, most);
   char *copy = __fizz_malloc(size + 1);
   if (!copy) return NULL;
@@ -186,4 +212,7 @@ char *__fizz_strndup(const char *string, size_t most) {
   return memcpy(copy, string, size);
 }
 
-char *__fizz_strdup(const char *string) { return __fizz_strndup(string, strlen(string)); }
+char *__fizz_strdup(const char *string) {
+  KEEP_FRAME();
+  return __fizz_strndup(string, strlen(string));
+}

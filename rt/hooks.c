@@ -8,8 +8,8 @@ uint32_t __fizz_frame;
 // A full counter falls back to here: the least count of the highest class.
 enum { MANY = 64 };
 
-static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter) {
-  uint8_t full = *counter, rest = full == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
+static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter, uint8_t full) {
+  uint8_t rest = full == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
   *counter = rest;
   if ((s->run.result.steps += full - rest) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
   // No need to wait for the limit, if there is one.
@@ -20,24 +20,73 @@ static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter) {
 
 // Keeps the counter from wrapping, and says whether its slot is hot.
 INLINE bool is_hot(struct state *s, uint8_t *counter) {
-  if (UNLIKELY(!s || (uintptr_t)(counter - s->counters) >= s->slots)) {
-    *counter = 0;
-    return false;
-  }
   uint8_t count = *counter;
-  if (UNLIKELY(count == FIZZ_HOT || count == UINT8_MAX)) drain(s, counter);
+  if (UNLIKELY(count == FIZZ_HOT || count == UINT8_MAX)) drain(s, counter, count);
   return count != FIZZ_HOT;
 }
 
-static __attribute__((noinline)) void come_closer(struct state *s, uint32_t slot,
-                                                  uint64_t distance) {
-  s->region->closest[slot] = distance;
-  if (!s->approached[slot]) s->approaches[s->run.result.approaches++] = slot;
-  s->approached[slot] = s->run.result.bytes_read + 1;
+// The same among threads. If the slot is hot, the caller has the lock.
+static __attribute__((noinline)) bool is_hot_in_turn(struct state *s, uint8_t *counter) {
+  if (!fizz_lock(s)) return false;
+  if (is_hot(s, counter)) return true;
+  fizz_unlock(s);
+  return false;
 }
 
-INLINE void measure(struct state *s, uint32_t slot, uint64_t distance) {
-  if (UNLIKELY(distance < s->region->closest[slot])) come_closer(s, slot, distance);
+// The body of a hook: evaluates `report`, which sees `s` and `slot`, if the counter's slot is hot.
+#define IF_HOT(counter, report)                                       \
+  do {                                                                \
+    struct state *s = fizz_state;                                     \
+    uintptr_t slot;                                                   \
+    if (UNLIKELY(!s || (slot = counter - s->counters) >= s->slots)) { \
+      *counter = 0;                                                   \
+    } else if (LIKELY(single_threaded())) {                           \
+      if (is_hot(s, counter)) report;                                 \
+    } else if (is_hot_in_turn(s, counter)) {                          \
+      report;                                                         \
+      fizz_unlock(s);                                                 \
+    }                                                                 \
+  } while (0)
+
+INLINE bool is_closer(const struct state *s, uint32_t slot, uint64_t distance) {
+  return UNLIKELY(distance < s->region->closest[slot]);
+}
+
+// The caller adds the operands.
+static struct fizz_approach *approach(struct state *s, uint32_t slot, uint64_t distance) {
+  if (!s->approached[slot]) {
+    s->approaches[s->run.result.approaches] =
+        (struct approach){.report.slot = slot, .before = s->region->closest[slot]};
+    s->approached[slot] = ++s->run.result.approaches;
+  }
+  struct fizz_approach *closest = &s->approaches[s->approached[slot] - 1].report;
+  closest->distance = s->region->closest[slot] = distance;
+  closest->bytes_read = s->run.result.bytes_read;
+  return closest;
+}
+
+static __attribute__((noinline)) void come_closer(struct state *s, uint32_t slot, uint64_t distance,
+                                                  uint64_t left, uint64_t right) {
+  struct fizz_approach *closest = approach(s, slot, distance);
+  closest->left = left;
+  closest->right = right;
+  closest->operands = s->pair_kinds[slot / 2].operands;
+}
+
+// A slot takes room in the blob once, and leaves half of the blob to the records.
+static void come_closer_blob(struct state *s, uint32_t slot, uint64_t distance, const void *left,
+                             const void *right, uint32_t size) {
+  struct fizz_approach *closest = approach(s, slot, distance);
+  if (!closest->operands) {
+    if (s->run.result.blob > FIZZ_MAX_BLOB / 2) return;
+    closest->left = s->run.result.blob;
+    memset(s->blob + closest->left, 0, 2 * FIZZ_MAX_BUFFER);
+    s->run.result.blob += 2 * FIZZ_MAX_BUFFER;
+  }
+  memcpy(s->blob + closest->left, left, size);
+  memcpy(s->blob + closest->left + size, right, size);
+  closest->right = size;
+  closest->operands = s->pair_kinds[slot / 2].operands;
 }
 
 // What precedes the first read cannot depend on the input, so it is not recorded.
@@ -85,6 +134,10 @@ static void record_blob(struct state *s, uint32_t slot, const void *left, const 
 DEFINE_ORDER(32)
 DEFINE_ORDER(64)
 
+INLINE uint64_t widen(uint8_t operands, uint32_t value) {
+  return operands == FIZZ_SIGNED ? (uint64_t)(int32_t)value : value;
+}
+
 INLINE void hit32(struct state *s, uint32_t slot, uint32_t left, uint32_t right) {
   struct fizz_site kind = s->pair_kinds[slot / 2];
   if (kind.operands == FIZZ_NO_OPERANDS) {
@@ -92,19 +145,16 @@ INLINE void hit32(struct state *s, uint32_t slot, uint32_t left, uint32_t right)
     return;
   }
   uint32_t a = order32(kind.operands, left), b = order32(kind.operands, right);
-  measure(s, slot, a > b ? a - b : b - a);
-  if (!recording(s)) return;
-  if (kind.operands == FIZZ_SIGNED)
-    record(s, slot, (int32_t)left, (int32_t)right);
-  else
-    record(s, slot, left, right);
+  uint32_t distance = a > b ? a - b : b - a;
+  if (is_closer(s, slot, distance))
+    come_closer(s, slot, distance, widen(kind.operands, left), widen(kind.operands, right));
+  if (recording(s)) record(s, slot, widen(kind.operands, left), widen(kind.operands, right));
 }
 
 void __fizz_hit(uint8_t *counter) { __fizz_hit32(counter, 0, 0); }
 
 void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
-  struct state *s = fizz_state;
-  if (is_hot(s, counter)) hit32(s, counter - s->counters, left, right);
+  IF_HOT(counter, hit32(s, slot, left, right));
 }
 
 #ifdef __i386__
@@ -115,8 +165,7 @@ void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
 
 static IN_REGISTERS __attribute__((noinline)) uint8_t *report_probe(uint8_t *counter, uint32_t left,
                                                                     uint32_t right) {
-  struct state *s = fizz_state;
-  if (is_hot(s, counter)) hit32(s, counter - s->counters, left, right);
+  IF_HOT(counter, hit32(s, slot, left, right));
   return counter;
 }
 
@@ -137,27 +186,32 @@ PROBE(sle, int32_t, <=)
 PROBE(sgt, int32_t, >)
 PROBE(sge, int32_t, >=)
 
-void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right) {
-  struct state *s = fizz_state;
-  if (!is_hot(s, counter)) return;
-  uint32_t slot = counter - s->counters;
+INLINE void hit64(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
   uint8_t operands = s->pair_kinds[slot / 2].operands;
   uint64_t a = order64(operands, left), b = order64(operands, right);
-  measure(s, slot, a > b ? a - b : b - a);
+  uint64_t distance = a > b ? a - b : b - a;
+  if (is_closer(s, slot, distance)) come_closer(s, slot, distance, left, right);
   if (recording(s)) record(s, slot, left, right);
+}
+
+void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right) {
+  IF_HOT(counter, hit64(s, slot, left, right));
+}
+
+static void hit128(struct state *s, uint32_t slot, uint64_t left_low, uint64_t left_high,
+                   uint64_t right_low, uint64_t right_high) {
+  // Coarse but monotonic enough: the high halves first, then the low ones.
+  uint64_t high = left_high > right_high ? left_high - right_high : right_high - left_high;
+  uint64_t low = left_low > right_low ? left_low - right_low : right_low - left_low;
+  uint64_t distance = high ? high >> 2 | 1ULL << 63 : low >> 1;
+  uint64_t left[] = {left_low, left_high}, right[] = {right_low, right_high};
+  if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, left, right, sizeof left);
+  if (recording(s)) record_blob(s, slot, left, right, sizeof left);
 }
 
 void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint64_t right_low,
                    uint64_t right_high) {
-  struct state *s = fizz_state;
-  if (!is_hot(s, counter)) return;
-  uint32_t slot = counter - s->counters;
-  // Coarse but monotonic enough: the high halves first, then the low ones.
-  uint64_t high = left_high > right_high ? left_high - right_high : right_high - left_high;
-  uint64_t low = left_low > right_low ? left_low - right_low : right_low - left_low;
-  measure(s, slot, high ? high >> 2 | 1ULL << 63 : low >> 1);
-  uint64_t left[] = {left_low, left_high}, right[] = {right_low, right_high};
-  if (recording(s)) record_blob(s, slot, left, right, sizeof left);
+  IF_HOT(counter, hit128(s, slot, left_low, left_high, right_low, right_high));
 }
 
 static uint32_t copy_buffer(uint8_t *to, const uint8_t *from, uint32_t size, bool string) {
@@ -167,11 +221,9 @@ static uint32_t copy_buffer(uint8_t *to, const uint8_t *from, uint32_t size, boo
   return i;
 }
 
-void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
+static void hit_buffers(struct state *s, uint32_t slot, const uint8_t *left, const uint8_t *right,
                         uintptr_t size) {
-  struct state *s = fizz_state;
-  if (!is_hot(s, counter)) return;
-  uint32_t slot = counter - s->counters, same = 0;
+  uint32_t same = 0;
   bool strings = s->pair_kinds[slot / 2].flags & FIZZ_SITE_STRINGS;
   uint8_t a[FIZZ_MAX_BUFFER] = {0}, b[FIZZ_MAX_BUFFER] = {0};
   if (size > FIZZ_MAX_BUFFER) size = FIZZ_MAX_BUFFER;
@@ -179,15 +231,23 @@ void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *ri
   uint32_t b_size = copy_buffer(b, right, size, strings);
   size = a_size > b_size ? a_size : b_size;
   while (same < size && a[same] == b[same]) same++;
-  if (same < size)
-    measure(s, slot, (FIZZ_MAX_BUFFER - same) << 8 | __builtin_abs(a[same] - b[same]));
+  if (same < size) {
+    uint32_t distance = (FIZZ_MAX_BUFFER - same) << 8 | __builtin_abs(a[same] - b[same]);
+    if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, a, b, size);
+  }
   if (recording(s)) record_blob(s, slot, a, b, size);
+}
+
+void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
+                        uintptr_t size) {
+  IF_HOT(counter, hit_buffers(s, slot, left, right, size));
 }
 
 void __fizz_error(uint8_t *counter) {
   struct state *s = fizz_state;
   if (!s || (uintptr_t)(counter - s->counters) >= s->slots) return;
   *counter |= 1;
-  if (!s->run.result.error_site)
-    s->run.result.error_site = s->pair_sites[(counter - s->counters) / 2] + 1;
+  if (s->run.result.error_site) return;
+  s->run.result.error_site = s->pair_sites[(counter - s->counters) / 2] + 1;
+  if (!s->setup.quiet) fizz_locate(s, 0);
 }

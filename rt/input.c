@@ -6,28 +6,57 @@
 
 #include "runtime.h"
 
+#define SPELLED(x) #x
+#define PATH_OF(fd) "/proc/self/fd/" SPELLED(fd)
+
+static void check(bool done) {
+  if (!done) fizz_fail("fizz runtime: cannot write the input file");
+}
+
+// A program that may rename or remove its input, or refuse a link, gets a plain file for each run.
+static bool on_disk(const struct state *s) {
+  return s->setup.source == FIZZ_FILE && !s->setup.resettable;
+}
+
+static void create(const struct state *s) {
+  int fd = on_disk(s) ? openat(SCRATCH_FD, FIZZ_INPUT_NAME, O_RDWR | O_CREAT | O_EXCL, 0600)
+                      : memfd_create(FIZZ_INPUT_NAME, 0);
+  fizz_move_descriptor(fd, INPUT_FD);
+}
+
+static void forget_access(void) { futimens(INPUT_FD, (struct timespec[2]){{0}, {0, UTIME_OMIT}}); }
+
+// Any read or mapping, through any descriptor, sets the time of access.
+static bool accessed(void) {
+  struct stat64 status;
+  return fstat64(INPUT_FD, &status) || status.st_atime;
+}
+
 void fizz_open_input(struct state *s) {
-  int fd = memfd_create("input", 0);
-  if (fd < 0 || dup2(fd, FIZZ_INPUT_FD) < 0) fizz_fail("fizz runtime: cannot make the input file");
-  if (s->setup.source == FIZZ_STDIN) dup2(fd, STDIN_FILENO);
-  close(fd);
+  char byte = 0;
+  create(s);
+  check(pwrite(INPUT_FD, &byte, 1, 0) == 1);
+  forget_access();
+  s->sees_access = pread(INPUT_FD, &byte, 1, 0) == 1 && accessed();
+  if (s->setup.source == FIZZ_STDIN)
+    dup2(INPUT_FD, STDIN_FILENO);
+  else if (!on_disk(s))
+    check(!symlinkat(PATH_OF(INPUT_FD), SCRATCH_FD, FIZZ_INPUT_NAME));
 }
 
 // In-process, asking for every run would take as long as a run.
 static bool asks_if_read(const struct state *s) {
-  return !s->setup.in_process || s->batch.mode == FIZZ_TRACE || s->batch.all_hits;
+  return s->sees_access &&
+         (!s->setup.in_process || s->batch.mode == FIZZ_TRACE || s->batch.all_hits);
 }
 
 void fizz_write_input(struct state *s) {
+  if (s->setup.opens) fizz_empty_scratch(s->setup.source == FIZZ_FILE && !on_disk(s));
+  if (on_disk(s)) create(s);
   ssize_t size = s->run.input_size;
-  if (pwrite(FIZZ_INPUT_FD, s->run.input, size, 0) != size || ftruncate(FIZZ_INPUT_FD, size))
-    fizz_fail("fizz runtime: cannot write the input file");
-  if (s->setup.source == FIZZ_STDIN) lseek(FIZZ_INPUT_FD, 0, SEEK_SET);
-  if (asks_if_read(s)) futimens(FIZZ_INPUT_FD, (struct timespec[2]){{0}, {0}});
+  check(pwrite(INPUT_FD, s->run.input, size, 0) == size && !ftruncate(INPUT_FD, size));
+  if (s->setup.source == FIZZ_STDIN) lseek(INPUT_FD, 0, SEEK_SET);
+  if (asks_if_read(s)) forget_access();
 }
 
-// Any read or mapping, through any descriptor, sets the time of access.
-bool fizz_input_unread(const struct state *s) {
-  struct stat64 status;
-  return asks_if_read(s) && !fstat64(FIZZ_INPUT_FD, &status) && !status.st_atime;
-}
+bool fizz_input_unread(const struct state *s) { return asks_if_read(s) && !accessed(); }

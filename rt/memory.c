@@ -1,18 +1,59 @@
-// The runtime's own memory, which never comes from the program's heap.
+// The runtime's own memory, which never comes from the program's heap, and its descriptors.
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime.h"
+
+// For the stacks of threads, and what the allocator keeps.
+enum { SPARE_BYTES = 64 << 20 };
 
 void fizz_fail(const char *what) {
   perror(what);
   _exit(2);
 }
 
+void fizz_map_at(void *address, size_t size, int flags, int fd) {
+  if (mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd, 0) == MAP_FAILED)
+    fizz_fail("fizz runtime: cannot map memory");
+}
+
+// A page on each side makes an overflow of a neighbouring block fault before it gets here.
 void *fizz_map(uintptr_t hint, size_t size, int sharing) {
-  void *memory = mmap((void *)hint, size + 1, PROT_READ | PROT_WRITE,
-                      sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) fizz_fail("fizz runtime: cannot map memory");
-  return memory;
+  uint8_t *fenced = mmap((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (fenced == MAP_FAILED) fizz_fail("fizz runtime: cannot map memory");
+  fizz_map_at(fenced + PAGE, size + 1, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  return fenced + PAGE;
+}
+
+void fizz_move_descriptor(int from, int to) {
+  if (dup3(from, to, O_CLOEXEC) < 0) fizz_fail("fizz runtime: cannot open a descriptor");
+  close(from);
+}
+
+// What counts against RLIMIT_DATA now: the sixth number of statm.
+uint64_t fizz_data_bytes(void) {
+  char text[256] = {0}, *at = text;
+  int fd = open("/proc/self/statm", O_RDONLY);
+  uint64_t pages = 0;
+  if (read(fd, text, sizeof text - 1) > 0)
+    for (int i = 0; i < 6; i++) pages = strtoul(at, &at, 10);
+  close(fd);
+  return pages * PAGE;
+}
+
+// The arena has its own limit. So has a sanitizer's heap, beside which lie terabytes of shadow.
+void fizz_limit_memory(struct state *s) {
+  if (s->setup.resettable || fizz_sanitizer_has_heap() || s->limited_to == s->batch.max_memory)
+    return;
+  s->limited_to = s->batch.max_memory;
+  struct rlimit64 limit;
+  getrlimit64(RLIMIT_DATA, &limit);
+  uint64_t most = s->data_bytes + SPARE_BYTES + s->batch.max_memory;
+  limit.rlim_cur = most < limit.rlim_max ? most : limit.rlim_max;
+  setrlimit64(RLIMIT_DATA, &limit);
 }

@@ -6,6 +6,7 @@
 #include "runtime.h"
 
 static struct fizz_module *modules;
+static bool numbered;
 
 // Modules are ordered by their tables, so that load order cannot change a site's number.
 void __fizz_register(struct fizz_module *module) {
@@ -13,6 +14,12 @@ void __fizz_register(struct fizz_module *module) {
     errno = ENOEXEC;
     fizz_fail("fizz runtime: an object file is from another version of fizz; rebuild it");
   }
+  if (!fizz_kept) return;
+  if (numbered) {
+    if (fizz_state) fizz_report_library(fizz_state, module);
+    return;
+  }
+  fizz_pin_library(module);
   struct fizz_module **at = &modules;
   while (*at && strcmp((*at)->table, module->table) < 0) at = &(*at)->next;
   module->next = *at;
@@ -51,6 +58,13 @@ void fizz_assign_slots(struct state *s) {
   s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
   s->variables = fizz_map(0, variables * sizeof *s->variables, MAP_PRIVATE);
   for (struct fizz_module *m = modules; m; m = m->next) assign_module(s, m);
+  numbered = true;
+}
+
+bool fizz_is_instrumented(const struct object *object) {
+  for (const struct fizz_module *m = modules; m; m = m->next)
+    if ((uintptr_t)m >= object->base && (uintptr_t)m < object->end) return true;
+  return false;
 }
 
 // What the program does while it is not counted belongs to no run.

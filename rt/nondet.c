@@ -28,15 +28,27 @@ static __attribute__((noinline)) void prepare_read(struct state *s, uint32_t tag
   memcpy(to + sizeof(uint64_t), &(uint64_t){whole ? fizz_pad(s, tag) : 0}, sizeof(uint64_t));
 }
 
-INLINE const uint8_t *read_value(enum fizz_type type, uint32_t size) {
-  struct state *s = fizz_state;
-  if (UNLIKELY(!s)) return read_alone(size);
+INLINE const uint8_t *read_next(struct state *s, enum fizz_type type, uint32_t size) {
   struct run *run = &s->run;
   uint32_t tag = (__fizz_frame & ~DEPTH_MASK) | type, at = run->result.bytes_read;
   if (UNLIKELY(at + size > run->input_size)) prepare_read(s, tag, size);
   s->values[run->result.values++] = tag;
   run->result.bytes_read = at + size;
   return run->input + at;
+}
+
+static __attribute__((noinline)) const uint8_t *read_in_turn(struct state *s, enum fizz_type type,
+                                                             uint32_t size) {
+  bool locked = fizz_lock(s);
+  const uint8_t *value = read_next(s, type, size);
+  if (locked) fizz_unlock(s);
+  return value;
+}
+
+INLINE const uint8_t *read_value(enum fizz_type type, uint32_t size) {
+  struct state *s = fizz_state;
+  if (UNLIKELY(!s)) return read_alone(size);
+  return LIKELY(single_threaded()) ? read_next(s, type, size) : read_in_turn(s, type, size);
 }
 
 #define NONDET(name, T, type)                                     \

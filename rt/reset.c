@@ -12,14 +12,19 @@ enum {
   COPIED_BYTES = 16 << 10,
   // A page that was written once is restored after every run. Start afresh after this many runs.
   RUNS_PER_EPOCH = 4096,
+  // Below this, copying zeros is cheaper than giving pages back and faulting them in again.
+  DROPPED_BYTES = 256 << 10,
 };
 
-extern uint8_t __data_start[], _end[];
+extern uint8_t __data_start[], _edata[], _end[];
 
 // The pages from `first` to `last` are read-only until written. The ends around them are copied.
+// A read system call would fail on such a page. So in a program that reads, they are instead its
+// longest stretch of zeros, and are dropped after each run.
 struct snapshot {
   uint8_t *copy, *first, *last;
   uint32_t written_count, runs;
+  bool dropped;
   uint8_t *written[];
 };
 
@@ -35,12 +40,28 @@ static void protect_pages(void) {
   snapshot->written_count = snapshot->runs = 0;
 }
 
-void fizz_snapshot(void) {
+static void find_zeros(void) {
+  static const uint8_t zeros[PAGE];
+  uint8_t *from = _edata + -(uintptr_t)_edata % PAGE;
+  for (uint8_t *page = from; page + PAGE <= _end; page += PAGE) {
+    if (memcmp(page, zeros, PAGE)) {
+      from = page + PAGE;
+    } else if (page - from >= DROPPED_BYTES && page - from >= snapshot->last - snapshot->first) {
+      snapshot->first = from;
+      snapshot->last = page + PAGE;
+    }
+  }
+}
+
+void fizz_snapshot(const struct state *s) {
   size_t size = _end - __data_start;
   snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
   snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
   snapshot->first = snapshot->last = _end;
-  if (size > COPIED_BYTES) {
+  snapshot->dropped = reads_file(s);
+  if (snapshot->dropped) {
+    find_zeros();
+  } else if (size > COPIED_BYTES) {
     snapshot->first = __data_start + -(uintptr_t)__data_start % PAGE;
     snapshot->last = _end - (uintptr_t)_end % PAGE;
     protect_pages();
@@ -73,7 +94,10 @@ void fizz_restore(struct state *s) {
     restore_range(saved->last, _end);
     for (uint32_t i = 0; i < saved->written_count; i++)
       restore_range(saved->written[i], saved->written[i] + PAGE);
-    if (++saved->runs == RUNS_PER_EPOCH) protect_pages();
+    if (saved->dropped)
+      madvise(saved->first, saved->last - saved->first, MADV_DONTNEED);
+    else if (++saved->runs == RUNS_PER_EPOCH)
+      protect_pages();
   }
 #ifdef __i386__
   // Calling a floating-point function as if it returned int leaves its result on the x87's stack.

@@ -32,13 +32,16 @@ void fizz_begin_run(struct state *s) {
   run->input_size = input.size < s->batch.max_bytes ? input.size : s->batch.max_bytes;
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
-  run->ended = false;
-  run->allocated = 0;
+  run->ended = run->has_stack = run->threaded = false;
+  run->allocated = run->blocks = 0;
   if (s->setup.source != FIZZ_NONDET) run->result.bytes_read = run->input_size;
-  if (reads_file(s)) fizz_write_input(s);
+  if (reads_file(s))
+    fizz_write_input(s);
+  else if (s->setup.source == FIZZ_NONDET && s->setup.opens)
+    fizz_empty_scratch(false);
   __fizz_frame = 1;
   s->runs++;
-  s->running = true;
+  __atomic_store_n(&s->running, true, __ATOMIC_RELEASE);
 }
 
 static uint8_t *append(uint8_t *to, const void *from, size_t size) {
@@ -47,10 +50,9 @@ static uint8_t *append(uint8_t *to, const void *from, size_t size) {
 
 static uint8_t *append_approaches(struct state *s, uint8_t *to) {
   for (uint32_t i = 0; i < s->run.result.approaches; i++) {
-    uint32_t slot = s->approaches[i];
-    struct fizz_approach approach = {s->region->closest[slot], slot, s->approached[slot] - 1};
-    s->approached[slot] = 0;
-    to = append(to, &approach, sizeof approach);
+    const struct fizz_approach *approach = &s->approaches[i].report;
+    s->approached[approach->slot] = 0;
+    to = append(to, approach, sizeof *approach);
   }
   return to;
 }
@@ -87,25 +89,40 @@ static bool is_new_ending(struct state *s) {
   // The server wants every timeout, because it costs so much.
   if (result->ending == FIZZ_TIMEOUT) return true;
   return first_sight(s->region->endings, FIZZ_ENDING_BYTES,
-                     mix(mix(result->address) + (result->ending << 8 | result->signal)));
+                     mix(mix(result->address + mix(result->address >> 32)) +
+                         (result->ending << 8 | result->signal)));
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter
-// would then pass for hot in every later run.
+// would then pass for hot in every later run. So can a race between threads.
 static bool may_be_torn(const struct fizz_result *result) {
   return result->ending == FIZZ_TIMEOUT || result->signal == SIGSEGV || result->signal == SIGKILL;
 }
 
 void fizz_finish_run(struct state *s) {
   struct fizz_result *result = &s->run.result;
-  s->running = false;
+  bool locked = s->worker && !single_threaded() && fizz_lock(s);
+  s->running = s->repeating = false;
+  if (locked) fizz_unlock(s);
   fizz_scan(s);
   fizz_drop_heap(s);
   result->steps += result->values;
   if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
-  if (may_be_torn(result)) fizz_reheat(s);
+  if (may_be_torn(result) || s->run.threaded) fizz_reheat(s);
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
   s->progress.done++;
   s->region->progress = s->progress;
+}
+
+// Forgets the run, so that the next worker starts with the same input.
+void fizz_repeat_run(struct state *s) {
+  for (uint32_t i = 0; i < s->run.result.approaches; i++) {
+    const struct approach *approach = &s->approaches[i];
+    s->region->closest[approach->report.slot] = approach->before;
+    s->approached[approach->report.slot] = 0;
+  }
+  fizz_reheat(s);
+  s->running = false;
+  s->repeating = true;
 }

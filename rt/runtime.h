@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/single_threaded.h>
 #include <sys/types.h>
 
 #include "server/abi/region.h"
@@ -13,7 +14,24 @@
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define INLINE static inline __attribute__((always_inline))
 #define WEAK __attribute__((weak))
-#define CALLER() ((uintptr_t)__builtin_return_address(0))
+#define CALLER() ((uintptr_t)__builtin_return_address(0) - 1)
+
+// Lists where each file's code begins and ends, so that stacks can leave the runtime out.
+#define MARK_CODE(section)                              \
+  __asm__(".pushsection " section                       \
+          ",\"ax\"; 0: .subsection 1; 1: .popsection\n" \
+          ".pushsection fizz_code,\"awR\"; .balign 8; .dc.a 0b, 1b; .popsection")
+MARK_CODE(".text");
+MARK_CODE(".text.unlikely");
+
+// Above the descriptors that a program opens, which then have their usual numbers.
+#define INPUT_FD 200
+enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, REGION_FD, SCRATCH_FD };
+
+// Asks a worker where it hangs.
+#define HANG_SIGNAL SIGXCPU
+
+enum { GUARD_BYTES = 2 * FIZZ_STACK_BYTES };
 
 enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128, CHUNK = 16 };
 
@@ -35,7 +53,9 @@ struct run {
   uint32_t states_noted;
   struct fizz_record *records;
   uint64_t allocated;  // bytes, from the C library
-  bool ended;          // result.ending is final
+  int32_t blocks;      // allocated less freed, under a sanitizer
+  bool has_stack, threaded;
+  bool ended;  // result.ending is final
 };
 
 // Where this run has read some values of one origin.
@@ -50,14 +70,30 @@ struct heap {
   void *free_lists[HEAP_CLASSES];
 };
 
-// All that the runtime changes. It is mapped shared, away from the program's data: a reset leaves
-// it alone, and the supervisor can finish the report of a run whose process was killed.
+// A loaded file, found by an address in it. The executable's name is empty, and NULL is no file.
+struct object {
+  uintptr_t address, base, end;
+  const char *name;
+};
+
+// An unwinding of the stack.
+struct walk {
+  uint64_t place;
+  uint32_t frames, steps;
+  void *escape[5];
+};
+
+// The closest that the run came in one slot, and how close any run had come before.
+struct approach {
+  struct fizz_approach report;
+  uint64_t before;
+};
+
+// All that the runtime changes. It lies away from the program's data, so a reset leaves it alone.
 struct state {
+  // This part is each process's own.
   uint8_t *counters;
   uint32_t slots, sites;
-  struct run run;
-  struct fizz_batch batch;
-  struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_region *region;
 
@@ -68,22 +104,39 @@ struct state {
   uint32_t variable_count, module_flags;
 
   // Scratch for the run's report.
-  uint32_t *values, *approaches;
-  uint32_t *approached;  // by slot: 1 + the bytes read when it came closest in this run, or 0
-  uint8_t *bytes, *blob;
+  uint32_t *values;
+  struct approach *approaches;
+  uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
+  uint8_t *bytes, *blob, *idle_counters;
   struct touched_chunk *touched;
   uint32_t touched_count;
 
-  struct echo echoes[ECHO_ORIGINS];
-  struct heap heap;
-  struct fizz_batch heated_for;
-  uint32_t library_crashes;
-  uint8_t *idle_counters;
-  // Since a run of this process was first cut short: what may have leaked, and the steps taken.
-  uint64_t leaked, steps_since_cut;
-  volatile uint32_t runs;
-  volatile bool running, batch_open, finished, spoiled;
+  bool worker, sees_access, checking_leaks;
+  uint32_t runs_here;  // of a harness
+  uintptr_t stack;     // its lowest address
+  uint64_t data_bytes, limited_to, unasked_bytes;
+  // What runs that were cut short may have leaked, and the cost of the runs before and since.
+  uint64_t leaked, first_steps, steps_since_cut;
+  char *line;
+  size_t line_room;
   void *leave[5];
+  struct walk walk;
+  struct heap heap;
+
+  // This part is shared, so that the supervisor can finish the report of a dead worker's run.
+  _Alignas(PAGE) uint32_t first_seal;
+  struct run run;
+  struct fizz_batch batch, heated_for;
+  struct fizz_progress progress;
+  uint32_t library_crashes, unchecked_runs, runs_per_check;
+  volatile uint32_t runs;
+  volatile bool running, batch_open, finished;
+  volatile bool spoiled;  // the worker must not start another run
+  bool suspect;           // an earlier run may be to blame for how this one ends
+  bool repeating;         // so this one runs again in a new worker
+  bool locked, cannot_check_leaks;
+  uint32_t last_seal;
+  struct echo echoes[ECHO_ORIGINS];
 };
 
 #pragma GCC visibility push(hidden)
@@ -91,19 +144,38 @@ struct state {
 // NULL while the program runs on its own, and before main.
 extern struct state *fizz_state;
 
+// keeper.c
+extern bool fizz_kept;  // fizz started the program
+void fizz_end_descendants(void);
+
+// attach.c
+struct state *fizz_attach(int *argc, char ***argv);
+
 // memory.c
 void *fizz_map(uintptr_t hint, size_t size, int sharing);
+void fizz_map_at(void *address, size_t size, int flags, int fd);
+void fizz_move_descriptor(int from, int to);
+uint64_t fizz_data_bytes(void);
+void fizz_limit_memory(struct state *s);
 _Noreturn void fizz_fail(const char *what);
 
 // modules.c
 void fizz_assign_slots(struct state *s);
 void fizz_describe(struct state *s);
 void fizz_count(struct state *s, bool counting);
+bool fizz_is_instrumented(const struct object *object);
+
+// objects.c
+struct object fizz_object_at(uintptr_t address);
+void fizz_pin_library(const struct fizz_module *module);
+void fizz_preload_libraries(const struct state *s);
+void fizz_report_library(struct state *s, const struct fizz_module *module);
 
 // counters.c
 void fizz_heat(struct state *s);
 void fizz_reheat(struct state *s);
 void fizz_scan(struct state *s);
+bool fizz_covers_news(const struct state *s);
 
 // states.c
 void fizz_note_state(struct state *s);
@@ -116,27 +188,57 @@ uint32_t fizz_harness_features(void);
 void fizz_initialize_harness(int *argc, char ***argv);
 uint8_t *fizz_exact_copy(const uint8_t *data, size_t size);
 void fizz_run_harness(struct state *s);
+void fizz_run_harness_in_process(struct state *s);
 
 // input.c
 void fizz_open_input(struct state *s);
 void fizz_write_input(struct state *s);
 bool fizz_input_unread(const struct state *s);
 
+// scratch.c
+void fizz_enter_scratch(const char *path);
+void fizz_empty_scratch(bool spare_input);
+
 // run.c
 struct fizz_input fizz_input_at(const struct state *s, uint32_t index);
 void fizz_begin_run(struct state *s);
 void fizz_finish_run(struct state *s);
+void fizz_repeat_run(struct state *s);
 
 // endings.c
-void fizz_catch_signals(void);
-void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uintptr_t address);
+void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint64_t place);
 _Noreturn void fizz_end(enum fizz_ending ending, int signal, uintptr_t address);
 _Noreturn void fizz_violate(enum fizz_limit limit);
+_Noreturn void fizz_exhaust_memory(void);
+void fizz_catch_exceptions(void);
+
+// signals.c
+void fizz_catch_signals(const struct state *s, bool asan);
+_Noreturn void fizz_die_of(int number);
+
+// stack.c
+bool fizz_add_frame(struct walk *walk, uintptr_t address);
+uint64_t fizz_locate(struct state *s, uintptr_t address);
+
+// sanitizers.c
+bool fizz_sanitized(void);
+bool fizz_sanitizer_has_heap(void);
+void fizz_watch_sanitizers(struct state *s);
+void fizz_check_leaks(void);
+
+// threads.c
+bool fizz_lock(struct state *s);
+void fizz_unlock(struct state *s);
+void fizz_watch_forks(void);
 
 // reset.c
-void fizz_snapshot(void);
+void fizz_snapshot(const struct state *s);
 void fizz_restore(struct state *s);
 bool fizz_first_write(uintptr_t address);
+
+// streams.c
+void fizz_note_streams(void);
+bool fizz_restore_streams(const struct state *s);
 
 // heap.c
 void fizz_reserve_heap(struct state *s);
@@ -160,6 +262,24 @@ INLINE uint32_t run_seed(const struct state *s) {
 }
 
 INLINE bool reads_file(const struct state *s) { return s->setup.source >= FIZZ_STDIN; }
+
+INLINE bool single_threaded(void) { return __libc_single_threaded; }
+
+INLINE bool is_fault(enum fizz_ending ending) {
+  return ending == FIZZ_ABORTED || ending == FIZZ_ASSERTED || ending == FIZZ_CRASH ||
+         ending == FIZZ_SANITIZED;
+}
+
+// A program that writes over shared memory seldom spares the seals.
+INLINE bool state_is_sealed(const struct state *s) {
+  return s->first_seal == FIZZ_SEAL && s->last_seal == FIZZ_SEAL;
+}
+
+INLINE bool is_intact(const struct state *s) {
+  const struct fizz_region *r = s->region;
+  return state_is_sealed(s) && r->first_seal == FIZZ_SEAL && r->header_seal == FIZZ_SEAL &&
+         r->guide_seal == FIZZ_SEAL && r->output_seal == FIZZ_SEAL;
+}
 
 // Sets the hash's bit in a table of that many bytes, and says whether it was clear.
 INLINE bool first_sight(uint8_t *table, uint32_t size, uint32_t hash) {

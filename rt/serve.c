@@ -5,21 +5,25 @@
 //  2. The server fills `batch`, the inputs and perhaps the guide, and writes a command byte.
 //  3. The target runs inputs in order and updates `progress` after each. When all are done, or
 //     the output is due to be flushed, it writes a reply byte. The server sends the rest anew.
-//  4. When the server closes the command pipe, the target exits.
+//  4. When the server closes the command pipe, the keeper ends the target.
+// A reply is 0, or FIZZ_DAMAGED as the target's last word.
 //
-// The first process never runs the program; it supervises a child that does. In-process, the child
-// serves steps 2 and 3 itself and is replaced only when it dies. Otherwise each input gets a child.
+// The keeper's child runs the constructors and then supervises a worker, which runs the program.
+// In-process, the worker serves steps 2 and 3 itself and is replaced only when it dies. Otherwise
+// each input gets a worker.
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/single_threaded.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "runtime.h"
 
-enum { GUARD_BYTES = 2 * FIZZ_STACK_BYTES, STACK_HINT = 0x58000000 };
+enum {
+  STACK_HINT = 0x58000000,
+  // Workers that die one after another without running anything.
+  MOST_IDLE_DEATHS = 3,
+};
 
 struct state *fizz_state;
 
@@ -27,158 +31,139 @@ struct state *fizz_state;
 __attribute__((section(".fizz.abi"), used)) static const uint32_t abi_version = FIZZ_ABI_VERSION;
 
 int __real_main(int argc, char **argv, char **envp);
-extern void __asan_init(void) __attribute__((weak));
+WEAK void __asan_init(void);
 
 static int argument_count;
 static char **arguments;
 
+// A worker whose descriptors the program has closed leaves the reply to the next one.
 static void reply(void) {
-  if (write(FIZZ_REPLY_FD, "", 1) != 1) _exit(2);
+  if (write(REPLY_FD, "", 1) != 1) _exit(2);
 }
 
-static bool receive_batch(struct state *s) {
+static void receive_batch(struct state *s) {
   char command;
-  if (read(FIZZ_COMMAND_FD, &command, 1) != 1) return false;
+  ssize_t size = read(COMMAND_FD, &command, 1);
+  if (size != 1) {
+    s->finished = !size;
+    _exit(0);
+  }
   s->batch = s->region->batch;
   s->progress = (struct fizz_progress){0};
   s->batch_open = true;
-  return true;
 }
 
-// Serves batches, going on with one that an earlier child left open.
+// Serves batches, going on with one that an earlier worker left open.
 static _Noreturn void serve(struct state *s, void (*execute)(struct state *)) {
-  while (!s->finished && (s->batch_open || receive_batch(s))) {
+  for (;;) {
+    if (!s->batch_open) receive_batch(s);
     fizz_heat(s);
-    while (s->progress.done < s->batch.count && s->progress.output_bytes < FIZZ_OUTPUT_FLUSH &&
-           !s->finished) {
+    if (s->worker) fizz_limit_memory(s);
+    while (s->progress.done < s->batch.count && s->progress.output_bytes < FIZZ_OUTPUT_FLUSH) {
       fizz_begin_run(s);
       execute(s);
       fizz_finish_run(s);
     }
-    s->batch_open = false;
     reply();
-  }
-  s->finished = true;
-  _exit(0);
-}
-
-static __attribute__((noinline)) void execute_in_process(struct state *s) {
-  if (!__builtin_setjmp(s->leave)) __real_main(argument_count, arguments, environ);
-  // The supervisor reports this run and starts a sound process.
-  if (s->spoiled) _exit(0);
-  fizz_restore(s);
-}
-
-static __attribute__((noinline)) void execute_harness(struct state *s) {
-  if (!__builtin_setjmp(s->leave)) {
-    fizz_run_harness(s);
-    return;
-  }
-  fizz_count(s, true);
-  if ((s->leaked += s->run.allocated + (256 << 10)) > 64 << 20) _exit(0);
-}
-
-static void initialize_late(struct state *s) {
-  if (!s->setup.initialize_late) return;
-  fizz_count(s, false);
-  fizz_initialize_harness(&argument_count, &arguments);
-  fizz_count(s, true);
-}
-
-static _Noreturn void serve_in_process(struct state *s) {
-  for (;;) {
-    s->spoiled = false;
-    pid_t child = fizz_fork();
-    s->leaked = 0;
-    if (!child) {
-      initialize_late(s);
-      if (s->setup.source == FIZZ_HARNESS) serve(s, execute_harness);
-      fizz_snapshot();
-      serve(s, execute_in_process);
-    }
-    fizz_supervise(s, child);
-    if (s->finished) _exit(0);
-    if (!s->running) _exit(2);
-    fizz_finish_run(s);
+    s->batch_open = false;
   }
 }
 
-static void execute_in_child(struct state *s) {
+// Returns true in a new worker, and false in the supervisor when that worker is dead.
+static bool become_worker(struct state *s) {
+  s->spoiled = s->suspect = false;
   pid_t child = fizz_fork();
   if (child) {
     fizz_supervise(s, child);
-    return;
+    if (s->finished) _exit(0);
+    return false;
   }
+  s->worker = true;
+  if (s->setup.initialize_late) {
+    fizz_count(s, false);
+    fizz_initialize_harness(&argument_count, &arguments);
+    fizz_count(s, true);
+    s->run.blocks = 0;
+  }
+  return true;
+}
+
+// Where a worker exits within a run, the supervisor reports the run and starts a sound worker.
+static __attribute__((noinline)) void execute_and_reset(struct state *s) {
+  if (!__builtin_setjmp(s->leave)) __real_main(argument_count, arguments, environ);
+  if (!is_intact(s) || s->spoiled || (reads_file(s) && !fizz_restore_streams(s))) _exit(0);
+  fizz_restore(s);
+}
+
+static _Noreturn void serve_in_process(struct state *s) {
+  for (uint32_t idle_deaths = 0, runs = 0; !become_worker(s); runs = s->runs) {
+    idle_deaths = s->runs == runs ? idle_deaths + 1 : 0;
+    if (idle_deaths == MOST_IDLE_DEATHS) _exit(2);
+    if (!s->running) continue;
+    enum fizz_ending ending = s->run.result.ending;
+    if (s->suspect && ending != FIZZ_NORMAL && ending != FIZZ_VIOLATION)
+      fizz_repeat_run(s);
+    else
+      fizz_finish_run(s);
+  }
+  if (s->setup.source == FIZZ_HARNESS) serve(s, fizz_run_harness_in_process);
+  fizz_note_streams();
+  fizz_snapshot(s);
+  serve(s, execute_and_reset);
+}
+
+static void execute_in_worker(struct state *s) {
+  if (!become_worker(s)) return;
   if (s->setup.resettable) {
     __real_main(argument_count, arguments, environ);
     _exit(0);
   }
-  close(FIZZ_COMMAND_FD);
-  close(FIZZ_REPLY_FD);
-  // ASan maps terabytes, and has a limit of its own.
-  rlim_t most = s->batch.max_memory < RLIM_INFINITY / 2 ? s->batch.max_memory : RLIM_INFINITY / 2;
-  if (!__asan_init) setrlimit(RLIMIT_DATA, &(struct rlimit){most + 4 * GUARD_BYTES, RLIM_INFINITY});
+  close(COMMAND_FD);
+  close(REPLY_FD);
+  close(SCRATCH_FD);
+  fizz_limit_memory(s);
   if (s->setup.source != FIZZ_HARNESS) exit(__real_main(argument_count, arguments, environ));
-  initialize_late(s);
   fizz_run_harness(s);
   _exit(0);
 }
 
 static void serve_any(void) {
   struct state *s = fizz_state;
+  if (!s->setup.resettable && !fizz_sanitizer_has_heap()) s->data_bytes = fizz_data_bytes();
   if (s->setup.in_process) serve_in_process(s);
-  serve(s, execute_in_child);
+  serve(s, execute_in_worker);
 }
 
 // A stack of our own has the same size and place in every process, whatever the user's limits.
-static void serve_on_own_stack(void) {
+static void serve_on_own_stack(struct state *s) {
   ucontext_t context;
   uint8_t *guard = fizz_map(STACK_HINT, GUARD_BYTES + FIZZ_STACK_BYTES, MAP_PRIVATE);
   mprotect(guard, GUARD_BYTES, PROT_NONE);
+  s->stack = (uintptr_t)guard + GUARD_BYTES;
   getcontext(&context);
   context.uc_stack = (stack_t){.ss_sp = guard + GUARD_BYTES, .ss_size = FIZZ_STACK_BYTES};
   makecontext(&context, serve_any, 0);
   setcontext(&context);
 }
 
-static struct state *attach(void) {
-  struct state *s = fizz_map(0, sizeof *s, MAP_SHARED);
-  s->region = mmap(NULL, sizeof *s->region, PROT_READ | PROT_WRITE, MAP_SHARED, FIZZ_REGION_FD, 0);
-  if (s->region == MAP_FAILED) fizz_fail("fizz runtime: cannot map the shared region");
-  close(FIZZ_REGION_FD);
-  s->setup = s->region->setup;
-  if (s->setup.resettable) fizz_reserve_heap(s);
-  if (s->setup.source == FIZZ_HARNESS && !s->setup.initialize_late)
-    fizz_initialize_harness(&argument_count, &arguments);
-  if (reads_file(s)) fizz_open_input(s);
-  fizz_assign_slots(s);
-  s->values = fizz_map(0, FIZZ_MAX_BYTES * sizeof *s->values, MAP_SHARED);
-  s->bytes = fizz_map(0, FIZZ_MAX_BYTES + PAGE, MAP_SHARED);
-  s->blob = fizz_map(0, FIZZ_MAX_BLOB, MAP_SHARED);
-  s->approaches = fizz_map(0, s->slots * sizeof *s->approaches, MAP_SHARED);
-  s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
-  s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
-  s->heated_for.mode = UINT32_MAX;
-  uint32_t features = fizz_harness_features() | (__libc_single_threaded ? 0 : FIZZ_HAS_THREADS);
-  s->region->hello = (struct fizz_hello){FIZZ_ABI_VERSION, sizeof *s->region, sizeof(void *),
-                                         s->sites,         s->slots,          features};
-  return s;
-}
-
 int __wrap_main(int argc, char **argv, char **envp) {
-  if (!getenv(FIZZ_ENVIRONMENT)) return __real_main(argc, argv, envp);
-  unsetenv(FIZZ_ENVIRONMENT);
+  if (!fizz_kept) return __real_main(argc, argv, envp);
   argument_count = argc;
   arguments = argv;
-  struct state *s = attach();
-  if (s->setup.describe) fizz_describe(s);
-  if (s->setup.quiet) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  struct state *s = fizz_attach(&argument_count, &arguments);
+  if (s->setup.quiet) {
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+  }
   fizz_prepare_supervisor();
+  fizz_watch_forks();
+  fizz_watch_sanitizers(s);
+  fizz_catch_exceptions();
+  fizz_catch_signals(s, __asan_init);
   fizz_state = s;
   reply();
-  // ASan reports signals itself, and must know the stack.
-  if (__asan_init) serve_any();
-  fizz_catch_signals();
-  serve_on_own_stack();
+  if (fizz_sanitizer_has_heap()) serve_any();  // it must know the stack
+  serve_on_own_stack(s);
   return 2;
 }

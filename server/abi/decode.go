@@ -10,6 +10,8 @@ import (
 	"fizz/server/trace"
 )
 
+const maxSignal = 64
+
 // Decoder turns a region's output into checked results. It reuses one result's memory.
 type Decoder struct {
 	// Untyped says that the target takes its input as plain bytes.
@@ -74,7 +76,7 @@ func (d *Decoder) Next(inputs [][]byte) (int, *trace.Result, error) {
 func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	given := int(h.bytes_read) - len(padding)
 	if given < 0 || given > len(input) || h.bytes_read > MaxBytes || h.new_state_at > h.bytes_read ||
-		h.records > MaxRecords || int(h.error_site) > d.hello.Sites ||
+		h.records > MaxRecords || h.signal > maxSignal || int(h.error_site) > d.hello.Sites ||
 		trace.Ending(h.ending) >= trace.EndingCount || trace.Limit(h.limit) >= trace.LimitCount {
 		return false
 	}
@@ -83,6 +85,7 @@ func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	r.Address, r.Steps = uint64(h.address), uint64(h.steps)
 	r.ErrorReached, r.ErrorSite = h.error_site != 0, uint32(max(h.error_site, 1)-1)
 	r.Novel, r.NewStateAt = h.novel != 0, uint32(h.new_state_at)
+	r.Overflow, r.Stack = h.flags&C.FIZZ_OVERFLOW != 0, nil
 	r.Unread, r.Rejected = h.flags&C.FIZZ_UNREAD != 0, h.flags&C.FIZZ_REJECTED != 0
 	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
 	return true
@@ -147,14 +150,18 @@ func (d *Decoder) difference(r *trace.Record) bool {
 		r.F = trace.Difference(r.Operands, r.Left, r.Right)
 		return true
 	}
-	blob := uint64(len(d.result.Blob))
-	if r.Operands >= trace.OperandsCount || r.Right > C.FIZZ_MAX_BUFFER || r.Left > blob ||
-		r.Left+2*r.Right > blob || r.Operands != trace.Buffers && r.Right != trace.WideBytes {
+	if !d.inBlob(r.Operands, r.Left, r.Right) {
 		return false
 	}
 	left, right := d.result.Wide(r)
 	r.F = trace.WideDifference(r.Operands, left, right)
 	return true
+}
+
+func (d *Decoder) inBlob(operands trace.Operands, offset, size uint64) bool {
+	blob := uint64(len(d.result.Blob))
+	return operands < trace.OperandsCount && size <= C.FIZZ_MAX_BUFFER && offset <= blob &&
+		offset+2*size <= blob && (operands == trace.Buffers || size == trace.WideBytes)
 }
 
 func (d *Decoder) hits(raw []uint32) bool {
@@ -171,12 +178,15 @@ func (d *Decoder) hits(raw []uint32) bool {
 func (d *Decoder) approaches(raw []C.struct_fizz_approach) bool {
 	approaches := resize(&d.result.Approaches, len(raw))
 	for i, approach := range raw {
-		approaches[i] = trace.Approach{
+		a := trace.Approach{
 			Slot: uint32(approach.slot), NBytes: uint32(approach.bytes_read), Distance: uint64(approach.distance),
+			Operands: trace.Operands(approach.operands), Left: uint64(approach.left), Right: uint64(approach.right),
 		}
-		if int(approaches[i].Slot) >= d.hello.Slots || int(approaches[i].NBytes) > len(d.result.Input) {
+		if int(a.Slot) >= d.hello.Slots || int(a.NBytes) > len(d.result.Input) ||
+			a.Operands >= trace.WideSigned && !d.inBlob(a.Operands, a.Left, a.Right) {
 			return false
 		}
+		approaches[i] = a
 	}
 	return true
 }

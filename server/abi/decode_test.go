@@ -31,7 +31,7 @@ func output(t testing.TB, n int) []byte {
 	}
 	parts = append(parts,
 		[]uint64{0, 2}, []uint32{2, 8, 5}, []uint8{0, 1, uint8(trace.Equal), uint8(trace.Buffers)},
-		uint64(7), []uint32{3, 4},
+		[]uint64{7, 104, 100}, []uint32{3, 4, uint32(trace.Unsigned), 0},
 		[]uint32{6<<12 | uint32(trace.Int32), 7<<12 | uint32(trace.Bool)},
 		uint32(5<<8|2), []byte("abad"), []byte{85, 85}, make([]byte, 6))
 	var out []byte
@@ -62,7 +62,7 @@ func TestDecode(t *testing.T) {
 		},
 		Blob: []byte("abad"), Novel: true, NewStateAt: 4,
 		Hits:       []trace.Hit{{Slot: 5, Class: 2}},
-		Approaches: []trace.Approach{{Slot: 3, NBytes: 4, Distance: 7}},
+		Approaches: []trace.Approach{{Slot: 3, NBytes: 4, Distance: 7, Operands: trace.Unsigned, Left: 104, Right: 100}},
 	}, r)
 }
 
@@ -84,7 +84,8 @@ func requireInRange(t *testing.T, r *trace.Result) {
 		require.True(t, int(hit.Slot) < hello.Slots && bits.OnesCount8(hit.Class) == 1)
 	}
 	for _, a := range r.Approaches {
-		require.True(t, int(a.Slot) < hello.Slots && a.NBytes <= size)
+		require.True(t, int(a.Slot) < hello.Slots && a.NBytes <= size && a.Operands < trace.OperandsCount)
+		require.True(t, a.Operands < trace.WideSigned || a.Left+2*a.Right <= uint64(len(r.Blob)))
 	}
 }
 
@@ -116,6 +117,24 @@ func TestDamagedOutputIsRefusedOrInRange(t *testing.T) {
 		}
 	}
 	require.Greater(t, min(accepted, refused), 10_000)
+}
+
+func FuzzDecoder(f *testing.F) {
+	f.Add(output(f, 0), false)
+	f.Add(slices.Repeat(output(f, 2), 2), true)
+	f.Fuzz(func(t *testing.T, out []byte, untyped bool) {
+		d := NewDecoder(hello)
+		d.Untyped = untyped
+		for d.Reset(out); d.More(); {
+			i, r, err := d.Next(inputs)
+			if err != nil {
+				require.ErrorIs(t, err, ErrCorrupt)
+				return
+			}
+			require.Less(t, i, len(inputs))
+			requireInRange(t, r)
+		}
+	})
 }
 
 func BenchmarkDecode(b *testing.B) {

@@ -21,14 +21,16 @@ import (
 
 // The protocol's constants; see region.h and module.h.
 const (
-	Version     = C.FIZZ_ABI_VERSION
-	Environment = C.FIZZ_ENVIRONMENT
-	InputFD     = C.FIZZ_INPUT_FD
-	MaxInputs   = C.FIZZ_MAX_INPUTS
-	MaxBytes    = C.FIZZ_MAX_BYTES
-	MaxRecords  = C.FIZZ_MAX_RECORDS
-	MaxSlots    = C.FIZZ_MAX_SLOTS
-	MaxDepth    = 1<<C.FIZZ_DEPTH_BITS - 1
+	Version      = C.FIZZ_ABI_VERSION
+	Environment  = C.FIZZ_ENVIRONMENT
+	InputName    = C.FIZZ_INPUT_NAME
+	Damaged      = C.FIZZ_DAMAGED
+	MaxLibraries = C.FIZZ_MAX_LIBRARIES
+	MaxInputs    = C.FIZZ_MAX_INPUTS
+	MaxBytes     = C.FIZZ_MAX_BYTES
+	MaxRecords   = C.FIZZ_MAX_RECORDS
+	MaxSlots     = C.FIZZ_MAX_SLOTS
+	MaxDepth     = 1<<C.FIZZ_DEPTH_BITS - 1
 )
 
 // ErrCorrupt says that the region holds something that the runtime would never write.
@@ -71,48 +73,16 @@ func (r *Region) Close() error {
 	return errors.Join(unix.Munmap(r.memory), r.File.Close())
 }
 
-// Setup tells a starting target how to work; see struct fizz_setup.
-type Setup struct {
-	Describe, InProcess, Resettable, Quiet bool
-	InitializeLate, Locks                  bool
-	Source                                 trace.Source
+// Intact reports whether the seals that WriteSetup wrote are still there.
+func (r *Region) Intact() bool {
+	s := r.shared
+	return s.first_seal == C.FIZZ_SEAL && s.header_seal == C.FIZZ_SEAL &&
+		s.guide_seal == C.FIZZ_SEAL && s.output_seal == C.FIZZ_SEAL
 }
 
-// Hello is what a target says of itself when it has started.
-type Hello struct {
-	Bits, Sites, Slots int
-	// What the program defines, and whether it had threads when it said hello.
-	Main, Harness, Mutator, Threads bool
-}
-
-// WriteSetup prepares the region for a new process.
-func (r *Region) WriteSetup(s Setup) {
-	r.shared.hello = C.struct_fizz_hello{}
-	r.shared.setup = C.struct_fizz_setup{
-		describe:        flag(s.Describe),
-		in_process:      flag(s.InProcess),
-		resettable:      flag(s.Resettable),
-		quiet:           flag(s.Quiet),
-		source:          C.uint32_t(s.Source),
-		initialize_late: flag(s.InitializeLate),
-		locks:           flag(s.Locks),
-	}
-}
-
-// ReadHello checks that the target has the same layout, and returns what it said.
-func (r *Region) ReadHello() (Hello, error) {
-	h := r.shared.hello
-	if h.version != Version || h.region_bytes != C.sizeof_struct_fizz_region {
-		return Hello{}, errors.New("it was built by another version of fizz; build it again")
-	}
-	if h.slots > MaxSlots || h.sites > h.slots {
-		return Hello{}, ErrCorrupt
-	}
-	return Hello{
-		Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots),
-		Main: h.features&C.FIZZ_HAS_MAIN != 0, Harness: h.features&C.FIZZ_HAS_HARNESS != 0,
-		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
-	}, nil
+// Wipe zeroes a region that a target may have damaged. Until the next guide, all is novel.
+func (r *Region) Wipe() error {
+	return unix.Fallocate(int(r.File.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, int64(len(r.memory)))
 }
 
 // WriteGuide replaces what the target counts as seen.

@@ -7,9 +7,18 @@
 
 #include "module.h"
 
+// Its value is the scratch folder that the target makes, runs in and removes.
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
+// The file there that @@ stands for.
+#define FIZZ_INPUT_NAME "input"
 
-enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD, FIZZ_INPUT_FD = 200 };
+enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD };
+
+enum {
+  FIZZ_SEAL = 0x5ea1f122,
+  // In a reply, beside the signal that the program died of, if any.
+  FIZZ_DAMAGED = 0x80,
+};
 
 enum {
   FIZZ_MAX_INPUTS = 4096,
@@ -18,12 +27,15 @@ enum {
   FIZZ_MAX_BLOB = 4 << 20,
   FIZZ_MAX_BUFFER = 64,
   FIZZ_MAX_SLOTS = 2 << 20,
+  FIZZ_MAX_FRAMES = 64,
+  FIZZ_PATH_BYTES = 4096,
+  FIZZ_MAX_LIBRARIES = 64,
   FIZZ_STATE_BYTES = 1 << 20,
   FIZZ_ENDING_BYTES = 64 << 10,
   // The target hands the region back once it has written this much, while it is still in cache.
   FIZZ_OUTPUT_FLUSH = 256 << 10,
   // Room for that, and then the largest possible result.
-  FIZZ_OUTPUT_BYTES = 200 << 20,
+  FIZZ_OUTPUT_BYTES = 240 << 20,
 };
 
 enum fizz_type {
@@ -81,9 +93,10 @@ enum fizz_features {
   FIZZ_HAS_HARNESS = 2,
   FIZZ_HAS_MUTATOR = 4,
   FIZZ_HAS_THREADS = 8,  // once started
+  FIZZ_HAS_SANITIZER = 16,
 };
 
-enum fizz_result_flags { FIZZ_UNREAD = 1, FIZZ_REJECTED = 2 };
+enum fizz_result_flags { FIZZ_UNREAD = 1, FIZZ_REJECTED = 2, FIZZ_OVERFLOW = 4 };
 
 // Written by the server before it starts the target.
 struct fizz_setup {
@@ -94,6 +107,9 @@ struct fizz_setup {
   uint32_t source;
   uint32_t initialize_late;  // LLVMFuzzerInitialize starts threads, so each child calls it
   uint32_t locks;            // a run that is cut short may hold a lock
+  uint32_t opens;            // the program may open or close files
+  uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
+  uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
 };
 
 // Written by the target at its start.
@@ -141,19 +157,31 @@ struct fizz_record {
 };
 
 struct fizz_approach {
-  uint64_t distance;
-  uint32_t slot, bytes_read;
+  uint64_t distance, left, right;
+  uint32_t slot, bytes_read, operands, reserved;
 };
 
+// The executable's name is empty.
+struct fizz_frame {
+  uint64_t address;
+  char object[1016];
+};
+
+// The seals hold FIZZ_SEAL, unless the program has written over them.
 struct fizz_region {
+  uint32_t first_seal, frame_count;
   struct fizz_batch batch;
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t reserved[25];
+  uint32_t header_seal, reserved[978];
 
+  // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];
   uint8_t input_bytes[FIZZ_MAX_BYTES];
+  char libraries[(FIZZ_MAX_LIBRARIES + 1) * FIZZ_PATH_BYTES];  // paths, up to an empty one
+
+  uint32_t guide_seal, filler[15];
 
   // The guide. The target adds to it, so that one batch reports each novelty once.
   uint8_t seen[FIZZ_MAX_SLOTS];
@@ -163,6 +191,10 @@ struct fizz_region {
   uint8_t states[FIZZ_STATE_BYTES];
   uint8_t endings[FIZZ_ENDING_BYTES];
 
+  struct fizz_frame frames[FIZZ_MAX_FRAMES];
+  char new_library[FIZZ_PATH_BYTES];
+
+  uint32_t output_seal, output_filler[15];
   uint8_t output[FIZZ_OUTPUT_BYTES];
 };
 

@@ -1,7 +1,6 @@
 package executor_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -137,8 +136,7 @@ func TestCustomMutator(t *testing.T) {
 	require.True(t, target.CustomMutator)
 	b := texts(slices.Repeat([]string{"abcd"}, 24)...)
 	b.Custom, b.Seed, b.Limits.Bytes = true, 3, 6
-	want := run(t, start(t, target, executor.Spawn), b)
-	require.Equal(t, want, run(t, start(t, target, executor.InProcess), b))
+	want := executortest.Conform(t, target, b, start(t, target, executor.InProcess))
 	tails, kills := map[string]bool{}, 0
 	for _, r := range want {
 		require.LessOrEqual(t, len(r.Input), 6)
@@ -186,6 +184,8 @@ func TestWaysOfReading(t *testing.T) {
 			}
 			target := loadWith(t, path, append([]string{string(way)}, file...)...)
 			require.Equal(t, source, target.Source)
+			_, err := target.Choose(executor.InProcess)
+			require.Equal(t, way != 'm', err == nil, "%v", err)
 			for _, kind := range []executor.Kind{executor.Auto, executor.Fork} {
 				results := run(t, start(t, target, kind), texts("long", "ab", "cd"))
 				for _, r := range results[1:] {
@@ -197,6 +197,4 @@ func TestWaysOfReading(t *testing.T) {
 			}
 		}
 	}
-	_, err := os.Stat("input")
-	require.ErrorIs(t, err, os.ErrNotExist)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/executor"
+	"fizz/server/executor/executortest"
 	"fizz/server/trace"
 )
 
@@ -92,14 +93,7 @@ func TestExecutorsConform(t *testing.T) {
 	for name, source := range statefulPrograms {
 		t.Run(name, func(t *testing.T) {
 			onBothWidths(t, source, func(t *testing.T, target *executor.Target) {
-				want := run(t, start(t, target, executor.Spawn), b)
-				require.NotEmpty(t, want[0].Records)
-				require.NotEmpty(t, want[0].Hits)
-				for _, kind := range []executor.Kind{executor.InProcess, executor.Fork} {
-					for i, got := range run(t, start(t, target, kind), b) {
-						require.Equal(t, want[i], got, "%s, input %d", kind, i)
-					}
-				}
+				executortest.Conform(t, target, b, start(t, target, executor.InProcess), start(t, target, executor.Fork))
 			})
 		})
 	}

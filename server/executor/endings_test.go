@@ -22,6 +22,8 @@ func endingOf(r *trace.Result) ending { return ending{r.Ending, r.Limit, syscall
 
 func crash(signal syscall.Signal) ending { return ending{Ending: trace.Crash, Signal: signal} }
 
+var lost = violation(trace.NoLimit)
+
 func violation(limit trace.Limit) ending { return ending{Ending: trace.Violation, Limit: limit} }
 
 // requireEnding runs a choice between two runs of choice 0, which must show 42 and end normally.
@@ -129,7 +131,7 @@ func TestEndingsThroughTheSystem(t *testing.T) {
 	onEveryExecutor(t, usingTheSystem, func(t *testing.T, e *executor.Executor) {
 		requireEnding(t, e, 1, ending{Ending: trace.Timeout}, shortTime)
 		requireEnding(t, e, 2, crash(syscall.SIGKILL), nil)
-		requireEnding(t, e, 3, crash(0), nil)
+		requireEnding(t, e, 3, lost, nil)
 		requireEnding(t, e, 4, ending{Ending: trace.OutOfMemory}, nil)
 		requireEnding(t, e, 5, ending{}, nil)
 	})
@@ -139,16 +141,6 @@ func TestServerEndsAStalledTarget(t *testing.T) {
 	t.Parallel()
 	e := start(t, load(t, usingTheSystem, false), executor.Fork)
 	requireEnding(t, e, 6, ending{Ending: trace.Timeout}, shortTime)
-}
-
-func TestDamagedOutputCostsOneInput(t *testing.T) {
-	t.Parallel()
-	// This mirrors the start of the runtime's struct state, to miscount the run's values.
-	const source = `
-		extern struct { void *counters; unsigned slots, sites; long long steps, address; unsigned counts[10]; }
-		    *fizz_state __attribute__((visibility("hidden")));
-		int main(void) { int damage = INT; SHOW(42); fizz_state->counts[6] += damage; }`
-	requireEnding(t, start(t, load(t, source, false), executor.Fork), 1, crash(0), nil)
 }
 
 func TestCancellingEndsAHang(t *testing.T) {

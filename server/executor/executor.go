@@ -4,14 +4,10 @@ package executor
 import (
 	"context"
 	"errors"
-	"time"
 
 	"fizz/server/abi"
 	"fizz/server/trace"
 )
-
-// The runtime enforces the time limit. The server steps in only if that fails, this much later.
-const stallMargin = 2 * time.Second
 
 // Spent is the work that an executor has done.
 type Spent struct {
@@ -27,7 +23,12 @@ type Executor struct {
 	process *process // nil until needed
 	decoder *abi.Decoder
 	spent   Spent
-	stderr  []byte
+	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
+	suspects int
+
+	stderr       []byte
+	symbolize    bool
+	unsymbolized *trace.Batch // the last run, if stderr holds a report without names
 }
 
 // New returns an executor whose batches fail once ctx is done. The kind comes from Target.Choose.
@@ -63,12 +64,18 @@ func (e *Executor) RunCost() uint64 {
 	}
 }
 
-// Stderr is the start of what the last run of a Spawn executor wrote to standard error.
-func (e *Executor) Stderr() []byte { return e.stderr }
+// Stderr is the start and the end of what the last run of a Spawn executor wrote to standard error.
+// A sanitizer's report in it is symbolised, which is slow.
+func (e *Executor) Stderr() []byte {
+	if e.unsymbolized != nil {
+		e.symbolizeReport()
+	}
+	return e.stderr
+}
 
 func (e *Executor) stop() {
 	if e.process != nil {
-		e.stderr = e.process.stop()
+		e.stderr, e.unsymbolized = e.process.stop(), nil
 		e.process = nil
 	}
 }
@@ -77,7 +84,7 @@ func (e *Executor) ensureProcess() error {
 	if e.process != nil {
 		return nil
 	}
-	p, hello, err := start(e.ctx, e.target, e.region, e.target.setup(e.kind))
+	p, hello, err := start(e.ctx, e.target, e.region, e.target.setup(e.kind), e.symbolize)
 	if err != nil {
 		return err
 	}
@@ -94,6 +101,7 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	if b.Guide != nil {
 		e.region.WriteGuide(b.Guide)
 	}
+	e.suspects = 0
 	for next := 0; next < len(b.Inputs); {
 		if err := e.ctx.Err(); err != nil {
 			return err
@@ -108,83 +116,4 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 		next += done
 	}
 	return nil
-}
-
-// exchange lends the region to the target once, and returns how many inputs that dealt with.
-func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done int, goOn bool, err error) {
-	count := e.send(b, first)
-	if err = e.process.command(); err == nil {
-		err = e.await(b.Limits.Time, count)
-	}
-	if err != nil || e.kind == Spawn {
-		e.stop()
-	}
-	progress := e.region.ReadProgress()
-	done = min(progress.Done, count)
-	e.spent.Executions += uint64(done)
-	e.spent.Steps += progress.Steps
-
-	goOn, sound := e.visitAll(b.Inputs[first:first+done], first, visit)
-	if err != nil && e.ctx.Err() != nil {
-		return done, false, e.ctx.Err()
-	}
-	switch {
-	case sound < done:
-		// The results after a damaged one cannot be found, so their inputs run again.
-		done, err = sound, abi.ErrCorrupt
-	case !goOn || done == count || err == nil && done > 0:
-		return done, goOn, nil
-	default:
-		e.spent.Executions++
-	}
-	// The runtime could not report the next input, so report what little is known of it.
-	e.stop()
-	input := b.Inputs[first+done]
-	return done + 1, visit(first+done, lostResult(input[:min(len(input), b.Limits.Bytes)], err)), nil
-}
-
-func (e *Executor) send(b *trace.Batch, first int) int {
-	if e.kind != Spawn {
-		return e.region.WriteBatch(b, first)
-	}
-	one := *b
-	one.Inputs = b.Inputs[:first+1]
-	return e.region.WriteBatch(&one, first)
-}
-
-func (e *Executor) await(limit time.Duration, count int) error {
-	done, since := 0, time.Time{}
-	return e.process.await(e.ctx, func() bool {
-		if now := min(e.region.ReadProgress().Done, count); now > done || since.IsZero() {
-			done, since = now, time.Now()
-		}
-		return time.Since(since) > limit+stallMargin
-	})
-}
-
-// visitAll also returns how many of the inputs come before any damage to the output.
-func (e *Executor) visitAll(inputs [][]byte, first int, visit trace.Visit) (goOn bool, sound int) {
-	e.decoder.Reset(e.region.Output())
-	for last := -1; e.decoder.More(); {
-		i, result, err := e.decoder.Next(inputs)
-		if err != nil || i <= last {
-			e.stop()
-			return true, last + 1
-		}
-		if last = i; !visit(first+i, result) {
-			return false, len(inputs)
-		}
-	}
-	return true, len(inputs)
-}
-
-func lostResult(input []byte, cause error) *trace.Result {
-	r := &trace.Result{Ending: trace.Crash, Novel: true, Input: input, Values: make([]trace.Value, len(input))}
-	if errors.Is(cause, errStalled) {
-		r.Ending = trace.Timeout
-	}
-	for i := range r.Values {
-		r.Values[i].Offset = uint32(i)
-	}
-	return r
 }

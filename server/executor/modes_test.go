@@ -76,7 +76,9 @@ func TestApproaches(t *testing.T) {
 		b.Watch = 2
 		results := run(t, e, b)
 		require.Equal(t, []int{0, 2}, visited(results))
-		require.Equal(t, []trace.Approach{{Slot: 2, NBytes: 8, Distance: 10}}, results[2].Approaches)
+		require.Equal(t, []trace.Approach{
+			{Slot: 2, NBytes: 8, Distance: 10, Operands: trace.Signed, Left: 1010, Right: 1000},
+		}, results[2].Approaches)
 	})
 }
 

@@ -2,12 +2,13 @@ package executor
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -21,7 +22,7 @@ const (
 	startTimeout = 10 * time.Second
 	// pollInterval bounds how late a cancelled campaign notices it.
 	pollInterval = 25 * time.Millisecond
-	keptStderr   = 64 << 10
+	stopTimeout  = time.Second
 )
 
 var (
@@ -29,50 +30,57 @@ var (
 	errStalled = errors.New("the target stopped answering")
 )
 
-// Sanitizers must end a run with a signal, or their reports would pass for an ordinary exit.
-var environment = []string{
-	abi.Environment + "=1",
-	"ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:detect_leaks=0:" + os.Getenv("ASAN_OPTIONS"),
-	"UBSAN_OPTIONS=abort_on_error=1:halt_on_error=1:" + os.Getenv("UBSAN_OPTIONS"),
+// damage is the target's word that the program wrote over fizz's memory.
+type damage struct {
+	signal int // that the program then died of, or 0
 }
+
+func (damage) Error() string { return abi.ErrCorrupt.Error() }
 
 // process is a running target, on the server's side of the protocol in rt/serve.c.
 type process struct {
 	cmd *exec.Cmd
 	// Plain blocking descriptors: a hand-off through Go's poller would cost more than a short batch.
 	commands, replies int
-	stderr            headWriter
+	stderr            endsWriter
+	scratch           string
 }
 
-// headWriter keeps the start of what is written to it.
-type headWriter struct {
-	mu   sync.Mutex
-	head []byte
-}
-
-func (w *headWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.head = append(w.head, p[:min(len(p), keptStderr-len(w.head))]...)
-	return len(p), nil
+// environment is that of a target that runs in scratch.
+func environment(scratch string, symbolize bool) []string {
+	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+scratch)
+	if folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")); len(folders) > 0 {
+		for i, folder := range folders {
+			folders[i] = anchored(filepath.Clean(folder) + "/")
+		}
+		env = append(env, "LD_LIBRARY_PATH="+strings.Join(folders, ":"))
+	}
+	return append(env, sanitizerOptions(symbolize)...)
 }
 
 // start returns once the target has said hello.
-func start(ctx context.Context, t *Target, region *abi.Region, setup abi.Setup) (*process, abi.Hello, error) {
+func start(
+	ctx context.Context, t *Target, region *abi.Region, setup abi.Setup, symbolize bool,
+) (*process, abi.Hello, error) {
+	// Only named here: if fizz made the folder and were killed, nobody would remove it.
+	scratch, err := filepath.Abs(filepath.Join(os.TempDir(), "fizz-"+rand.Text()))
+	if err != nil {
+		return nil, abi.Hello{}, err
+	}
 	var commands, replies [2]int
 	if err := errors.Join(unix.Pipe2(commands[:], unix.O_CLOEXEC), unix.Pipe2(replies[:], unix.O_CLOEXEC)); err != nil {
 		return nil, abi.Hello{}, fmt.Errorf("cannot make pipes: %w", err)
 	}
 	theirs := []*os.File{os.NewFile(uintptr(commands[0]), "commands"), os.NewFile(uintptr(replies[1]), "replies")}
-	p := &process{cmd: exec.Command(t.path, t.arguments()...), commands: commands[1], replies: replies[0]}
-	p.cmd.Env = append(os.Environ(), environment...)
+	p := &process{cmd: exec.Command(t.path, t.arguments()...), commands: commands[1], replies: replies[0], scratch: scratch}
+	p.cmd.Env = environment(scratch, symbolize)
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = pollInterval // a process that the target left behind may hold stderr open
 	// A group of its own keeps the terminal's Ctrl-C from it.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	region.WriteSetup(setup)
-	err := errors.Join(p.cmd.Start(), theirs[0].Close(), theirs[1].Close())
+	err = errors.Join(p.cmd.Start(), theirs[0].Close(), theirs[1].Close())
 	if err == nil {
 		deadline := time.Now().Add(startTimeout)
 		err = p.await(ctx, func() bool { return time.Now().After(deadline) })
@@ -103,7 +111,7 @@ func (p *process) failedStart(ctx context.Context, t *Target, err error) error {
 
 // command hands the region to the target.
 func (p *process) command() error {
-	if !transfer(unix.SYS_WRITE, p.commands) {
+	if _, ok := transfer(unix.SYS_WRITE, p.commands); !ok {
 		return errDied
 	}
 	return nil
@@ -112,10 +120,10 @@ func (p *process) command() error {
 // transfer reads or writes one byte. This and poll are raw system calls: a batch takes just long
 // enough for Go to hand the processor to another thread, which on a busy core costs more than it
 // gains. The collector can still stop this goroutine, since its signal ends a poll.
-func transfer(call uintptr, fd int) bool {
+func transfer(call uintptr, fd int) (byte, bool) {
 	var b byte
 	n, _, _ := unix.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(&b)), 1)
-	return n == 1
+	return b, n == 1
 }
 
 func readable(fd int) bool {
@@ -128,8 +136,12 @@ func readable(fd int) bool {
 func (p *process) await(ctx context.Context, stalled func() bool) error {
 	for {
 		if readable(p.replies) {
-			if !transfer(unix.SYS_READ, p.replies) {
+			reply, ok := transfer(unix.SYS_READ, p.replies)
+			if !ok {
 				return errDied
+			}
+			if reply != 0 {
+				return damage{signal: int(reply &^ abi.Damaged)}
 			}
 			return nil
 		}
@@ -142,15 +154,17 @@ func (p *process) await(ctx context.Context, stalled func() bool) error {
 	}
 }
 
-// stop ends the process and returns the start of its standard error. Its child dies with it.
+// stop has the target's keeper end all its processes and remove its folder, and returns both ends
+// of its standard error.
 func (p *process) stop() []byte {
 	_ = unix.Close(p.commands)
 	_ = unix.Close(p.replies)
 	if p.cmd.Process != nil {
-		_ = p.cmd.Process.Kill()
-		_ = p.cmd.Wait() // the status is that of the kill
+		_ = p.cmd.Process.Signal(unix.SIGCONT)
+		late := time.AfterFunc(stopTimeout, func() { _ = p.cmd.Process.Kill() })
+		_ = p.cmd.Wait() // the status is that of a kill
+		late.Stop()
+		_ = os.RemoveAll(p.scratch) // in case the keeper could not
 	}
-	p.stderr.mu.Lock()
-	defer p.stderr.mu.Unlock()
-	return p.stderr.head
+	return p.stderr.bytes()
 }

@@ -1,7 +1,8 @@
 package executor
 
 import (
-	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,27 +30,29 @@ func (t *Target) source(hello abi.Hello) trace.Source {
 	}
 }
 
+// arguments are those for a target that runs in its scratch folder.
 func (t *Target) arguments() []string {
 	args := slices.Clone(t.args)
 	for i, arg := range args {
-		args[i] = strings.ReplaceAll(arg, InputMark, fmt.Sprintf("/proc/self/fd/%d", abi.InputFD))
+		if strings.Contains(arg, InputMark) {
+			args[i] = strings.ReplaceAll(arg, InputMark, "./"+abi.InputName)
+		} else if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			args[i] = option + "=" + anchored(value)
+		} else {
+			args[i] = anchored(arg)
+		}
 	}
 	return args
 }
 
-func (t *Target) resettable() bool { return t.Source == trace.Nondet && len(t.Program.Obstacles) == 0 }
-
-// locks reports whether a run that is cut short could leave the next one waiting for ever.
-func (t *Target) locks() bool {
-	return slices.ContainsFunc(t.Program.Obstacles, func(name string) bool {
-		return strings.HasPrefix(name, "pthread_") && strings.HasSuffix(name, "lock") ||
-			slices.Contains([]string{"mtx_lock", "sem_wait", "flock", "lockf"}, name)
-	})
-}
-
-func (t *Target) setup(kind Kind) abi.Setup {
-	return abi.Setup{
-		InProcess: kind == InProcess, Resettable: t.resettable(), Quiet: kind != Spawn, Source: t.Source,
-		InitializeLate: t.Source == trace.Harness && t.threaded, Locks: t.locks(),
+// anchored makes the name of an existing file absolute. A lone dot seldom means a folder.
+func anchored(name string) string {
+	if _, err := os.Stat(name); err != nil || name == "." || filepath.IsAbs(name) {
+		return name
 	}
+	here, err := os.Getwd()
+	if err != nil {
+		return name
+	}
+	return here + "/" + name
 }

@@ -35,15 +35,12 @@ type Target struct {
 	path string
 	args []string
 	// threaded says that the target has started threads before its first run.
-	threaded bool
+	threaded  bool
+	sanitizer abi.Code
+	// libraries are loaded before the first run. seen also has those that runs have loaded since.
+	libraries []string
+	seen      *libraries
 }
-
-// ErrNewLibrary ends a batch in which the target loaded an instrumented library that Program lacks.
-// Target.Reload returns a target that has it, and whose sites have other numbers.
-var ErrNewLibrary = errors.New("the target loaded another instrumented library")
-
-// Reload starts the target again, with every library that it has been seen to load.
-func (t *Target) Reload(ctx context.Context) (*Target, error) { return Load(ctx, t.path, t.args) }
 
 // Check refuses a file that fizz did not build, without running it.
 func Check(path string) error {
@@ -63,7 +60,7 @@ func Check(path string) error {
 	return nil
 }
 
-// Load starts the target once, to read its tables.
+// Load starts the target to read its tables. Among args, InputMark stands for the input file.
 func Load(ctx context.Context, path string, args []string) (*Target, error) {
 	if err := Check(path); err != nil {
 		return nil, err
@@ -72,33 +69,41 @@ func Load(ctx context.Context, path string, args []string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{path: absolute, args: args}
-	if err = t.describe(ctx); err == nil && t.Source == trace.Harness {
-		err = t.describe(ctx) // now with LLVMFuzzerInitialize
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
+	return (&Target{path: absolute, args: args, seen: &libraries{}}).Reload(ctx)
 }
 
+// describe starts the target until it learns nothing that would change how it starts.
 func (t *Target) describe(ctx context.Context) error {
 	region, err := abi.NewRegion()
 	if err != nil {
 		return err
 	}
 	defer region.Close() //nolint:errcheck // nothing is left to lose
-	p, hello, err := start(ctx, t, region, abi.Setup{Describe: true, Source: t.Source})
-	if err != nil {
-		return err
+	for {
+		setup := abi.Setup{Describe: true, InitializeLate: t.initializesLate(), Libraries: t.libraries}
+		if t.Source == trace.Harness {
+			setup.Source = trace.Harness
+		}
+		p, hello, err := start(ctx, t, region, setup, false)
+		if err != nil {
+			return err
+		}
+		p.stop()
+		if t.Program, err = program.Parse(region.Output(), hello); err != nil {
+			return fmt.Errorf("cannot use %s: %w", t.path, err)
+		}
+		if setup.Source != trace.Harness {
+			t.Source = t.source(hello)
+		}
+		t.threaded = t.threaded || hello.Threads
+		t.CustomMutator = t.Source == trace.Harness && hello.Mutator
+		if hello.Sanitizer {
+			t.sanitizer = sanitizerCode(t.path)
+		}
+		if t.Source != trace.Harness || setup.Source == trace.Harness && setup.InitializeLate == t.threaded {
+			return nil
+		}
 	}
-	p.stop()
-	if t.Program, err = program.Parse(region.Output(), hello); err != nil {
-		return fmt.Errorf("cannot use %s: %w", t.path, err)
-	}
-	t.Source, t.threaded = t.source(hello), hello.Threads
-	t.CustomMutator = t.Source == trace.Harness && hello.Mutator
-	return nil
 }
 
 // Path is the target's absolute path.
@@ -110,7 +115,7 @@ func (t *Target) Choose(kind Kind) (Kind, error) {
 	switch {
 	case kind == InProcess && !inProcess:
 		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
-			t.path, strings.Join(t.Program.Obstacles, ", "))
+			t.path, strings.Join(t.obstacles(), ", "))
 	case kind != Auto:
 		return kind, nil
 	case inProcess:

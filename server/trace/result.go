@@ -78,6 +78,11 @@ type Result struct {
 	// Stack is where a run ended badly or first called reach_error, innermost first and without the
 	// runtime's own frames. Only a new process for each input gives it.
 	Stack []Frame
+	// Overflow says that a Crash ran out of stack.
+	Overflow bool
+	// Lost says that the run damaged fizz's memory or processes, so that only its input is known. It
+	// ends in a Violation of no limit, unless the program is known to have hung or died of a signal.
+	Lost bool
 	// Unread says that the program did not read from its standard input or its file.
 	Unread bool
 	// Rejected says that the harness returned -1: the input may guide a search, but joins no corpus.
