@@ -15,6 +15,7 @@ enum owner { NOBODY, TOOL, LIBRARY, PROGRAM };
 
 static enum owner owner_of(const struct state *s, const struct object *object) {
   if (!object->name) return NOBODY;
+  if (*object->name && !strchr(object->name, '/')) return NOBODY;  // the kernel's code has no file
   if (*object->name) return fizz_is_instrumented(object) ? PROGRAM : LIBRARY;
   uintptr_t offset = object->address - object->base;
   if (offset >= s->setup.sanitizer_start && offset < s->setup.sanitizer_end) return TOOL;
