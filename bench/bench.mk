@@ -3,7 +3,7 @@
 
 BENCH := build/bench/bench
 .PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-without bench-quick \
-	bench-go bench-scale bench-soak
+	bench-go bench-scale bench-soak bench-ordeal bench-network
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
 # environment, where names such as TIME mean other things.
@@ -40,7 +40,8 @@ BENCH_PROGRAMS = $(BENCH) run $(BENCH_COMPARE) $(BENCH_TASKS) $(call bench_flag,
 # and so leave the libraries out.
 bench: bench-tools
 	$(BENCH_PROGRAMS)
-	$(if $(strip $(BENCH_TASKS)),,$(BENCH) libraries $(BENCH_COMPARE) $(if $(OUT),--out '$(OUT)/libraries'))
+	$(if $(strip $(BENCH_TASKS)),,$(BENCH) libraries $(BENCH_COMPARE) \
+		$(if $(call bench_flag,out,OUT),--out '$(OUT)/libraries'))
 
 bench-programs: bench-tools
 	$(BENCH_PROGRAMS)
@@ -79,3 +80,13 @@ bench-scale: bench-tools
 bench-soak: bench-tools
 	$(BENCH) scale soak $(BENCH_RUN) $(call bench_flag,program,PROGRAM) $(call bench_flag,flags,FLAGS) \
 		$(call bench_flag,strategy,STRATEGY) $(call bench_flag,max-memory,MAX_MEMORY)
+
+bench-ordeal: setup $(BENCH)
+	@$(MAKE) -s all
+	$(BENCH) ordeal $(BENCH_RUN) $(call bench_flag,kills,KILLS) \
+		$(call bench_flag,seed,SEED)
+
+bench-network: setup
+	@$(MAKE) -s all
+	go run -buildvcs=false ./bench/network $(call bench_flag,tasks,TASKS) $(call bench_flag,seeds,SEEDS) \
+		$(call bench_flag,out,OUT) $(if $(call bench_flag,flags,FLAGS),$(FLAGS))

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"fizz/bench/ordeal"
+)
+
+func ordealCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "ordeal",
+		Usage: "kill fizz and corrupt its shared memory, and check that nothing is lost or false",
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "kills", Value: 200, Usage: "times to kill and resume fizz"},
+			&cli.DurationFlag{Name: "time", Value: 10 * time.Second, Usage: "length of each campaign on a target that scribbles"},
+			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "seed of the moments and the damage"},
+			pathFlag("out", "build/bench/ordeal", "`folder` for the targets and their campaigns"),
+			fizzFlag(),
+		},
+		Action: runOrdeal,
+	}
+}
+
+func runOrdeal(c *cli.Context) error {
+	root, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	o := &ordeal.Ordeal{
+		Fizz: c.String("fizz"), Root: root, Dir: c.String("out"),
+		Random: rand.New(rand.NewPCG(c.Uint64("seed"), 0)), Report: os.Stdout,
+	}
+	err = os.MkdirAll(o.Dir, 0o755)
+	if n := c.Int("kills"); err == nil && n > 0 {
+		err = o.Kills(c.Context, n)
+	}
+	if length := c.Duration("time"); err == nil && length > 0 {
+		err = o.Scribbles(c.Context, length)
+	}
+	if err != nil {
+		return err
+	}
+	if o.Faults > 0 {
+		return cli.Exit(fmt.Sprint("Faults: ", o.Faults), 1)
+	}
+	fmt.Println("No fault: nothing was lost, half-written, false or left behind, and nothing panicked.")
+	return nil
+}
