@@ -86,7 +86,8 @@ static void start(int argc, char **argv, char **environment) {
   for (char **entry = environment; *entry; entry++) {
     if (strncmp(*entry, prefix, sizeof prefix - 1)) continue;
     const char *scratch = *entry + sizeof prefix - 1;
-    *entry = "FIZZ=1";  // a target that the program starts runs on its own
+    if (!*scratch) return;
+    *entry = (char *)prefix;  // a target that a constructor starts runs on its own
     fizz_kept = true;
     keep(scratch);
     return;

@@ -28,7 +28,8 @@ enum {
 struct state *fizz_state;
 
 // The server looks for this section before it starts a file.
-__attribute__((section(".fizz.abi"), used)) static const uint32_t abi_version = FIZZ_ABI_VERSION;
+__attribute__((section(".fizz.abi"), used, retain)) static const uint32_t abi_version =
+    FIZZ_ABI_VERSION;
 
 int __real_main(int argc, char **argv, char **envp);
 WEAK void __asan_init(void);
@@ -148,6 +149,7 @@ static void serve_on_own_stack(struct state *s) {
 
 int __wrap_main(int argc, char **argv, char **envp) {
   if (!fizz_kept) return __real_main(argc, argv, envp);
+  unsetenv(FIZZ_ENVIRONMENT);
   argument_count = argc;
   arguments = argv;
   struct state *s = fizz_attach(&argument_count, &arguments);

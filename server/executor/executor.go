@@ -37,10 +37,20 @@ func New(ctx context.Context, target *Target, kind Kind) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := target.Program
+	e := &Executor{ctx: ctx, target: target, kind: kind, region: region}
+	e.decoder = e.Decoder()
+	return e, nil
+}
+
+// Output is what the target wrote at the last hand-over, undecoded.
+func (e *Executor) Output() []byte { return e.region.Output() }
+
+// Decoder returns a new decoder for Output.
+func (e *Executor) Decoder() *abi.Decoder {
+	p := e.target.Program
 	decoder := abi.NewDecoder(abi.Hello{Sites: len(p.Sites), Slots: p.Slots()})
-	decoder.Untyped = target.Source.Untyped()
-	return &Executor{ctx: ctx, target: target, kind: kind, region: region, decoder: decoder}, nil
+	decoder.Untyped = e.target.Source.Untyped()
+	return decoder
 }
 
 // Close ends the target.
