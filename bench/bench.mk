@@ -83,7 +83,7 @@ bench-soak: bench-tools
 
 bench-ordeal: setup $(BENCH)
 	@$(MAKE) -s all
-	$(BENCH) ordeal $(BENCH_RUN) $(call bench_flag,kills,KILLS) \
+	$(BENCH) ordeal $(BENCH_RUN) $(call bench_flag,kills,KILLS) $(call bench_flag,regions,REGIONS) \
 		$(call bench_flag,seed,SEED)
 
 bench-network: setup

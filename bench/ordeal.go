@@ -17,6 +17,7 @@ func ordealCommand() *cli.Command {
 		Usage: "kill fizz and corrupt its shared memory, and check that nothing is lost or false",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "kills", Value: 200, Usage: "times to kill and resume fizz"},
+			&cli.IntFlag{Name: "regions", Value: 1_000_000, Usage: "outputs of a target to damage"},
 			&cli.DurationFlag{Name: "time", Value: 10 * time.Second, Usage: "length of each campaign on a target that scribbles"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "seed of the moments and the damage"},
 			pathFlag("out", "build/bench/ordeal", "`folder` for the targets and their campaigns"),
@@ -41,6 +42,9 @@ func runOrdeal(c *cli.Context) error {
 	}
 	if length := c.Duration("time"); err == nil && length > 0 {
 		err = o.Scribbles(c.Context, length)
+	}
+	if n := c.Int("regions"); err == nil && n > 0 {
+		err = o.Regions(c.Context, n)
 	}
 	if err != nil {
 		return err
