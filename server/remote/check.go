@@ -11,6 +11,7 @@ import (
 
 const (
 	maxBuffer = 64 // bytes of each operand
+	maxSignal = 64
 	maxFrames = 256
 	maxPath   = 4096
 )
@@ -28,7 +29,7 @@ func soundBatch(b *trace.Batch, target *executor.Target) bool {
 // soundResult holds a result to all that abi.Decoder would, and computes its branching values anew.
 func soundResult(r *trace.Result, p *program.Program) bool {
 	sites, slots, bytes := uint32(len(p.Sites)), uint32(p.Slots()), uint32(len(r.Input))
-	return r.Ending < trace.EndingCount && r.Limit < trace.LimitCount && r.Signal >= 0 &&
+	return r.Ending < trace.EndingCount && r.Limit < trace.LimitCount && r.Signal >= 0 && r.Signal <= maxSignal &&
 		len(r.Input) <= abi.MaxBytes && r.NewStateAt <= bytes && (r.ErrorSite < sites || !r.ErrorReached && r.ErrorSite == 0) &&
 		len(r.Stack) <= maxFrames && !slices.ContainsFunc(r.Stack, func(f trace.Frame) bool { return len(f.Object) > maxPath }) &&
 		soundValues(r) && soundRecords(r, sites) &&

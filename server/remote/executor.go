@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fizz/server/abi"
 	"fizz/server/broker"
 	"fizz/server/executor"
 	"fizz/server/trace"
@@ -35,6 +36,7 @@ type Executor struct {
 	guide   *trace.Guide
 	guided  bool
 	spent   executor.Spent
+	untyped abi.Decoder // only for its values
 	retired atomic.Bool
 }
 
@@ -164,16 +166,24 @@ func (e *Executor) try(p *progress) error {
 		case r.Result == nil:
 			e.count(p, r.Spent)
 			return nil
-		case r.Index <= last || r.Index >= len(p.batch.Inputs) || !soundResult(r.Result, e.pool.target.Program):
+		case r.Index <= last || r.Index >= len(p.batch.Inputs) || !e.receive(r.Result):
 			return errDamaged
 		}
 		e.count(p, r.Spent)
-		r.Result.Stack = renamed(r.Result.Stack, targetObject, e.pool.target.Path())
 		if last = r.Index; !p.pass(r.Index, r.Result) {
 			// The worker counts as seen whatever it runs until it hears of this.
 			e.link.enough, e.guided = true, false
 		}
 	}
+}
+
+// receive makes a worker's result what a local one would be, and reports whether it is sound.
+func (e *Executor) receive(r *trace.Result) bool {
+	target := e.pool.target
+	if r.Stack = renamed(r.Stack, targetObject, target.Path()); target.Source.Untyped() {
+		r.Values = e.untyped.Bytes(min(len(r.Input), abi.MaxBytes))
+	}
+	return soundResult(r, target.Program)
 }
 
 // count takes in what one try has spent. The steps are capped so that no sum of them overflows.

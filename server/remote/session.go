@@ -187,7 +187,9 @@ func (s *session) run(o *order) (last report, err error) {
 			return true
 		}
 		result := *r
-		result.Stack = renamed(r.Stack, s.target.Path(), targetObject)
+		if result.Stack = renamed(r.Stack, s.target.Path(), targetObject); s.target.Source.Untyped() {
+			result.Values = nil // they say nothing, in ten times the input's size
+		}
 		failure := s.reports.Encode(&report{Spent: spent(), Index: i, Result: &result})
 		if failure == nil && time.Since(flushed) > pollTime {
 			failure, flushed = s.buffer.Flush(), time.Now()
