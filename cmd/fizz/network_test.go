@@ -1,0 +1,206 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"fizz/server/broker/brokertest"
+	"fizz/server/output"
+)
+
+// networkProgram has three bugs, and a branch that keeps the search going. It shows its environment.
+const networkProgram = `#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  int x = __VERIFIER_nondet_int();
+  if (x == 77777) { fprintf(stderr, "%s", getenv("FIZZ_TOKEN")); reach_error(); }
+  if (x == 88888) *(volatile int *)0 = 1;
+  assert(x != 99999);
+  if (x > 3 && x < 2) return 1;
+}`
+
+// peer is a fizz that runs beside the test.
+type peer struct {
+	*exec.Cmd
+	log string
+}
+
+func startPeer(t *testing.T, format string, args ...any) peer {
+	log, err := os.CreateTemp(".", "log")
+	require.NoError(t, err)
+	defer log.Close()
+	p := peer{command(t, fmt.Sprintf(format, args...)), log.Name()}
+	p.Stdout, p.Stderr = log, log
+	require.NoError(t, p.Start())
+	t.Cleanup(func() {
+		if p.kill(); t.Failed() {
+			t.Log(p.Args, p.said())
+		}
+	})
+	return p
+}
+
+func (p peer) kill() {
+	_ = p.Process.Kill()
+	_ = p.Wait()
+}
+
+func (p peer) said() string {
+	text, _ := os.ReadFile(p.log)
+	return string(text)
+}
+
+func (p peer) awaitSaying(t *testing.T, text string) {
+	t.Helper()
+	brokertest.Await(t, text, func() bool { return strings.Contains(p.said(), text) })
+}
+
+func (p peer) interrupt(t *testing.T, status int) {
+	t.Helper()
+	require.NoError(t, p.Process.Signal(syscall.SIGINT))
+	_ = p.Wait()
+	require.Equal(t, status, p.ProcessState.ExitCode())
+}
+
+func awaitSummary(t *testing.T, folder, what string, done func(*output.Summary) bool) (s *output.Summary) {
+	t.Helper()
+	brokertest.Await(t, what, func() bool {
+		var err error
+		s, err = output.ReadSummary(folder)
+		return err == nil && done(s)
+	})
+	return s
+}
+
+func namesOfFindings(s output.Summary) (names []string) {
+	for _, f := range s.Findings {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func TestWorkersComeAndGo(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": networkProgram, "b.c": safeProgram})
+	fizz(t, 0, "build -o a a.c")
+	fizz(t, 0, "build -o b b.c")
+	t.Setenv("FIZZ_TOKEN", "hunter2")
+	address := brokertest.Address(t)
+	const worker = "worker --jobs 1 --connect nats://%s %s"
+
+	stranger := startPeer(t, worker, address, "b")
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --executor fork --listen %s", address)
+	stranger.awaitSaying(t, "hash differs")
+	campaign.awaitSaying(t, "hash differs")
+	s := awaitSummary(t, "out", "a summary", func(s *output.Summary) bool { return s.Seconds > 1 })
+	require.Zero(t, s.Executions)
+	stranger.interrupt(t, 0)
+
+	// The first worker stalls, so its search must go on with the second, which then outlives the campaign.
+	first := startPeer(t, worker, address, "a")
+	awaitSummary(t, "out", "executions", func(s *output.Summary) bool { return s.Executions > 0 && s.Workers == 1 })
+	require.NoError(t, first.Process.Signal(syscall.SIGSTOP))
+	s = awaitSummary(t, "out", "the worker's absence", func(s *output.Summary) bool { return s.Workers == 0 })
+	second := startPeer(t, worker, address, "a")
+	awaitSummary(t, "out", "findings", func(now *output.Summary) bool { return now.Executions > s.Executions && len(now.Findings) == 3 })
+	campaign.interrupt(t, 1)
+	first.kill()
+
+	fizz(t, 1, "fuzz a -o next --jobs 0 --time 0 --max-execs 15000 --listen "+address)
+	require.EqualValues(t, 15000, readSummary(t, "next").Executions)
+	second.interrupt(t, 0)
+
+	found, _ := exec.Command("grep", "-r", "hunter2", ".").Output()
+	require.Empty(t, string(found))
+}
+
+func TestWorkersTakeEveryKindOfInput(t *testing.T) {
+	const check = `if (n >= 2 && d[0] == 'o' && d[1] == 'k') abort(); return 0; }`
+	const header = "#include <stdio.h>\n#include <stdlib.h>\n"
+	inFolder(t, map[string]string{
+		"harness.c": header + `int LLVMFuzzerTestOneInput(const unsigned char *d, size_t n) {` + check,
+		"reader.c":  header + `int main(int c, char **v) { char d[2]; int n = fread(d, 1, 2, c > 1 ? fopen(v[1], "r") : stdin);` + check,
+	})
+	fizz(t, 0, "build -o harness harness.c")
+	fizz(t, 0, "build -o reader reader.c")
+	for kind, target := range map[string]string{"harness": "harness", "stdin": "reader", "file": "reader -- @@"} {
+		address := brokertest.Address(t)
+		worker := startPeer(t, "worker --jobs 1 --connect %s %s", address, target)
+		campaign := startPeer(t, "fuzz -o out-%s --jobs 0 --time 0 --listen %s %s", kind, address, target)
+		s := awaitSummary(t, "out-"+kind, kind, func(s *output.Summary) bool { return len(s.Findings) == 1 })
+		require.Equal(t, kind, s.Input)
+		campaign.interrupt(t, 1)
+		worker.interrupt(t, 0)
+	}
+}
+
+func TestMembersMergeThroughAnotherServer(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": networkProgram})
+	fizz(t, 0, "build -o a a.c")
+	address, store := brokertest.Address(t), t.TempDir()
+	server := brokertest.Start(t, address, "-js", "-sd", store)
+	member := "fuzz a --time 0 --connect " + address
+	merged := func(folder string) {
+		t.Helper()
+		want, got := readSummary(t, "first"), readSummary(t, folder)
+		require.Len(t, got.Findings, 3)
+		require.ElementsMatch(t, namesOfFindings(want), namesOfFindings(got))
+		require.Equal(t, want.Coverage.BranchesCovered, got.Coverage.BranchesCovered)
+		tests, _ := filepath.Glob(folder + "/test-suite/*.xml")
+		require.Greater(t, len(tests), 3)
+	}
+	worker := startPeer(t, "worker --jobs 1 --connect %s a", address)
+	fizz(t, 1, member+" -o first --jobs 0 --max-execs 100000")
+	worker.interrupt(t, 0)
+
+	// One execution finds nothing, so all comes from the stream, which outlasts a crash.
+	server.Kill()
+	server = brokertest.Start(t, address, "-js", "-sd", store)
+	fizz(t, 1, member+" -o late --jobs 1 --max-execs 1")
+	merged("late")
+
+	// A member fills a new stream from its folder.
+	server.Kill()
+	server = brokertest.Start(t, address, "-js", "-sd", t.TempDir())
+	fizz(t, 1, member+" -o late --resume --jobs 1 --max-execs 1")
+	idle := startPeer(t, "%s -o idle --jobs 0", member)
+	awaitSummary(t, "idle", "findings", func(s *output.Summary) bool { return len(s.Findings) == 3 && s.Tests >= readSummary(t, "late").Tests })
+	require.NoError(t, server.Process.Signal(syscall.SIGSTOP))
+	idle.interrupt(t, 1)
+}
+
+func TestNoSocketWithoutNetworkFlags(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": networkProgram})
+	fizz(t, 0, "build -o a a.c")
+	campaign := startPeer(t, "fuzz a -o out --jobs 1 --time 0")
+	awaitSummary(t, "out", "executions", func(s *output.Summary) bool { return s.Executions > 0 })
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", campaign.Process.Pid))
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		link, _ := os.Readlink(file)
+		require.NotContains(t, link, "socket:")
+	}
+	require.NoDirExists(t, "out/stream")
+}
+
+// The target does not exist, so even without the guard nothing would be bound or dialled.
+func TestNetworkFlagsAreRefusedEarly(t *testing.T) {
+	inFolder(t, nil)
+	t.Setenv("FIZZ_TOKEN", "")
+	for line, want := range map[string]string{
+		"fuzz missing --listen 0.0.0.0:4222":      "FIZZ_TOKEN",
+		"worker missing --connect host.invalid:1": "FIZZ_TOKEN",
+		"fuzz missing --jobs 0":                   "--listen or --connect",
+		"worker missing":                          "--connect",
+	} {
+		_, stderr := fizz(t, 2, line)
+		require.Contains(t, stderr, want)
+	}
+}
