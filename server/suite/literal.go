@@ -84,7 +84,7 @@ func parseCharacter(text string) (Literal, bool) {
 			}
 		}
 	}
-	if len(body) == 1 || len(body) == 2 && body[0] == '\\' && strings.Contains(`'"?`, body[1:]) {
+	if len(body) == 1 || body == `\'` || body == `\"` || body == `\?` {
 		return small(int64(body[len(body)-1])), true
 	}
 	r, _, rest, err := strconv.UnquoteChar(body, '\'')
