@@ -31,11 +31,12 @@ static void note_ending(struct state *s, enum fizz_ending ending, int signal, ui
     fizz_locate(s, 0);
 }
 
-// A harness has no reset, so its process outlives only a run that was cut short between two of its
-// own instructions, with nothing locked.
+// Unless its variables can be restored, a harness's process outlives only a run that was cut short
+// between two of its own instructions, with nothing locked.
 static bool can_go_on(const struct state *s, enum fizz_ending ending) {
   if (!s->setup.in_process || s->spoiled) return false;
-  return s->setup.resettable || (!is_fault(ending) && !s->setup.locks && single_threaded());
+  return s->setup.resettable || s->restores ||
+         (!is_fault(ending) && !s->setup.locks && single_threaded());
 }
 
 void fizz_end(enum fizz_ending ending, int signal, uintptr_t address) {

@@ -20,9 +20,9 @@ extern WEAK const bool fizz_drives;
 enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
 
 // A run that is cut short leaks what it holds, and may leave the harness's state half changed. A
-// new worker mends both, but costs as much as a million steps, so it is put off for a while.
+// new worker mends both, but costs as much as hundreds of runs, so it is put off for a while.
 enum {
-  MOST_LEAKED = 64 << 20,
+  MOST_LEAKED = 48 << 20,
   UNSEEN_LEAK = 256 << 10,  // for what libraries allocate, and so that descriptors cannot run out
   STEPS_AFTER_CUT = 20000000,
   STEPS_PER_RUN = 100,
@@ -98,11 +98,22 @@ static __attribute__((noinline)) bool completes(struct state *s) {
   return true;
 }
 
+// With the globals restored, the blocks that the harness held are out of its reach.
+static void restore(struct state *s) {
+  if (is_fault(s->run.result.ending) && s->suspect && !fizz_ending_is_known(s)) _exit(0);
+  fizz_restore(s);
+  struct mallinfo2 heap = mallinfo2();
+  s->leaked = heap.uordblks + heap.hblkhd + 1;
+}
+
 void fizz_run_harness_in_process(struct state *s) {
   s->runs_here++;
   if (!completes(s)) {
     fizz_count(s, true);
-    s->leaked += s->run.allocated + UNSEEN_LEAK;
+    if (s->restores)
+      restore(s);
+    else
+      s->leaked += s->run.allocated + UNSEEN_LEAK;
   }
   if (s->suspect) s->steps_since_cut += s->run.result.steps + STEPS_PER_RUN;
   if (s->runs_here == 1) s->first_steps = s->run.result.steps;

@@ -28,6 +28,8 @@ struct block {
   uint8_t payload[];
 };
 
+bool fizz_allocated_early;
+
 // A fixed place gives pointers the same values in every process.
 void fizz_reserve_heap(struct state *s) {
   s->heap.capacity = sizeof(void *) == 8 ? (size_t)(32ULL << 30) : (size_t)1536 << 20;
@@ -134,6 +136,7 @@ static struct heap *arena_of(void *pointer) {
 // sites around them.
 void __fizz_charge(size_t size) {
   struct state *s = fizz_state;
+  if (!s) fizz_allocated_early = true;
   if (!s || !s->running || s->setup.source == FIZZ_NONDET || !is_possible(size)) return;
   if (size > s->batch.max_memory) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
   if (size >= PAGE && (s->run.result.steps += size / BYTES_PER_STEP) > s->batch.max_steps)

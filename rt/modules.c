@@ -1,5 +1,6 @@
 // Combines the modules of a program into one numbering of sites and slots.
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -8,7 +9,6 @@
 static struct fizz_module *modules;
 static bool numbered;
 
-// Modules are ordered by their tables, so that load order cannot change a site's number.
 void __fizz_register(struct fizz_module *module) {
   if (module->version != FIZZ_ABI_VERSION) {
     errno = ENOEXEC;
@@ -20,10 +20,25 @@ void __fizz_register(struct fizz_module *module) {
     return;
   }
   fizz_pin_library(module);
-  struct fizz_module **at = &modules;
-  while (*at && strcmp((*at)->table, module->table) < 0) at = &(*at)->next;
-  module->next = *at;
-  *at = module;
+  module->next = modules;
+  modules = module;
+}
+
+static int compare_tables(const void *a, const void *b) {
+  return strcmp((*(struct fizz_module *const *)a)->table, (*(struct fizz_module *const *)b)->table);
+}
+
+// Modules are ordered by their tables, so that load order cannot change a site's number.
+static void sort_modules(void) {
+  size_t count = 0;
+  for (struct fizz_module *m = modules; m; m = m->next) count++;
+  struct fizz_module **sorted = fizz_map(0, count * sizeof(void *), MAP_PRIVATE);
+  for (size_t i = count; i--; modules = modules->next) sorted[i] = modules;
+  qsort(sorted, count, sizeof(void *), compare_tables);
+  while (count--) {
+    sorted[count]->next = modules;
+    modules = sorted[count];
+  }
 }
 
 static void assign_module(struct state *s, struct fizz_module *module) {
@@ -50,6 +65,7 @@ static void assign_module(struct state *s, struct fizz_module *module) {
 }
 
 void fizz_assign_slots(struct state *s) {
+  sort_modules();
   size_t variables = 0;
   for (struct fizz_module *m = modules; m; m = m->next) variables += m->variable_count;
   s->counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_SHARED);
@@ -69,6 +85,8 @@ bool fizz_is_instrumented(const struct object *object) {
 
 // What the program does while it is not counted belongs to no run.
 void fizz_count(struct state *s, bool counting) {
+  if (s->muted != counting) return;
+  s->muted = !counting;
   uint8_t *from = counting ? s->idle_counters : s->counters;
   uint8_t *to = counting ? s->counters : s->idle_counters;
   for (struct fizz_module *m = modules; m; m = m->next)

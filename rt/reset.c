@@ -1,5 +1,6 @@
 // Puts the program's globals, and the library state that it uses, back as they were before main.
 #include <errno.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,12 +20,14 @@ enum {
 extern uint8_t __data_start[], _edata[], _end[];
 
 // The pages from `first` to `last` are read-only until written. The ends around them are copied.
-// A read system call would fail on such a page. So in a program that reads, they are instead its
+// A read system call would fail on such a page. So in a program that takes bytes, they are its
 // longest stretch of zeros, and are dropped after each run.
 struct snapshot {
   uint8_t *copy, *first, *last;
   uint32_t written_count, runs;
   bool dropped;
+  uint8_t *locals, *locals_copy;  // a harness's thread-local variables
+  size_t locals_size;
   uint8_t *written[];
 };
 
@@ -53,12 +56,25 @@ static void find_zeros(void) {
   }
 }
 
+// The first object is the executable.
+static int copy_thread_locals(struct dl_phdr_info *info, size_t size, void *unused) {
+  for (int i = 0; i < info->dlpi_phnum; i++)
+    if (info->dlpi_phdr[i].p_type == PT_TLS && info->dlpi_tls_data)
+      snapshot->locals_size = info->dlpi_phdr[i].p_memsz;
+  if (!snapshot->locals_size) return 1;
+  snapshot->locals = info->dlpi_tls_data;
+  snapshot->locals_copy = fizz_map(0, snapshot->locals_size, MAP_PRIVATE);
+  memcpy(snapshot->locals_copy, snapshot->locals, snapshot->locals_size);
+  return 1;
+}
+
 void fizz_snapshot(const struct state *s) {
   size_t size = _end - __data_start;
   snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
   snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
   snapshot->first = snapshot->last = _end;
-  snapshot->dropped = reads_file(s);
+  snapshot->dropped = s->setup.source != FIZZ_NONDET;
+  if (s->restores) dl_iterate_phdr(copy_thread_locals, NULL);
   if (snapshot->dropped) {
     find_zeros();
   } else if (size > COPIED_BYTES) {
@@ -99,6 +115,7 @@ void fizz_restore(struct state *s) {
     else if (++saved->runs == RUNS_PER_EPOCH)
       protect_pages();
   }
+  if (saved->locals) memcpy(saved->locals, saved->locals_copy, saved->locals_size);
 #ifdef __i386__
   // Calling a floating-point function as if it returned int leaves its result on the x87's stack.
   __asm__ volatile("emms");

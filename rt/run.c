@@ -83,14 +83,22 @@ static void report(struct state *s) {
   s->progress.output_bytes = (to - s->region->output + 7) & ~7;
 }
 
+static uint32_t hash_ending(const struct fizz_result *result) {
+  return mix(mix(result->address + mix(result->address >> 32)) +
+             (result->ending << 8 | result->signal));
+}
+
+bool fizz_ending_is_known(const struct state *s) {
+  uint32_t hash = hash_ending(&s->run.result);
+  return s->region->endings[(hash >> 3) % FIZZ_ENDING_BYTES] >> (hash & 7) & 1;
+}
+
 static bool is_new_ending(struct state *s) {
   const struct fizz_result *result = &s->run.result;
   if (result->ending == FIZZ_NORMAL || result->ending == FIZZ_VIOLATION) return false;
   // The server wants every timeout, because it costs so much.
   if (result->ending == FIZZ_TIMEOUT) return true;
-  return first_sight(s->region->endings, FIZZ_ENDING_BYTES,
-                     mix(mix(result->address + mix(result->address >> 32)) +
-                         (result->ending << 8 | result->signal)));
+  return first_sight(s->region->endings, FIZZ_ENDING_BYTES, hash_ending(result));
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter

@@ -111,7 +111,7 @@ struct state {
   struct touched_chunk *touched;
   uint32_t touched_count;
 
-  bool worker, sees_access, checking_leaks;
+  bool worker, restores, muted, sees_access, checking_leaks;
   uint32_t runs_here;  // of a harness
   uintptr_t stack;     // its lowest address
   uint64_t data_bytes, limited_to, unasked_bytes;
@@ -204,6 +204,7 @@ struct fizz_input fizz_input_at(const struct state *s, uint32_t index);
 void fizz_begin_run(struct state *s);
 void fizz_finish_run(struct state *s);
 void fizz_repeat_run(struct state *s);
+bool fizz_ending_is_known(const struct state *s);
 
 // endings.c
 void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint64_t place);
@@ -241,6 +242,7 @@ void fizz_note_streams(void);
 bool fizz_restore_streams(const struct state *s);
 
 // heap.c
+extern bool fizz_allocated_early;  // the program holds blocks from before its first run
 void fizz_reserve_heap(struct state *s);
 void fizz_drop_heap(struct state *s);
 

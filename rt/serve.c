@@ -23,6 +23,8 @@ enum {
   STACK_HINT = 0x58000000,
   // Workers that die one after another without running anything.
   MOST_IDLE_DEATHS = 3,
+  // A new worker, with its page faults, costs about this much.
+  WORKER_STEPS = 300000,
 };
 
 struct state *fizz_state;
@@ -97,10 +99,14 @@ static __attribute__((noinline)) void execute_and_reset(struct state *s) {
 }
 
 static _Noreturn void serve_in_process(struct state *s) {
+  s->restores = s->setup.restorable && !fizz_allocated_early;
+  fizz_note_streams();
+  if (s->restores || reads_file(s)) fizz_snapshot(s);
   for (uint32_t idle_deaths = 0, runs = 0; !become_worker(s); runs = s->runs) {
     idle_deaths = s->runs == runs ? idle_deaths + 1 : 0;
     if (idle_deaths == MOST_IDLE_DEATHS) _exit(2);
     if (!s->running) continue;
+    s->progress.steps += WORKER_STEPS;
     enum fizz_ending ending = s->run.result.ending;
     if (s->suspect && ending != FIZZ_NORMAL && ending != FIZZ_VIOLATION)
       fizz_repeat_run(s);
@@ -108,8 +114,7 @@ static _Noreturn void serve_in_process(struct state *s) {
       fizz_finish_run(s);
   }
   if (s->setup.source == FIZZ_HARNESS) serve(s, fizz_run_harness_in_process);
-  fizz_note_streams();
-  fizz_snapshot(s);
+  if (!reads_file(s)) fizz_snapshot(s);  // this kind protects pages, which only a worker may
   serve(s, execute_and_reset);
 }
 

@@ -107,6 +107,7 @@ struct fizz_setup {
   uint32_t source;
   uint32_t initialize_late;  // LLVMFuzzerInitialize starts threads, so each child calls it
   uint32_t locks;            // a run that is cut short may hold a lock
+  uint32_t restorable;       // a harness whose state is all in its globals and its heap
   uint32_t opens;            // the program may open or close files
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
   uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
@@ -174,7 +175,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[978];
+  uint32_t header_seal, reserved[977];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -14,10 +14,10 @@ import (
 
 // Setup tells a starting target how to work; see struct fizz_setup.
 type Setup struct {
-	Describe, InProcess, Resettable, Quiet bool
-	InitializeLate, Locks, Opens           bool
-	Source                                 trace.Source
-	Sanitizer                              Code
+	Describe, InProcess, Resettable, Quiet   bool
+	InitializeLate, Locks, Restorable, Opens bool
+	Source                                   trace.Source
+	Sanitizer                                Code
 	// Libraries are loaded before the first run. Unless there are MaxLibraries of them, a run that
 	// loads another ends the target; see NewLibrary.
 	Libraries []string
@@ -49,6 +49,7 @@ func (r *Region) WriteSetup(s Setup) {
 		source:          C.uint32_t(s.Source),
 		initialize_late: flag(s.InitializeLate),
 		locks:           flag(s.Locks),
+		restorable:      flag(s.Restorable),
 		opens:           flag(s.Opens),
 		wants_libraries: flag(len(s.Libraries) < MaxLibraries),
 		sanitizer_start: C.uint32_t(s.Sanitizer.Start),

@@ -27,19 +27,23 @@ const bytesPrelude = `#include <fcntl.h>
 #define HARNESS int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 ` + executortest.Prelude
 
-// compile builds a program as a project's own build would, one module at a time.
-func compile(t testing.TB, source string, flags ...string) string {
-	t.Helper()
+func pluginFlag(t testing.TB) string {
 	version, err := exec.Command("clang", "-dumpversion").Output()
 	require.NoError(t, err)
 	major, _, _ := strings.Cut(string(version), ".")
+	return "-fpass-plugin=" + filepath.Join(buildtest.Lib(), "fizz-llvm"+major+".so")
+}
+
+// compile builds a program as a project's own build would, one module at a time.
+func compile(t testing.TB, source string, flags ...string) string {
+	t.Helper()
 	runtime := "libfizzrt64.a"
 	if slices.Contains(flags, "-m32") {
 		runtime = "libfizzrt32.a"
 	}
 	target := filepath.Join(t.TempDir(), "target")
 	out, err := exec.Command("clang", slices.Concat([]string{
-		"-g", "-w", "-fpass-plugin=" + filepath.Join(buildtest.Lib(), "fizz-llvm"+major+".so"), "-o", target,
+		"-g", "-w", pluginFlag(t), "-o", target,
 	}, flags, []string{
 		buildtest.File(t, "program.c", bytesPrelude+source), "-x", "none",
 		filepath.Join(buildtest.Lib(), runtime), "-Wl,--wrap=main",

@@ -30,6 +30,21 @@ func (t *Target) obstacles() []string {
 
 func (t *Target) resettable() bool { return t.Source != trace.Harness && len(t.obstacles()) == 0 }
 
+// These leave no state outside a harness's globals, its thread-local variables and its heap.
+var containable = append(strings.Fields(`_Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj
+	__cxa_guard_acquire __cxa_guard_release __cxa_guard_abort __cxa_atexit __cxa_pure_virtual __dso_handle
+	__gxx_personality_v0 _Unwind_Resume _ZSt9terminatev __cxa_begin_catch`),
+	"a constructor", "a destructor", "a thread-local variable")
+
+// restorable reports whether restoring a harness's variables mends a run that ended early.
+func (t *Target) restorable() bool {
+	return t.Source == trace.Harness && !slices.ContainsFunc(t.Program.Obstacles, func(name string) bool {
+		// C++'s type information is constant, and its helpers that throw only allocate.
+		return !slices.Contains(containable, name) && !strings.HasPrefix(name, "_ZTV") &&
+			!strings.HasPrefix(name, "_ZTI") && !strings.Contains(name, "__throw_")
+	})
+}
+
 func (t *Target) uses(names ...string) bool {
 	return slices.ContainsFunc(t.Program.Obstacles, func(name string) bool { return slices.Contains(names, name) })
 }
@@ -47,6 +62,6 @@ func (t *Target) setup(kind Kind) abi.Setup {
 	return abi.Setup{
 		InProcess: kind == InProcess, Resettable: t.resettable(), Quiet: kind != Spawn, Source: t.Source,
 		InitializeLate: t.initializesLate(), Locks: t.locks(), Opens: !t.resettable() || t.uses(opening...),
-		Sanitizer: t.sanitizer, Libraries: t.libraries,
+		Sanitizer: t.sanitizer, Libraries: t.libraries, Restorable: t.restorable(),
 	}
 }

@@ -87,7 +87,7 @@ func TestStderrKeepsBothEnds(t *testing.T) {
 func TestCutRunIsNotBlamedOnTheNext(t *testing.T) {
 	t.Parallel()
 	for name, source := range map[string]string{
-		"state": `int busy; HARNESS { SHOW(42); assert(!busy++); while (data[0]) {} busy--; return 0; }`,
+		"state": `int busy; HARNESS { SHOW(42); assert(getpid() && !busy++); while (data[0]) {} busy--; return 0; }`,
 		"lock": `pthread_mutex_t m; HARNESS {
 			SHOW(42); pthread_mutex_lock(&m); while (data[0]) {} return pthread_mutex_unlock(&m); }`,
 	} {
@@ -96,6 +96,27 @@ func TestCutRunIsNotBlamedOnTheNext(t *testing.T) {
 			requireEnding(t, e, 1, violation(trace.RecordLimit), nil)
 		})
 	}
+}
+
+func TestEarlyEndRestoresASimpleHarness(t *testing.T) {
+	t.Parallel()
+	e := start(t, loadWith(t, compile(t, `
+		char big[1 << 20]; _Thread_local int mine; int *runs;
+		HARNESS {
+		  if (!runs) runs = calloc(1, sizeof *runs);
+		  SHOW(big[500000]++ + mine++); SHOW(++*runs);
+		  while (data[0] == 'x') {}
+		  if (data[0] == 'c') *(volatile int *)0 = 1;
+		  return big[500000] = mine = 0;
+		}`)), executor.InProcess)
+	var counts []int64
+	for _, r := range run(t, e, texts("-", "x", "-", "-", "c", "-", "c", "-")) {
+		require.Zero(t, shown(r)[0])
+		require.Equal(t, r.Input[0] == 'c', r.Ending == trace.Crash)
+		counts = append(counts, shown(r)[1])
+	}
+	// The first crash runs again in a new process. The second is known, and so is believed.
+	require.Equal(t, []int64{1, 2, 1, 2, 1, 1, 2, 1}, counts)
 }
 
 func TestLargeBlocksCostSteps(t *testing.T) {
