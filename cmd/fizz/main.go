@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+
+	"fizz/server/status"
 )
 
 const version = "0.1.0"
@@ -34,7 +36,7 @@ func main() {
 		os.Exit(statusFindings)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "fizz:", err)
+		fmt.Fprintln(os.Stderr, "fizz:", status.CleanLines(err.Error()))
 		os.Exit(statusFailed)
 	}
 }

@@ -25,7 +25,6 @@ type entry struct {
 	// rank says how little its gain was worth.
 	won    []uint32
 	rank   uint8
-	hinted bool
 	ending trace.Ending
 }
 

@@ -28,6 +28,8 @@ type frontier struct {
 	coverage *coverage.Map
 	// errorDistances is nil unless the search steers towards reach_error.
 	errorDistances []int
+	// prospects is nil unless the search weighs outcomes by the code behind them.
+	prospects *prospects
 	// Of every `searches` sites, the one at `index` is this search's to try first.
 	index, searches uint32
 
@@ -77,6 +79,9 @@ func (f *frontier) handicap(slot uint32) int {
 	if wanted/2%f.searches != f.index {
 		handicap += anothers
 	}
+	if f.prospects != nil {
+		handicap += (bits.Len(maxProspect) - bits.Len32(uint32(f.prospects.behind[wanted]))) / 2
+	}
 	switch {
 	case f.errorDistances == nil:
 		return handicap
@@ -93,6 +98,19 @@ func (f *frontier) share(index, searches int) {
 		return
 	}
 	f.index, f.searches = uint32(index), uint32(searches)
+	f.rerank()
+}
+
+// survey weighs the edges anew, and returns its cost in steps.
+func (f *frontier) survey() uint64 {
+	const blockCost, edgeCost = 10, 100
+	work := f.prospects.survey(f.slots)
+	f.prospects.weigh(f.slots)
+	f.rerank()
+	return uint64(blockCost*work + edgeCost*len(f.slots))
+}
+
+func (f *frontier) rerank() {
 	for i := range f.unsolved {
 		e := &f.unsolved[i]
 		e.rank = e.failures + f.handicap(e.slot)
@@ -112,6 +130,9 @@ func (f *frontier) sweep(now uint64) {
 
 // pick returns the better of two random edges' slots. There must be one.
 func (f *frontier) pick(r *mutate.Random) uint32 {
+	if f.prospects != nil && len(f.prospects.slots) > 0 && !r.OneIn(4) {
+		return f.prospects.pick(r)
+	}
 	a, b := mutate.Pick(r, f.slots), mutate.Pick(r, f.slots)
 	if !f.open(a) || f.open(b) && f.handicap(b) < f.handicap(a) {
 		return b

@@ -23,6 +23,8 @@ const (
 	spareSteps = 2000
 
 	sweepInterval = 32 // batches
+	// Weighing the frontier may take one part in this many of the time.
+	surveyShare = 100
 )
 
 var paddings = []trace.Padding{
@@ -151,6 +153,10 @@ func (s *Search) candidate() *entry {
 func (s *Search) screen(analysis string, padding int, states bool) error {
 	if s.batches++; s.batches%sweepInterval == 0 {
 		s.frontier.sweep(s.cost())
+		if s.frontier.prospects != nil && s.cost() >= s.nextSurvey {
+			cost := s.frontier.survey()
+			s.ownCost, s.nextSurvey = s.ownCost+cost, s.cost()+surveyShare*cost
+		}
 		if s.options.Share != nil {
 			s.frontier.share(s.options.Share())
 		}
@@ -163,13 +169,14 @@ func (s *Search) screen(analysis string, padding int, states bool) error {
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
-	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+s.spareSteps())
+	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+s.spare())
 	return s.engine.Run(&b, nil)
 }
 
-func (s *Search) spareSteps() uint64 {
-	if s.untyped() {
-		return uint64(mutate.T("spare", 50_000)) + s.engine.RunCost()
+// spare is what a mutant may take beyond its parent's allowance.
+func (s *Search) spare() uint64 {
+	if s.untyped() { // one byte more can start a whole decoder
+		return 2*spareSteps + s.engine.RunCost()
 	}
 	return spareSteps + s.engine.RunCost()
 }

@@ -30,13 +30,14 @@ const (
 	nameHints      = "hints"
 	nameTrimming   = "trimming"
 	nameSpelling   = "spelling"
+	nameProspects  = "prospects"
 	nameCustom     = "custom"
 )
 
 // Techniques lists the names that Options.Without accepts.
 var Techniques = append([]string{
 	nameStates, nameSolver, nameDeepening, nameDistances, nameStructure, nameConstants, namePaddings,
-	nameSteering, nameProlonging, nameHints, nameSpelling, nameTrimming, nameCustom,
+	nameSteering, nameProlonging, nameHints, nameSpelling, nameTrimming, nameProspects, nameCustom,
 }, solver.Techniques...)
 
 // Options configure a search.
@@ -78,19 +79,21 @@ type Search struct {
 	mutator     *mutate.Mutator
 	byteMutator *mutate.ByteMutator
 	finder      hints.Finder
+	editUses    []uint8
 	spellings   map[firstByte]spelling
 
 	corpus    corpus
 	frontier  frontier
 	states    stateQueue
 	cut       cutQueue
-	untrimmed rankedQueue
-	unhinted  rankedQueue
+	untrimmed waiting
+	unhinted  waiting
 	scheduler scheduler
 
 	mutants mutants
 	batches int
-	ownCost uint64
+	// ownCost is the work between runs, in steps.
+	ownCost, nextSurvey uint64
 }
 
 // New returns a search on e, whose coverage map must track distances.
@@ -106,6 +109,7 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 	}
 	if s.untyped() {
 		s.byteMutator = mutate.NewBytes(&s.random, integers, o.Dictionary, o.Limits.Bytes)
+		s.editUses = make([]uint8, 1<<18)
 		s.finder.Longest, s.spellings = o.Limits.Bytes, map[firstByte]spelling{}
 		s.byteMutator.Structural = !s.without[nameStructure]
 	} else {
@@ -117,13 +121,16 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Untyped: s.untyped(), Without: s.without})
 	s.corpus = newCorpus(p.Slots())
 	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
+	if s.untyped() && !s.without[nameProspects] {
+		s.frontier.prospects = newProspects(p, e.Coverage)
+	}
 	s.scheduler.stages = slices.DeleteFunc([]*stage{
 		{name: nameMutation, run: s.mutate, floor: 8},
 		{name: nameSolver, run: s.solve, floor: solverFloor},
 		{name: nameStates, run: s.exploreStates, floor: 3},
 		{name: nameDeepening, run: s.deepen, floor: 1},
-		{name: nameTrimming, run: s.trim, floor: float64(mutate.T("trimfloor", 6))},
-		{name: nameHints, run: s.hint, floor: float64(mutate.T("hintfloor", 3))},
+		{name: nameTrimming, run: s.trim, floor: 6},
+		{name: nameHints, run: s.hint, floor: 3},
 		{name: nameCustom, run: s.mutateByHarness, floor: 16},
 	}, func(each *stage) bool { return s.without[each.name] })
 	e.Observe(s.observe)
@@ -159,11 +166,11 @@ func (s *Search) queue(e *entry, gain *coverage.Gain) {
 		e.rank = 2
 	}
 	if len(gain.Slots) == 0 || s.without[nameTrimming] {
-		s.unhinted.add(e, e.rank)
+		s.unhinted.add(e)
 		return
 	}
 	e.won = slices.Clone(gain.Slots)
-	s.untrimmed.add(e, e.rank)
+	s.untrimmed.add(e)
 }
 
 // cost is the search's clock.

@@ -33,11 +33,18 @@ func run(t *testing.T, source string, executions uint64, o Options, each func(*S
 		o.MaxMemory = 1 << 30
 	}
 	var s *Search
+	imports := o.Imports
 	o.Imports = func() [][]byte {
 		if each != nil {
 			each(s)
 		}
-		return nil
+		if imports == nil {
+			return nil
+		}
+		return imports()
+	}
+	if o.Source, o.CustomMutator = target.Source, target.CustomMutator; o.Source.Untyped() {
+		o.Limits.Bytes = 4096
 	}
 	s = New(e, target.Program, o)
 	e.Observe(func(_ string, r *trace.Result, _ *coverage.Gain) error {

@@ -9,9 +9,11 @@ import (
 
 const (
 	longestWord = 32
+	// A trace is cut off this many records after the first byte of the word.
+	wordRecords = 8 * longestWord
 	// Each word costs a traced run for each byte, so one input's hints spell only a few.
-	wordsPerInput = 16
-	maxSpellings  = 1 << 16
+	spellingRecords = 8000
+	maxSpellings    = 1 << 16
 )
 
 // firstByte is a comparison and a byte that matches it.
@@ -29,7 +31,7 @@ type spelling struct {
 // spell turns the edits that match one byte into edits that match the whole word, where a program
 // tests a word byte by byte. Once each of those tests is covered, nothing else rewards half a word.
 func (s *Search) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([]hints.Edit, error) {
-	left := wordsPerInput
+	left := spellingRecords
 	for _, e := range edits {
 		if !e.Word || len(e.With) != 1 || e.Size != 1 {
 			continue
@@ -37,8 +39,10 @@ func (s *Search) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([
 		key := firstByte{e.Record.ID, e.With[0]}
 		known := s.spellings[key]
 		// A try fails when the byte only looked like the operand, so there are more, ever rarer.
-		if left > 0 && len(s.spellings) < maxSpellings && s.random.OneIn(1<<min(known.tries, 16)) {
-			left--
+		if e.Record.Index < left && len(s.spellings) < maxSpellings && s.random.OneIn(1<<min(known.tries, 16)) {
+			left -= e.Record.Index + wordRecords
+			limits := limits
+			limits.Records = min(limits.Records, e.Record.Index+wordRecords)
 			word, err := s.spellAt(input, e.At, key, limits)
 			if err != nil {
 				return nil, err

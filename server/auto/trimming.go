@@ -4,56 +4,114 @@ import (
 	"slices"
 
 	"fizz/server/coverage"
-	"fizz/server/mutate"
 	"fizz/server/trace"
 )
 
-// trimmingCost bounds the runs that shorten one input.
-const trimmingCost = 1_000_000
+const (
+	// Trimming one input may cost this, and a few dozen of its runs.
+	trimmingCost = 1_000_000
+	trimmingRuns = 48
+	// Below this many steps a run is not worth making cheaper.
+	cheapRun = 3000
+	// A batch has this many variants. The first that works makes the rest obsolete.
+	variants = 8
+)
 
-// trim is the stage that removes from an untyped input all that its new slots do not need. What is
-// left runs faster, and a mutation is more likely to hit a byte that matters.
+// trimmer makes one untyped input shorter and cheaper, while it still passes the slots that it won.
+// Its offspring then run faster, and a mutation is more likely to hit a byte that matters.
+type trimmer struct {
+	*Search
+	slots []uint32
+	best  *entry
+	hits  []trace.Hit // of best, once it has changed
+	until uint64
+}
+
+// trim is the stage that trims one input, and passes it on for its hints.
 func (s *Search) trim() (bool, error) {
 	e := s.untrimmed.take()
 	if e == nil {
 		return false, nil
 	}
-	best, slots := &entry{Seed: e.Seed, steps: e.steps}, e.won
+	original := *e // the corpus may forget e meanwhile
+	t := trimmer{Search: s, slots: e.won, best: &original}
 	e.won = nil
-	var hits []trace.Hit
-	b := trace.Batch{Limits: s.options.Limits, Mode: trace.Screen, AllHits: true, Watch: s.watch(false), Analysis: nameTrimming}
-	b.Limits.Steps = min(b.Limits.Steps, e.allowance+spareSteps)
-	until := s.cost() + uint64(mutate.T("trimcost", trimmingCost)) + 32*(e.cost()+s.engine.RunCost())
-	// Each batch tries several cuts of one size, from the end backwards, and takes those in a row that work.
-	const cuts = 8
-	for size := (len(best.Input) + 1) / 2; size > 0; size /= 2 {
-		for end := len(best.Input); end >= size && s.cost() < until; {
-			s.mutants.reset()
-			for at := end - size; at >= 0 && len(s.mutants.ends) < cuts; at -= size {
-				s.mutants.buffer = append(append(s.mutants.buffer, best.Input[:at]...), best.Input[at+size:]...)
-				s.mutants.end()
-			}
-			b.Inputs = s.mutants.list()
-			tried := len(b.Inputs)
-			err := s.engine.Run(&b, func(i int, r *trace.Result) bool {
-				if r.Ending != trace.Normal && r.Ending != e.ending || !passesAll(r.Hits, slots) {
-					return true
-				}
-				best, hits, tried = s.newEntry(r), append(hits[:0], r.Hits...), i+1
-				return false
-			})
-			if end -= tried * size; err != nil {
-				return true, err
-			}
+	for _, pass := range []func() error{t.cheapen, t.shorten} {
+		t.until = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
+		if err := pass(); err != nil {
+			return true, err
 		}
 	}
-	if hits != nil {
-		best.rank = e.rank
-		s.corpus.addCovering(best, hits, &coverage.Gain{})
-		e = best
+	if t.hits != nil {
+		t.best.rank = e.rank
+		e = t.best
+		s.corpus.addCovering(e, t.hits, &coverage.Gain{})
 	}
-	s.unhinted.add(e, e.rank)
+	s.unhinted.add(e)
 	return true, nil
+}
+
+// cheapen lowers bytes in search of the sizes and counts that make the run long.
+func (t *trimmer) cheapen() error {
+	for at := 0; at < len(t.best.Input) && t.best.steps > cheapRun && t.cost() < t.until; {
+		t.mutants.reset()
+		var places []int
+		for ; at < len(t.best.Input) && len(places) < variants; at++ {
+			if b := t.best.Input[at]; b > 0 {
+				places = append(places, at)
+				t.mutants.buffer = append(t.mutants.buffer, t.best.Input...)
+				t.mutants.buffer[len(t.mutants.buffer)-len(t.best.Input)+at] = b / 8
+				t.mutants.end()
+			}
+		}
+		taken, err := t.try(t.best.steps * 3 / 4)
+		if err != nil {
+			return err
+		}
+		if taken >= 0 {
+			at = places[taken]
+		}
+	}
+	return nil
+}
+
+// shorten cuts out ever smaller blocks, from the end backwards.
+func (t *trimmer) shorten() error {
+	for size := (len(t.best.Input) + 1) / 2; size > 0; size /= 2 {
+		for end := len(t.best.Input); end >= size && t.cost() < t.until; {
+			t.mutants.reset()
+			for at := end - size; at >= 0 && len(t.mutants.ends) < variants; at -= size {
+				t.mutants.buffer = append(append(t.mutants.buffer, t.best.Input[:at]...), t.best.Input[at+size:]...)
+				t.mutants.end()
+			}
+			taken, err := t.try(t.best.steps + t.best.steps/8 + 16)
+			if err != nil {
+				return err
+			}
+			if taken < 0 {
+				taken = len(t.mutants.ends) - 1
+			}
+			end -= (taken + 1) * size
+		}
+	}
+	return nil
+}
+
+// try takes the first of the mutants that works within the steps, and returns its index or -1.
+func (t *trimmer) try(steps uint64) (taken int, err error) {
+	b := trace.Batch{
+		Inputs: t.mutants.list(), Limits: t.options.Limits, Mode: trace.Screen, AllHits: true, Watch: t.watch(false),
+		Analysis: nameTrimming,
+	}
+	b.Limits.Steps, taken = min(b.Limits.Steps, steps), -1
+	err = t.engine.Run(&b, func(i int, r *trace.Result) bool {
+		if r.Steps > steps || r.Ending != trace.Normal && r.Ending != t.best.ending || !passesAll(r.Hits, t.slots) {
+			return true
+		}
+		t.best, t.hits, taken = t.newEntry(r), append(t.hits[:0], r.Hits...), i
+		return false
+	})
+	return taken, err
 }
 
 // passesAll needs both lists in ascending order.

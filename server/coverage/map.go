@@ -54,7 +54,9 @@ func New(p *program.Program, distances bool) *Map {
 	for slot := range uint32(n) {
 		site := &p.Sites[p.SiteOf(slot)]
 		avoidsFault := site.Role == abi.Fault && slot&1 == 1
-		if distances && site.Operands != trace.NoOperands && !site.Pointers && !avoidsFault {
+		// In a parser, the order of two pointers is a check of a length.
+		measurable := !site.Pointers || !p.Verifier && site.Predicate > trace.NotEqual
+		if distances && site.Operands != trace.NoOperands && measurable && !avoidsFault {
 			m.guide.Closest[slot], m.guide.Watch[slot] = math.MaxUint64, WatchFresh
 		}
 	}

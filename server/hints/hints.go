@@ -19,15 +19,23 @@ const (
 	maxPlaces = 6
 )
 
+// Record is a comparison and its place in the trace.
+type Record struct {
+	trace.Record
+	Index int
+}
+
 // Edit replaces Size bytes at an offset.
 type Edit struct {
 	At, Size int
 	With     []byte
 	// Record is the comparison that it should flip.
-	Record *trace.Record
+	Record *Record
 	// Sure says that the operand was found at one place only, and Word that With is what the
 	// comparison looks for, so that it may do elsewhere too.
 	Sure, Word bool
+	// Relative says that it rests on the difference of the operands alone, as suits pointers.
+	Relative bool
 }
 
 // Apply appends the edited input to buffer.
@@ -55,27 +63,31 @@ type Finder struct {
 	input []byte
 	// places lists, for each byte, where the input has it.
 	places   [256][]int32
-	counts   map[trace.ID]int
+	counts   [1 << 14]uint8 // by a hash of the instruction
 	proposed map[uint64]bool
-	records  []trace.Record
+	taken    []bool
+	records  []Record
 	edits    []Edit
 	text     []byte
-	record   *trace.Record
+	record   *Record
 }
 
 // Edits returns the edits for a traced run, valid until the next call.
 func (f *Finder) Edits(r *trace.Result) []Edit {
 	f.reset(r.Input)
+	f.taken = append(f.taken[:0], make([]bool, len(r.Records))...)
 	for _, backward := range []bool{true, false} {
-		clear(f.counts)
+		clear(f.counts[:])
 		for i := range r.Records {
 			if backward {
 				i = len(r.Records) - 1 - i
 			}
-			if rec := &r.Records[i]; rec.Operands != trace.NoOperands {
-				if f.counts[rec.ID]++; f.counts[rec.ID] <= evaluations {
-					f.records = append(f.records, *rec)
-				}
+			rec := &r.Records[i]
+			count := &f.counts[(uint64(rec.Site)<<32|uint64(rec.Context))*prime>>50]
+			// What the backward pass has taken, the forward pass need not.
+			if *count < evaluations && rec.Operands != trace.NoOperands && !f.taken[i] {
+				*count, f.taken[i] = *count+1, true
+				f.records = append(f.records, Record{*rec, i})
 			}
 		}
 	}
@@ -87,8 +99,8 @@ func (f *Finder) Edits(r *trace.Result) []Edit {
 }
 
 func (f *Finder) reset(input []byte) {
-	if f.counts == nil {
-		f.counts, f.proposed = map[trace.ID]int{}, map[uint64]bool{}
+	if f.proposed == nil {
+		f.proposed = map[uint64]bool{}
 	}
 	clear(f.proposed)
 	f.input, f.records, f.edits, f.text = input, f.records[:0], f.edits[:0], f.text[:0]
@@ -101,15 +113,21 @@ func (f *Finder) reset(input []byte) {
 }
 
 func (f *Finder) flip(r *trace.Result) {
-	switch rec := f.record; rec.Operands {
+	switch rec := &f.record.Record; rec.Operands {
 	case trace.Buffers:
 		left, right := r.Wide(rec)
 		f.replaceText(left, right)
 		f.replaceText(right, left)
 	case trace.Signed, trace.Unsigned:
 		step := stepToFlip(rec)
-		f.replaceInteger(rec.Left, rec.Right+step)
-		f.replaceInteger(rec.Right, rec.Left-step)
+		found := f.replaceInteger(rec.Left, rec.Right+step)
+		if found = f.replaceInteger(rec.Right, rec.Left-step) || found; !found {
+			f.shift(rec.Left, rec.Right+step)
+			f.shift(rec.Right, rec.Left-step)
+		}
+		if !found && rec.Predicate > trace.NotEqual {
+			f.fit(int64(rec.Left - rec.Right - step))
+		}
 	case trace.Single:
 		f.replaceField(rec.Left, rec.Right+stepToFlip(rec), 4)
 	case trace.Double:
@@ -138,14 +156,14 @@ func fits(x uint64, size int) bool {
 	return high <= 1 || high == ^uint64(0)>>(8*size-1) || size < 4 && high == 0xffffffff>>(8*size-1)
 }
 
-func (f *Finder) replaceInteger(own, wanted uint64) {
+func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
 	if own == wanted {
-		return
+		return false
 	}
 	// A wider field has the same low bytes, so the narrowest that holds both numbers is enough.
 	for _, size := range []int{1, 2, 3, 4, 8} {
 		if fits(own, size) && fits(wanted, size) {
-			if f.replaceField(own, wanted, size) || size == 1 || size == 8 {
+			if found = f.replaceField(own, wanted, size); found || size == 1 || size == 8 {
 				break
 			}
 		}
@@ -159,6 +177,7 @@ func (f *Finder) replaceInteger(own, wanted uint64) {
 	if own == uint64(len(f.input)) {
 		f.resize(wanted)
 	}
+	return found
 }
 
 func (f *Finder) replaceField(own, wanted uint64, size int) (found bool) {
@@ -177,9 +196,9 @@ func (f *Finder) replaceField(own, wanted uint64, size int) (found bool) {
 // resize takes the operand for the input's length.
 func (f *Finder) resize(length uint64) {
 	if n := len(f.input); length < uint64(n) {
-		f.add(Edit{At: int(length), Size: n - int(length)})
+		f.add(Edit{At: int(length), Size: n - int(length), Relative: true})
 	} else if length <= uint64(f.Longest) {
-		f.add(Edit{At: n, With: make([]byte, int(length)-n)})
+		f.add(Edit{At: n, With: make([]byte, int(length)-n), Relative: true})
 	}
 }
 
@@ -224,7 +243,7 @@ func (f *Finder) find(old []byte, found []int) []int {
 func (f *Finder) replace(old, with []byte) bool {
 	var room [maxPlaces]int
 	places := f.find(old, room[:0])
-	rec := f.record
+	rec := &f.record.Record
 	matches := rec.Operands == trace.Buffers || rec.Predicate <= trace.NotEqual && stepToFlip(rec) == 0
 	for _, at := range places {
 		f.add(Edit{At: at, Size: len(old), With: with, Sure: len(places) == 1, Word: matches})
@@ -244,5 +263,6 @@ func (f *Finder) add(e Edit) {
 	f.text = append(f.text, e.With...)
 	f.edits = append(f.edits, Edit{
 		At: e.At, Size: e.Size, With: f.text[len(f.text)-len(e.With):], Record: f.record, Sure: e.Sure, Word: e.Word,
+		Relative: e.Relative,
 	})
 }

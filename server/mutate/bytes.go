@@ -34,8 +34,8 @@ func (m *ByteMutator) Append(buffer []byte, seed, donor *Seed) []byte {
 	start, r := len(buffer), m.random
 	// The mutant is changed in the buffer's spare room, unless it outgrows that.
 	input := append(buffer, seed.Input...)[start:]
-	for n := 1 + r.Skewed(min(len(input)/2+2, T("stack", 16))); n > 0; n-- {
-		if len(input) == 0 || m.Structural && r.Below(100) < T("resize", 40) {
+	for n := 1 + r.Skewed(min(len(input)/2+2, 16)); n > 0; n-- {
+		if len(input) == 0 || m.Structural && r.Below(5) < 2 {
 			input = m.resize(input, donor.Input)
 		} else {
 			m.change(input, donor.Input)
@@ -46,7 +46,7 @@ func (m *ByteMutator) Append(buffer []byte, seed, donor *Seed) []byte {
 
 // place picks one of n places, often a late one: a parser tends to stop at what it read last.
 func (m *ByteMutator) place(n int) int {
-	if m.random.OneIn(T("late", 4)) {
+	if m.random.OneIn(4) {
 		return n - 1 - m.random.Skewed(n)
 	}
 	return m.random.Below(n)
@@ -140,7 +140,7 @@ func (m *ByteMutator) fill(stretch, input []byte) {
 // resize adds or removes bytes. An input about doubles at most, since longer ones are slower for good.
 func (m *ByteMutator) resize(input, donor []byte) []byte {
 	r := m.random
-	at, room := m.place(len(input)+1), len(input)+T("room", 64)
+	at, room := m.place(len(input)+1), len(input)+64
 	if r.OneIn(64) {
 		room = m.longest
 	}
