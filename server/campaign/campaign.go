@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -24,6 +25,8 @@ var (
 	errErrorReached = errors.New("reach_error was reached")
 	errFinding      = errors.New("there is a new finding")
 )
+
+const maxReloads = 256
 
 type stopReason struct {
 	cause error
@@ -84,7 +87,8 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 		ctx, cancel = context.WithDeadline(ctx, start.Add(o.Time-o.finishingTime()))
 		defer cancel()
 	}
-	for before := (*campaign)(nil); ; {
+	var before *campaign
+	for range maxReloads {
 		if o.MaxExecs > 0 {
 			o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
 		}
@@ -101,14 +105,12 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if len(target.Program.Sites) == len(c.target.Program.Sites) {
-			return nil, errors.New("the target loads an instrumented library that fizz cannot load at its start; " +
-				"keep the library's file in place, or build it without fizz-cc")
-		}
 		if o.MaxExecs > 0 {
 			o.MaxExecs -= min(summary.Executions-c.history.Executions, o.MaxExecs-1)
 		}
 	}
+	return nil, fmt.Errorf("the target loaded another instrumented library %d times, and each makes fizz start over; "+
+		"have it load them at its start, or build them without fizz-cc", maxReloads)
 }
 
 // run returns a summary with executor.ErrNewLibrary too. before is the campaign that ended so, if any.

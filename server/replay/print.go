@@ -100,7 +100,7 @@ func (o *Outcome) ending() string {
 	case trace.Timeout:
 		return fmt.Sprintf("at the time limit of %v; --run-time raises it", o.Time)
 	}
-	if o.Limit == trace.NoLimit {
+	if o.Lost {
 		return "without a report: the target damaged what it shares with fizz"
 	}
 	return "when it asked for more values than the input has"

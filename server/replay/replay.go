@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,6 +21,9 @@ const (
 	defaultTime = 10 * time.Second
 	hangTime    = time.Second
 )
+
+// maxReloads bounds the libraries that one input may bring in.
+const maxReloads = 256
 
 // Options say what to run.
 type Options struct {
@@ -94,14 +96,14 @@ func (p *Player) limits(limit time.Duration) trace.Limits {
 
 // Play runs one input. The error is a corpus.BadInput if only this one cannot be used.
 func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
-	for {
+	for reloads := 0; ; reloads++ {
 		outcome, err := p.play(e)
-		if !errors.Is(err, executor.ErrNewLibrary) {
+		if !errors.Is(err, executor.ErrNewLibrary) || reloads == maxReloads {
 			return outcome, err
 		}
-		target, reloadErr := p.target.Reload(ctx)
-		if reloadErr != nil || len(target.Program.Sites) == len(p.target.Program.Sites) {
-			return nil, fmt.Errorf("cannot run %s: %w", e.Name, cmp.Or(reloadErr, err))
+		target, err := p.target.Reload(ctx)
+		if err != nil {
+			return nil, err
 		}
 		if err := p.use(ctx, target); err != nil {
 			return nil, err

@@ -55,9 +55,10 @@ func (b *Bug) Same(other *Bug) bool {
 
 // symptom is what any executor tells of a bug. Only a new process tells which bug it is.
 type symptom struct {
-	kind    string
-	signal  int
-	address uint64 // for KindError, the site
+	kind     string
+	signal   int
+	address  uint64 // for KindError, the site
+	overflow bool
 }
 
 func symptomsOf(p *program.Program, r *trace.Result) (symptoms []symptom) {
@@ -73,7 +74,7 @@ func symptomsOf(p *program.Program, r *trace.Result) (symptoms []symptom) {
 	case r.Ending == trace.Aborted && !p.Verifier: // a task aborts when an assumption fails
 		s.kind = KindAbort
 	case r.Ending == trace.Crash:
-		s.kind, s.signal = KindSignal, r.Signal
+		s.kind, s.signal, s.overflow = KindSignal, r.Signal, r.Overflow
 	case r.Ending == trace.Sanitized:
 		s.kind = KindSanitizer
 	case r.Ending == trace.Timeout:
@@ -107,7 +108,7 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 				b.Stack = stack{at}.describe()
 			}
 		default:
-			b.blame(calls, resolve, r, stderr)
+			b.blame(calls, r, stderr)
 		}
 		bugs = append(bugs, b)
 	}
@@ -115,17 +116,13 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 }
 
 // blame describes a run's bad ending.
-func (b *Bug) blame(calls stack, resolve Resolver, r *trace.Result, stderr []byte) {
+func (b *Bug) blame(calls stack, r *trace.Result, stderr []byte) {
 	if b.Kind == KindSignal {
 		b.Signal = unix.SignalName(syscall.Signal(r.Signal))
 	}
 	if b.Kind == KindSanitizer {
-		var reported stack
-		// A leak is noticed far from where it was made.
-		if b.Detail, reported = readReport(stderr, resolve); b.Detail == detailLeak || !slices.ContainsFunc(calls, isOwn) {
-			calls = reported
-		}
-	} else if overflowed(r) {
+		b.Detail = reportedError(stderr)
+	} else if r.Overflow {
 		b.Detail = detailOverflow
 	}
 	b.Stack = calls.describe()
@@ -147,7 +144,10 @@ func (b *Bug) blame(calls stack, resolve Resolver, r *trace.Result, stderr []byt
 		return
 	}
 	b.place(calls[i])
-	b.fixed = b.Kind != KindSanitizer && b.Detail == "" && calls[i].At == calls[0].At
+	// The runtime's address is that of the first frame in the program's own files.
+	b.fixed = r.Address != 0 && !slices.ContainsFunc(calls[:i], func(f symbols.Frame) bool {
+		return f.At != calls[i].At && !systemLibrary.MatchString(f.At.Object)
+	})
 }
 
 // place names the bug. It prefers the line to the address, which differs between builds and
@@ -188,5 +188,3 @@ func nameable(text string) string {
 	text = unsafeInName.ReplaceAllString(text, "_")
 	return text[:min(len(text), maxLength)]
 }
-
-func overflowed(r *trace.Result) bool { return r.Signal == int(syscall.SIGSEGV) && len(r.Stack) >= 32 }

@@ -101,6 +101,7 @@ func TestFindingIsDescribed(t *testing.T) {
 func TestOverflowIsNamedByItsCycle(t *testing.T) {
 	overflow := func(top uint64, cycle ...uint64) *triage.Bug {
 		r := ended(trace.Crash, 11, append([]uint64{top}, slices.Repeat(cycle, 30)...)...)
+		r.Overflow = true
 		b := classify(r, "")
 		return &b
 	}
@@ -116,8 +117,7 @@ func TestSanitizerReports(t *testing.T) {
 	for stderr, want := range map[string]string{
 		"==1==ERROR: AddressSanitizer: attempting double-free\nSUMMARY: AddressSanitizer: double-free (t+0x1)": "double-free-my_b.c-9",
 		"a.c:1:2: runtime error: x\nSUMMARY: UndefinedBehaviorSanitizer: signed-integer-overflow a.c:1:2 in":   "signed-integer-overflow-my_b.c-9",
-		leak + "    #0 0x1  (/lib/libc.so.6+0x40) (BuildId: 12)\n    #1 0x2  (/home/target+0x10)\n":            "leak-a.c-7-3",
-		leak + "    #0 0x1 in malloc (/lib/libc.so.6+0x40)\n    #1 0x2 in f(int, int) /my src/x.c:4:5\n":       "leak-x.c-4-5",
+		leak + "SUMMARY: AddressSanitizer: 7 byte(s) leaked":                                                   "leak-my_b.c-9",
 		"the report is lost": "sanitizer-my_b.c-9",
 	} {
 		require.Equal(t, want, classify(ended(trace.Sanitized, 0, inMain), stderr).Name)

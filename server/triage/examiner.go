@@ -35,12 +35,6 @@ func (e *Examiner) Examine(input []byte, limits trace.Limits) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(r.Stack) == 0 && r.Address != 0 {
-		r.Stack = []trace.Frame{{Object: e.target.Path(), Address: r.Address}}
-		if r.Ending != trace.Crash {
-			r.Stack[0].Address-- // a return address is past its call
-		}
-	}
 	stderr := e.Stderr()
 	return &Run{r, stderr, Classify(e.target.Program, e.symbols.Resolve, &r, stderr)}, nil
 }

@@ -133,7 +133,7 @@ func (t *shrinkTask) resembles(r *trace.Result) bool {
 	for i, want := range symptomsOf(t.keeper.program, &t.best.Result) {
 		if t.best.Bugs[i].Same(&t.bug) {
 			return slices.ContainsFunc(symptoms, func(s symptom) bool {
-				return s == want || t.bug.Detail == detailOverflow && s.kind == want.kind && s.signal == want.signal
+				return s == want || t.bug.Detail == detailOverflow && s.kind == want.kind && s.overflow == want.overflow
 			})
 		}
 	}
