@@ -1,9 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"html"
 	"os"
+	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,6 +31,60 @@ func pageText(t *testing.T) string {
 	return html.UnescapeString(markup.ReplaceAllString(fileText(t, "out/report.html"), ""))
 }
 
+func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
+	modem := fileText(t, "../../testdata/report/modem.c")
+	inFolder(t, map[string]string{"modem.c": modem})
+	fizz(t, 1, reportRun+"--max-execs 60000 modem.c")
+	require.NoError(t, os.Rename("modem.c", "moved.c"))
+	text := pageText(t)
+	for _, want := range []string{
+		"baud < 100 never true: closest 104", "modem.c:12 · guards 2 branch outcomes", "case 9 never taken: closest 4",
+		"word[0] == 'a' never true: closest '_'", `strcmp(word, "ATDt") == 0 never true: closest "ATD_"`,
+		"gain >= 2.0f never true: closest 1.5", "int 30", " replay ",
+	} {
+		require.Contains(t, text, want)
+	}
+
+	b := startBrowser(t)
+	b.open("out/report.html", "f0-13")
+	require.Regexp(t, "step % 2.*never reached.*baud < 100.*never true.*104", b.text("#panel"))
+	b.click("#panel section a")
+	require.Regexp(t, `baud < 100.*Closest104.*char .*int 1From.*solver made.*false.*test-suite/test-\d+\.xml`, b.text("#panel"))
+	b.press("n")
+	require.Equal(t, "case 9", b.text("#panel h3"))
+	b.press("k")
+	require.Contains(t, b.text(".chosen"), "case 1:")
+	b.click("#findings summary a")
+	require.Contains(t, b.text(".chosen"), "reach_error();")
+	colour := "getComputedStyle(document.body).backgroundColor"
+	require.NotEqual(t, b.eval(colour), b.eval("document.getElementById('theme').click(), "+colour))
+
+	t.Log("users' text stays text")
+	const evil = `</script></pre><img src=x onerror=alert(1)>`
+	const name = `"><img>'&.c`
+	require.NoError(t, os.WriteFile(name, []byte("\xef\xbb\xbf#include <stdio.h>\r\n#include <string.h>\r\n"+
+		"int main(void) { // \xe9 \u202e <!--\r\n\tchar s[2] = {__VERIFIER_nondet_char(), 0};\r\n"+
+		"\tif (!strcmp(s, \""+evil+"\")) return 1;\r\n"+
+		"\tfputs(\"\\033[2J"+evil+"\", stderr); reach_error();\r\n}"), 0o666))
+	fizz(t, 1, "run --max-execs 2000 --jobs 1 --run-time 1m -o hostile "+name)
+	fizz(t, 0, "report hostile")
+	b.open("hostile/report.html", "")
+	require.Equal(t, []any{0.0, 2.0}, b.eval("[document.images.length, document.scripts.length]"))
+	require.Equal(t, "fizz "+name, b.text("h1"))
+	require.Equal(t, `strcmp(s, "`+evil+`")`, b.text("#panel h3"))
+	require.Equal(t, `int main(void) { // \xe9 \u202e <!--`, b.text("#f0-3 code"))
+	require.Contains(t, b.text("#findings pre"), `\x1b[2J`+evil)
+	require.Empty(t, b.problems)
+
+	t.Log("genhtml agrees with the summary")
+	require.NoError(t, os.Rename("moved.c", "modem.c"))
+	out, err := exec.Command("genhtml", "--branch-coverage", "-o", "html", "out/coverage.info").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.NotContains(t, string(out), "WARNING")
+	c := readSummary(t, "out").Coverage
+	require.Contains(t, string(out), fmt.Sprintf("(%d of %d branches)", c.BranchesCovered, c.Branches))
+}
+
 const belowProgram = "int main(void) {\n  int x = __VERIFIER_nondet_uchar() + 104;\n  if (x < 100) return 1;\n  return 0;\n}\n"
 
 func TestReportFollowsLineMarkersAndKeepsOnlySources(t *testing.T) {
@@ -44,6 +101,28 @@ func TestReportFollowsLineMarkersAndKeepsOnlySources(t *testing.T) {
 	for _, s := range l.Sources {
 		require.NotContains(t, string(s.Text), "top secret")
 	}
+}
+
+func TestReportAfterResume(t *testing.T) {
+	program := "unsigned char __VERIFIER_nondet_uchar(void);\n" + belowProgram
+	inFolder(t, map[string]string{"p.c": program})
+	attempts := func() uint32 {
+		l, err := output.ReadLedger("out")
+		require.NoError(t, err)
+		return l.Sites[0].Outcomes[1].Attempts
+	}
+	fizz(t, 0, reportRun+"--max-execs 20000 p.c")
+	before := attempts()
+	require.NotZero(t, before)
+
+	require.NoError(t, os.WriteFile("p.c", []byte("edited"), 0o666))
+	fizz(t, 0, "fuzz --resume --jobs 1 --max-execs 1 -o out out/target")
+	require.GreaterOrEqual(t, attempts(), before)
+	require.Contains(t, pageText(t), "x < 100 never true: closest 104")
+
+	require.NoError(t, os.WriteFile("p.c", []byte(strings.Replace(program, "104", "130", 1)), 0o666))
+	fizz(t, 0, reportRun+"--resume --max-execs 30000 p.c")
+	require.Contains(t, pageText(t), "x < 100 never true: closest 130")
 }
 
 func TestReportOfOddFolders(t *testing.T) {

@@ -142,7 +142,7 @@ func (c *Code) span(first, last int) Range {
 // precedence is that of a binary operator, and 0 for any other token.
 func (c *Code) precedence(i int) int {
 	word := c.word(i)
-	if len(word) == 1 && strings.Contains("+-*&", word) && !c.endsOperand(i-1) {
+	if len(word) == 1 && strings.ContainsAny(word, "+-*&") && !c.endsOperand(i-1) {
 		return 0
 	}
 	return precedences[word]

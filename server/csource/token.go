@@ -101,7 +101,9 @@ func scan(s string, lineStart bool) (kind Kind, size int) {
 		}
 		return Name, size
 	}
-	for size = min(3, len(s)); size > 1 && !operators[s[:size]]; size-- {
+	size = min(3, len(s))
+	for size > 1 && !operators[s[:size]] {
+		size--
 	}
 	return Punctuation, size
 }

@@ -82,7 +82,7 @@ func place(l *output.Ledger) (sources []*source, sites []*site) {
 func (s *source) renumber() {
 	// A line that markers repeat more often than this is one of a header or a macro.
 	const maxRepeats = 64
-	markers := csource.Markers(s.LedgerSource.Text)
+	markers := csource.Markers(s.Text)
 	if len(markers) == 0 {
 		return
 	}

@@ -25,7 +25,7 @@ static int set_rate(int step) {
 
 int main(void) {
   char word[5] = {0};
-  for (int i = 0; i < 4; i++) word[i] = (char)(__VERIFIER_nondet_char() & ~0x20);
+  for (int i = 0; i < 4; i++) word[i] = (char)(__VERIFIER_nondet_char() & 0x5f);
   if (word[0] == 'a') return 1;
   if (strcmp(word, "ATDt") == 0) return 2;
   if (!strcmp(word, "RATE")) return set_rate(__VERIFIER_nondet_int());
