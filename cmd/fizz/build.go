@@ -44,12 +44,20 @@ func buildCommand(ops *operands) *cli.Command {
 
 func compilerFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "m32", Usage: "build for 32 bits (ILP32)", DisableDefaultText: true},
+		widthFlag(),
 		&cli.StringSliceFlag{Name: "sanitize", Usage: "add sanitizers from the `LIST` address,undefined"},
-		&cli.StringFlag{
-			Name: "clang", Usage: "compile with `PROGRAM`",
-			DefaultText: "$FIZZ_CLANG, or a clang on PATH that fizz has a plugin for",
-		},
+		clangFlag(),
+	}
+}
+
+func widthFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "m32", Usage: "build for 32 bits (ILP32)", DisableDefaultText: true}
+}
+
+func clangFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "clang", Usage: "compile with `PROGRAM`",
+		DefaultText: "$FIZZ_CLANG, or a clang on PATH that fizz has a plugin for",
 	}
 }
 

@@ -1,13 +1,24 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/cc"
+	"fizz/server/doctor"
+	"fizz/server/toolchain"
 )
 
-func ccCommands(*operands) []*cli.Command {
-	return []*cli.Command{wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true)}
+func ccCommands(ops *operands) []*cli.Command {
+	return []*cli.Command{
+		wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
+		flagsCommand(ops), doctorCommand(ops),
+	}
 }
 
 func wrapperCommand(name, compiler string, cxx bool) *cli.Command {
@@ -18,5 +29,79 @@ func wrapperCommand(name, compiler string, cxx bool) *cli.Command {
 		SkipFlagParsing: true,
 		HideHelp:        true,
 		Action:          func(c *cli.Context) error { return cc.Exec(c.Context, c.Args().Slice(), cxx) },
+	}
+}
+
+func flagsCommand(ops *operands) *cli.Command {
+	return &cli.Command{
+		Name:      "flags",
+		Usage:     "print the flags that fizz-cc adds, for a build that cannot change its compiler",
+		UsageText: "fizz flags [flags] [compile|link|shared]",
+		Description: `Without a step, it prints those for compiling and for linking an executable.
+The flags for linking go after the objects and libraries.
+
+Examples:
+   clang program.c $(fizz flags)
+   ./configure CFLAGS="-O2 $(fizz flags compile)" LIBS="$(fizz flags link)"`,
+		Flags: []cli.Flag{widthFlag(), clangFlag()},
+		Action: func(c *cli.Context) error {
+			tools, err := toolchain.FindCompiler(c.Context, c.String("clang"), "")
+			if err != nil {
+				return err
+			}
+			bits := 64
+			if c.Bool("m32") {
+				bits = 32
+			}
+			flags, err := flagsFor(strings.Join(ops.files, " "), tools, bits)
+			if err == nil {
+				fmt.Fprintln(c.App.Writer, shellquote.Join(flags...))
+			}
+			return err
+		},
+	}
+}
+
+func flagsFor(step string, tools *toolchain.Toolchain, bits int) ([]string, error) {
+	switch step {
+	case "compile":
+		return cc.CompileFlags(tools), nil
+	case "link":
+		return cc.ProgramFlags(tools, bits)
+	case "shared":
+		return cc.LibraryFlags(tools, bits)
+	case "":
+		link, err := cc.ProgramFlags(tools, bits)
+		return slices.Concat(cc.CompileFlags(tools), link), err
+	}
+	return nil, fmt.Errorf("unknown step %q; use one of compile, link and shared", step)
+}
+
+func doctorCommand(ops *operands) *cli.Command {
+	return &cli.Command{
+		Name:        "doctor",
+		Usage:       "check that this machine can build and run targets, and say what to install",
+		UsageText:   "fizz doctor [flags]",
+		Description: "Exit status: 0 fizz is usable, though an optional part may be missing; 2 it is not.",
+		Flags:       []cli.Flag{clangFlag()},
+		Action: func(c *cli.Context) error {
+			if len(ops.files) > 0 {
+				return errors.New("fizz doctor takes no file; see fizz doctor --help")
+			}
+			usable, err := doctor.Run(c.Context, c.String("clang"), "", func(check doctor.Check) {
+				verdict, detail := "ok", check.Found
+				if check.Err != nil {
+					verdict, detail = "missing", strings.TrimSpace(check.Err.Error())
+					if check.Required {
+						verdict = "FAILED"
+					}
+				}
+				fmt.Fprintf(c.App.Writer, "%-8s %s: %s\n", verdict, check.Name, strings.ReplaceAll(detail, "\n", "\n\t "))
+			})
+			if err == nil && !usable {
+				return errors.New("this machine cannot build targets yet; mend what failed, then run fizz doctor again")
+			}
+			return err
+		},
 	}
 }
