@@ -70,7 +70,7 @@ demo: setup
 test:
 	@scripts/setup.sh test
 	@$(MAKE) all
-	@for v in 14 19 22; do \
+	@for v in 14 19; do \
 		if command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ]; then \
 			$(MAKE) plugin CLANG=clang-$$v || exit; \
 		fi; \

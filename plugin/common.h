@@ -2,6 +2,7 @@
 #ifndef FIZZ_PLUGIN_COMMON_H
 #define FIZZ_PLUGIN_COMMON_H
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -16,6 +17,15 @@ using namespace llvm;
 // StringRef spells this differently in the LLVM versions that we support.
 inline bool hasPrefix(StringRef text, StringRef prefix) {
   return text.take_front(prefix.size()) == prefix;
+}
+
+// Pointers have a pointee type up to LLVM 14, and may have one up to 16.
+inline PointerType *pointerTo(Type *type) {
+#if LLVM_VERSION_MAJOR < 17
+  return PointerType::getUnqual(type);
+#else
+  return PointerType::getUnqual(type->getContext());
+#endif
 }
 
 // Old C calls functions through casts, when it declares them with odd types.

@@ -23,7 +23,7 @@ class Emitter {
     return added;
   }
 
-  PointerType *pointerType() { return PointerType::getUnqual(builder.getInt8Ty()); }
+  PointerType *pointerType() { return pointerTo(builder.getInt8Ty()); }
   Constant *pointer(Constant *to) { return ConstantExpr::getPointerCast(to, pointerType()); }
   Constant *number(uint64_t value) { return builder.getInt32(value); }
   Constant *data(Constant *value) { return pointer(global(value, true, "data")); }

@@ -20,6 +20,8 @@ constexpr std::pair<const char *, const char *> kRedirects[] = {
     {"strndup", "__fizz_strndup"},
 };
 
+constexpr const char *kOperatorsNew[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
+
 // These keep nothing from one run to the next that the program could see. Output is discarded.
 // The variables among them are copied into the executable, where a reset restores them.
 constexpr const char *kStateless =
@@ -90,6 +92,19 @@ bool isSanitized(const Function &function) {
          function.hasFnAttribute(Attribute::SanitizeThread);
 }
 
+// The C++ library's calls of malloc are not redirected, so the size is announced beforehand.
+void chargeFor(Function &allocator) {
+  for (User *user : allocator.users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->getCalledOperand() != &allocator || call->arg_size() != 1) continue;
+    IRBuilder<> builder(call);
+    Value *size = call->getArgOperand(0);
+    FunctionCallee charge = allocator.getParent()->getOrInsertFunction(
+        "__fizz_charge", builder.getVoidTy(), size->getType());
+    builder.CreateCall(charge, size)->setDoesNotThrow();
+  }
+}
+
 }  // namespace
 
 ResetVerdict judgeReset(const Module &module, bool whole) {
@@ -127,6 +142,8 @@ ResetVerdict judgeReset(const Module &module, bool whole) {
 }
 
 void redirectToRuntime(Module &module, bool whole) {
+  for (const char *name : kOperatorsNew)
+    if (Function *function = module.getFunction(name)) chargeFor(*function);
   for (auto [from, to] : kRedirects) {
     Function *function = module.getFunction(from);
     if (!function || !isRedirected(*function, whole)) continue;

@@ -13,7 +13,7 @@ class Injector {
       : module(module),
         compact(compact),
         builder(module.getContext()),
-        bytePointer(PointerType::getUnqual(builder.getInt8Ty())),
+        bytePointer(pointerTo(builder.getInt8Ty())),
         word(module.getDataLayout().getIntPtrType(module.getContext())),
         rarely(MDBuilder(module.getContext()).createBranchWeights(1, 100)) {}
 
@@ -61,7 +61,7 @@ class Injector {
       return variable;
     };
     if (!mayBeInLibrary(module)) return declare("__fizz_frame", builder.getInt32Ty());
-    Type *address = PointerType::getUnqual(builder.getInt32Ty());
+    Type *address = pointerTo(builder.getInt32Ty());
     GlobalVariable *variable = declare("__fizz_frame_address", address);
     variable->setVisibility(GlobalValue::HiddenVisibility);
     return loadFixed(address, variable);
@@ -179,7 +179,7 @@ class Injector {
       Value *left = site.left;
       if (site.leftIsObject)
         left = unsanitized(builder.CreateLoad(
-            bytePointer, builder.CreatePointerCast(left, PointerType::getUnqual(bytePointer))));
+            bytePointer, builder.CreatePointerCast(left, pointerTo(bytePointer))));
       return callHook("__fizz_hit_buffers",
                       {counter, builder.CreatePointerCast(left, bytePointer),
                        builder.CreatePointerCast(site.right, bytePointer), size});

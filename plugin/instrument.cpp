@@ -74,8 +74,7 @@ void instrumentModule(Module &module) {
   Survey survey(module);
 
   auto &functions = survey.functions;
-  auto repeated =
-      std::stable_partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
+  auto repeated = std::partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
   addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},
                 survey.variables, verdict);
   for (FunctionSites &each : make_range(repeated, functions.end())) {

@@ -22,6 +22,7 @@ static bool load(struct fizz_module *module) {
   return true;
 }
 
+void __fizz_charge(size_t size);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are declarators
 #define DECLARE(result, name, original, parameters, arguments) result __fizz_##name parameters;
 FIZZ_REDIRECTS(DECLARE)
@@ -32,4 +33,5 @@ FIZZ_REDIRECTS(DECLARE)
 const struct fizz_exports __fizz_exports = {.size = sizeof(struct fizz_exports),
                                             .frame = &__fizz_frame,
                                             .load = load,
+                                            .charge = __fizz_charge,
                                             FIZZ_HOOKS(HOOK) FIZZ_REDIRECTS(REDIRECT)};

@@ -72,7 +72,7 @@ func flagsFor(step string, tools *toolchain.Toolchain, bits int) ([]string, erro
 		return cc.LibraryFlags(tools, bits)
 	case "":
 		link, err := cc.ProgramFlags(tools, bits)
-		return slices.Concat(cc.CompileFlags(tools), link), err
+		return cc.Quietly(slices.Concat(cc.CompileFlags(tools), link)), err
 	}
 	return nil, fmt.Errorf("unknown step %q; use one of compile, link and shared", step)
 }

@@ -47,6 +47,7 @@ struct fizz_exports {
   uint32_t *frame;
   // Says whether the runtime keeps the module.
   bool (*load)(struct fizz_module *module);
+  void (*charge)(size_t size);
   FIZZ_HOOKS(FIZZ_HOOK_FIELD)
   FIZZ_REDIRECTS(FIZZ_REDIRECT_FIELD)
 };

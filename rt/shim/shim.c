@@ -19,6 +19,10 @@ void __fizz_register(struct fizz_module *module) {
   __fizz_frame_address = exports->frame;
 }
 
+void __fizz_charge(size_t size) {
+  if (runtime) runtime->charge(size);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators
 #define HOOK(name, parameters, arguments) \
   void __fizz_##name parameters {         \

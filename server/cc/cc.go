@@ -36,7 +36,7 @@ func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cm
 			return nil, err
 		}
 	}
-	args = slices.Concat(quietly(before), args, quietly(after))
+	args = slices.Concat(Quietly(before), args, Quietly(after))
 	if cxx {
 		args = slices.Insert(args, 0, "--driver-mode=g++")
 	}
@@ -75,8 +75,8 @@ func (l *line) linkFlags(tools *toolchain.Toolchain) ([]string, error) {
 	return flags, err
 }
 
-// quietly keeps -Werror from failing on flags that the user did not give.
-func quietly(flags []string) []string {
+// Quietly keeps -Werror from failing on flags that the user did not give.
+func Quietly(flags []string) []string {
 	if len(flags) == 0 {
 		return nil
 	}

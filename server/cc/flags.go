@@ -1,8 +1,6 @@
 package cc
 
 import (
-	"slices"
-
 	"fizz/server/toolchain"
 )
 
@@ -27,12 +25,12 @@ func CompileFlags(t *toolchain.Toolchain) []string {
 // ProgramFlags link an executable with the runtime. They go after its objects and libraries.
 func ProgramFlags(t *toolchain.Toolchain, bits int) ([]string, error) {
 	runtime, err := t.Runtime(bits)
-	return slices.Concat([]string{
+	return append([]string{
 		// Once main is wrapped, only this makes the linker look for it in the user's archives.
 		"-Wl,--wrap=main,--undefined=main",
 		"-Wl,--undefined=__fizz_exports,--export-dynamic-symbol=__fizz_exports",
 		"-Wl,-z,now", // or else each forked run would look up the same symbols
-	}, linkerInput(runtime)), err
+	}, linkerInput(runtime)...), err
 }
 
 // LibraryFlags link a shared library. They go after its objects and libraries.

@@ -52,13 +52,19 @@ func (l *line) read(args []string, depth int) []string {
 			continue
 		}
 		// The file may hold more than a command line can, so it stays a file where possible.
-		if changed := l.read(inner, depth+1); slices.Equal(changed, inner) {
+		if changed := l.read(inner, depth+1); slices.Equal(changed, inner) && isRegular(arg[1:]) {
 			kept = append(kept, arg)
 		} else {
 			kept = append(kept, changed...)
 		}
 	}
 	return kept
+}
+
+// A pipe can be read only once.
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func responseFile(arg string) ([]string, bool) {
@@ -81,6 +87,8 @@ func (l *line) note(arg string) []string {
 		l.noteValue(flag, arg)
 	case arg == "-" || !strings.HasPrefix(arg, "-"):
 		l.noteInput(arg)
+	case arg == "--": // it would make file names of the flags that are added
+		return nil
 	case takesValue.MatchString(arg):
 		l.pending = arg
 	case strings.HasPrefix(arg, "--clang="):

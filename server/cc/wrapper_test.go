@@ -11,7 +11,7 @@ func TestWhatMakesNoCodeIsAsWithClang(t *testing.T) {
 	p := newProject(t, files{"hello.c": hello, "a.h": "int a;"})
 	for _, args := range []string{
 		"", "--version", "-v", "-dumpmachine", "-print-search-dirs", "-print-file-name=libc.so", "-E hello.c",
-		"-dM -E - </dev/null", "-MM hello.c", "-Werror -fsyntax-only hello.c", "missing.c", "hello.c -o",
+		"-dM -E - </dev/null", "-MM hello.c", "-Werror -fsyntax-only hello.c", "-c missing.c", "hello.c -o",
 		"-Werror -x c-header a.h -o a.pch", "-Werror -c hello.c -lm", "-MD -MF - -c hello.c -o hello.o",
 	} {
 		want, wantErr := p.try("clang " + args)
@@ -36,14 +36,15 @@ func TestEveryWayToAProgram(t *testing.T) {
 		"fizz-cc -Werror -S -emit-llvm -O2 hello.c; fizz-cc -Werror hello.ll -o a",
 		"fizz-cc -Werror @plain.rsp; fizz-cc -Werror -r a.o -o b.o; fizz-cc -Werror b.o -o a",
 		"fizz-cc -Werror @outer.rsp",
+		"echo -o a -- hello.c | fizz-cc @/dev/stdin",
 		"fizz-cc -Werror -static -Wl,--fatal-warnings hello.c -o a",
 		"fizz-cc -fPIC -ffunction-sections -Wl,--gc-sections -s hello.c -o a",
 		"fizz-cc -nodefaultlibs hello.c -lc -o a",
 		"fizz-cc -c hello.c; ar rcs libmain.a hello.o; fizz-cc -L. -lmain -o a",
 		"fizz-cc -O2 -flto hello.c -o a",
 		"fizz-cc -O2 -flto=thin -c hello.c; fizz-cc -flto=thin -fuse-ld=gold hello.o -o a",
-		"clang hello.c $(fizz flags) -o a",
-		"clang $(fizz flags compile) -c hello.c; gcc $(fizz flags link) hello.o -o a",
+		"clang -Werror -c hello.c $(fizz flags); clang -Werror hello.o $(fizz flags) -o a",
+		"clang $(fizz flags compile) -c hello.c; gcc hello.o $(fizz flags link) -o a",
 	} {
 		require.Equal(t, "hello\n", p.sh("rm -f a; "+script+"; ./a"), script)
 		require.Equal(t, []string{"main"}, p.branching("a"), script)
