@@ -70,7 +70,7 @@ func (l *line) linkFlags(tools *toolchain.Toolchain) ([]string, error) {
 		flags = append(flags, "-Wl,--undefined="+Harness, "-lm")
 	}
 	if l.noLibraries {
-		flags = append(flags, "-lc")
+		flags = append(flags, "-lgcc", "-lgcc_eh", "-lc") // what the runtime needs
 	}
 	return flags, err
 }
