@@ -70,8 +70,9 @@ func (m *ByteMutator) word() []byte {
 // change alters a non-empty input in place.
 func (m *ByteMutator) change(input, donor []byte) {
 	r := m.random
-	rest := input[m.place(len(input)):]
-	switch r.Below(16) {
+	at := m.place(len(input))
+	rest := input[at:]
+	switch r.Below(18) {
 	case 0, 1:
 		rest[0] ^= 1 << r.Below(8)
 	case 2, 3:
@@ -86,8 +87,14 @@ func (m *ByteMutator) change(input, donor []byte) {
 		copy(rest, m.word())
 	case 13:
 		copy(rest, m.piece(input))
-	case 14:
-		if at := len(input) - len(rest); at < len(donor) && r.OneIn(2) { // the same field of a relative
+	case 14, 15:
+		size := 2 << r.Below(2)
+		if r.OneIn(2) {
+			rest = input[at-at%size:]
+		}
+		m.writeOffset(rest[:min(size, len(rest))], len(input))
+	case 16:
+		if at < len(donor) && r.OneIn(2) { // the same field of a relative
 			copy(rest[:1+r.Skewed(len(rest))], donor[at:])
 		} else if len(donor) > 0 {
 			copy(rest, m.piece(donor))
@@ -108,6 +115,15 @@ func (m *ByteMutator) changeNumber(rest []byte, size int) {
 	copy(bytes[:], field)
 	binary.LittleEndian.PutUint64(bytes[:], m.numbers.newInteger(binary.LittleEndian.Uint64(bytes[:]), 8*len(field)))
 	if copy(field, bytes[:]); bigEndian {
+		slices.Reverse(field)
+	}
+}
+
+// writeOffset makes a field point into the input, or just past it, where more may be added.
+func (m *ByteMutator) writeOffset(field []byte, length int) {
+	var bytes [4]byte
+	binary.LittleEndian.PutUint32(bytes[:], uint32(m.place(length+1)))
+	if copy(field, bytes[:]); m.random.OneIn(2) {
 		slices.Reverse(field)
 	}
 }
