@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	// Everyone answers everyone, so a longer roster is called less often.
 	leastCallInterval = 250 * time.Millisecond
-	intervalPerName   = 10 * time.Millisecond
 	// An instance that misses this many calls in a row is gone.
 	missedCalls = 10
 	maxRoster   = 4096
@@ -36,7 +34,8 @@ type Roster struct {
 }
 
 // Watch keeps a roster until ctx is done. It calls heard, unless nil, for each answer.
-func (c *Conn) Watch(ctx context.Context, service string, heard func(id string)) (*Roster, error) {
+// Everyone answers each call, so the time between calls grows by perName for each instance.
+func (c *Conn) Watch(ctx context.Context, service string, perName time.Duration, heard func(id string)) (*Roster, error) {
 	r := &Roster{missed: map[string]int{}}
 	subject, err := micro.ControlSubject(micro.PingVerb, service, "")
 	if err != nil {
@@ -54,7 +53,7 @@ func (c *Conn) Watch(ctx context.Context, service string, heard func(id string))
 	go func() {
 		defer answers.Unsubscribe() //nolint:errcheck // fails only if the connection is closed
 		for {
-			interval := max(leastCallInterval, time.Duration(r.age())*intervalPerName)
+			interval := max(leastCallInterval, time.Duration(r.age())*perName)
 			_ = c.PublishRequest(subject, answers.Subject, nil) // without a server, all miss the call
 			if !Sleep(ctx, interval) {
 				return

@@ -24,6 +24,8 @@ const (
 	// A member that is leaving gives up on a server that makes no progress for this long.
 	patience     = 5 * time.Second
 	waitInterval = 5 * time.Millisecond
+	// Every member calls every other, and an old roster only makes the division less even.
+	callPerMember = 50 * time.Millisecond
 )
 
 // Worth is why an input is shared. The greater includes the lesser.
@@ -99,7 +101,7 @@ func Join(conn *broker.Conn, o Options) (m *Member, err error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	if m.roster, err = conn.Watch(ctx, m.name, nil); err != nil {
+	if m.roster, err = conn.Watch(ctx, m.name, callPerMember, nil); err != nil {
 		cancel()
 		return nil, err
 	}

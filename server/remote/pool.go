@@ -22,6 +22,8 @@ const (
 	MaxSlots = 4096
 	// A worker that refused or failed is left alone for this long.
 	banTime = 10 * time.Second
+	// A new worker is idle until the next call.
+	callPerWorker = 10 * time.Millisecond
 )
 
 // peer is what a campaign knows of a worker. Pool.mu guards it.
@@ -49,7 +51,7 @@ type Pool struct {
 // NewPool looks for workers until ctx is done. The hash is the target's.
 func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string) (p *Pool, err error) {
 	p = &Pool{conn: conn, target: target, identity: identity(hash), layout: layout(target.Program), peers: map[string]*peer{}}
-	p.roster, err = conn.Watch(ctx, service, func(id string) { p.heard(ctx, id) })
+	p.roster, err = conn.Watch(ctx, service, callPerWorker, func(id string) { p.heard(ctx, id) })
 	return p, err
 }
 

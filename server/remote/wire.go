@@ -12,7 +12,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"fizz/server/abi"
 	"fizz/server/executor"
@@ -98,13 +98,13 @@ func layout(p *program.Program) string {
 // pieceSize leaves room in a message for the headers, and for data that does not compress.
 func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1024), maxPiece)) }
 
-func pack(piece []byte) []byte { return s2.Encode(nil, piece) }
+func pack(piece []byte) []byte { return snappy.Encode(nil, piece) }
 
 func unpack(data []byte) ([]byte, error) {
-	if size, err := s2.DecodedLen(data); err != nil || size > maxPiece {
+	if size, err := snappy.DecodedLen(data); err != nil || size > maxPiece {
 		return nil, errDamaged
 	}
-	piece, err := s2.Decode(nil, data)
+	piece, err := snappy.Decode(nil, data)
 	if err != nil {
 		return nil, errDamaged
 	}

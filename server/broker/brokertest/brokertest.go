@@ -34,7 +34,7 @@ func Start(t testing.TB, address string, args ...string) Server {
 	host, port, _ := strings.Cut(address, ":")
 	s := Server{exec.Command(path, append([]string{"-a", host, "-p", port}, args...)...)}
 	s.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(t, s.Cmd.Start(), "make setup installs nats-server")
+	require.NoError(t, s.Start(), "make setup installs nats-server")
 	t.Cleanup(s.Kill)
 	Await(t, "nats-server listens", func() bool {
 		conn, err := net.Dial("tcp", address)
