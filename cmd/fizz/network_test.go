@@ -141,6 +141,26 @@ func TestWorkersTakeEveryKindOfInput(t *testing.T) {
 	}
 }
 
+func TestWorkerAndCampaignLearnOfALibraryTogether(t *testing.T) {
+	inFolder(t, map[string]string{
+		"late.c": "#include <stdlib.h>\nvoid late(int c) { if (c > 127) abort(); }",
+		"host.c": `#include <dlfcn.h>
+#include <stdio.h>
+int main(void) { if (getchar() > 127) ((void (*)(int))dlsym(dlopen(LATE, RTLD_NOW), "late"))(getchar()); }`,
+	})
+	fizz(t, 0, "cc -shared -fPIC -o late.so late.c")
+	late, err := filepath.Abs("late.so")
+	require.NoError(t, err)
+	fizz(t, 0, fmt.Sprintf("cc -DLATE=%q -o host host.c -ldl", late))
+	address := brokertest.Address(t)
+	startPeer(t, "worker --jobs 1 --connect %s host", address)
+	campaign := startPeer(t, "fuzz host -o out --jobs 0 --time 0 --listen %s", address)
+	awaitSummary(t, "out", "the library's branches", func(s *output.Summary) bool {
+		return s.Coverage.BranchesCovered == 4 && s.Workers == 1
+	})
+	campaign.interrupt(t, 1)
+}
+
 func TestMembersMergeThroughAnotherServer(t *testing.T) {
 	inFolder(t, map[string]string{"a.c": networkProgram})
 	fizz(t, 0, "build -o a a.c")
