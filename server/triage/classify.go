@@ -117,6 +117,10 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 
 // blame describes a run's bad ending.
 func (b *Bug) blame(calls stack, r *trace.Result, stderr []byte) {
+	// An assert in a library goes to the C library, which raises a signal.
+	if b.Kind == KindSignal && slices.ContainsFunc(calls, func(f symbols.Frame) bool { return f.Function == "__assert_fail" }) {
+		b.Kind = KindAssert
+	}
 	if b.Kind == KindSignal {
 		b.Signal = unix.SignalName(syscall.Signal(r.Signal))
 	}
