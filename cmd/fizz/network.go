@@ -91,7 +91,7 @@ func work(c *cli.Context, ops *operands) error {
 		err = worker.Serve(c.Context, conn)
 		conn.Close()
 	}
-	if c.Context.Err() == nil {
+	if c.Err() == nil {
 		return err
 	}
 	fmt.Fprintf(c.App.Writer, "executions  %s\n", humanize.Comma(int64(worker.Executions())))
