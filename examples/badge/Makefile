@@ -1,0 +1,4 @@
+libbadge.a: badge.o
+	$(AR) rcs $@ $^
+
+badge.o: badge.h
