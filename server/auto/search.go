@@ -208,7 +208,7 @@ func (s *Search) takeImports() error {
 	}
 	b := trace.Batch{
 		Inputs: inputs, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
-		MaxPadding: trace.NoPadding, Analysis: "import",
+		MaxPadding: trace.NoPadding, States: s.tracksStates(), Analysis: "import",
 	}
 	b.Limits.Steps = min(b.Limits.Steps, importSteps)
 	return s.engine.Run(&b, nil)

@@ -5,7 +5,6 @@ package paper
 
 import (
 	"cmp"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -126,23 +125,25 @@ func (s *Search) seed() (more bool, err error) {
 	return true, err
 }
 
-// seedBytes starts a new tree from an input of another length, since no analysis changes that.
+// seedBytes starts a new tree from inputs of many lengths, since no analysis changes a length.
 func (s *Search) seedBytes() error {
 	const shortest = 8
-	longest := s.batch.Limits.Bytes
-	lengths := bits.Len(uint(longest/shortest)) + 1
-	input := make([]byte, min(shortest<<(s.seeds%lengths), longest))
-	for i := range input {
-		if s.seeds >= lengths {
-			input[i] = byte(s.random.Uint64())
-		} else if s.padding == trace.Pad85 {
-			input[i] = 85
+	var inputs [][]byte
+	for size, longest := shortest, s.batch.Limits.Bytes; size < 2*longest || inputs == nil; size *= 2 {
+		input := make([]byte, min(size, longest))
+		for i := range input {
+			if s.seeds > 0 {
+				input[i] = byte(s.random.Uint64())
+			} else if s.padding == trace.Pad85 {
+				input[i] = 85
+			}
 		}
+		inputs = append(inputs, input)
 	}
 	s.seeds++
 	s.selector.Clear()
 	s.begin("seed", tree.None)
-	return s.probe([][]byte{input}, nil)
+	return s.probe(inputs, nil)
 }
 
 func (s *Search) runImports() error {
