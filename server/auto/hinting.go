@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fizz/server/hints"
+	"fizz/server/mutate"
 	"fizz/server/trace"
 )
 
@@ -80,7 +81,7 @@ func (s *Search) tryHints(e *entry, visit trace.Visit) error {
 	s.mutants.expect(0, allowance)
 	tried := map[uint64]bool{}
 	for _, variant := range []struct{ plain, coloured []byte }{
-		{input, coloured[:len(input)]},
+		{input, mutate.Pick(&s.random, [][]byte{input, coloured[:len(input)]})}, // colour moves the ends of words
 		{zeroed, coloured},
 		{slices.Concat(input, noise), slices.Concat(coloured[:len(input)], noise)},
 	} {

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strconv"
@@ -14,6 +15,8 @@ type ByteMutator struct {
 	// given are the user's words, and learned those that the program was seen to look for.
 	given   [][]byte
 	learned words
+	formats []format
+	text    []byte
 	longest int
 	// Structural allows the mutations that change an input's length.
 	Structural bool
@@ -111,19 +114,19 @@ func (m *ByteMutator) changeNumber(rest []byte, size int) {
 	if bigEndian {
 		slices.Reverse(field)
 	}
-	var bytes [8]byte
-	copy(bytes[:], field)
-	binary.LittleEndian.PutUint64(bytes[:], m.numbers.newInteger(binary.LittleEndian.Uint64(bytes[:]), 8*len(field)))
-	if copy(field, bytes[:]); bigEndian {
+	var word [8]byte
+	copy(word[:], field)
+	binary.LittleEndian.PutUint64(word[:], m.numbers.newInteger(binary.LittleEndian.Uint64(word[:]), 8*len(field)))
+	if copy(field, word[:]); bigEndian {
 		slices.Reverse(field)
 	}
 }
 
 // writeOffset makes a field point into the input, or just past it, where more may be added.
 func (m *ByteMutator) writeOffset(field []byte, length int) {
-	var bytes [4]byte
-	binary.LittleEndian.PutUint32(bytes[:], uint32(m.place(length+1)))
-	if copy(field, bytes[:]); m.random.OneIn(2) {
+	var word [4]byte
+	binary.LittleEndian.PutUint32(word[:], uint32(m.place(length+1)))
+	if copy(field, word[:]); m.random.OneIn(2) {
 		slices.Reverse(field)
 	}
 }
@@ -160,7 +163,7 @@ func (m *ByteMutator) resize(input, donor []byte) []byte {
 	if r.OneIn(64) {
 		room = m.longest
 	}
-	switch choice := r.Below(16); {
+	switch choice := r.Below(17); {
 	case choice < 4 && len(input) > 0:
 		at = min(at, len(input)-1)
 		return slices.Delete(input, at, at+1+r.Skewed(len(input)-at))
@@ -181,6 +184,11 @@ func (m *ByteMutator) resize(input, donor []byte) []byte {
 		return append(input[:at], rest[:min(len(rest), 4*room)]...)
 	case choice < 14:
 		return slices.Insert(input, at, m.word()...)
+	case choice < 15:
+		if r.OneIn(2) { // at the start of a line
+			at = bytes.LastIndexByte(input[:at], '\n') + 1
+		}
+		return slices.Insert(input, at, m.line()...)
 	default:
 		if r.OneIn(2) {
 			at = len(input)

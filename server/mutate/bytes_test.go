@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"bytes"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -36,4 +37,18 @@ func TestByteMutantsUseGivenAndLearnedWords(t *testing.T) {
 	}
 	require.Contains(t, string(all), "given")
 	require.Contains(t, string(all), "learned")
+}
+
+func TestLinesFitTheirFormat(t *testing.T) {
+	random := Random(1)
+	m := NewBytes(&random, nil, nil, 64)
+	m.LearnFormat("ID:%3lu-%*c %[x-z]%s 100%% %[^]]")
+	fit := regexp.MustCompile(`^ID:-?\d+-[a-z] x \S+ 100% [^\]]+$`)
+	count := 0
+	for range 100 {
+		if fit.Match(m.line()) {
+			count++
+		}
+	}
+	require.Greater(t, count, 50)
 }
