@@ -213,6 +213,8 @@ func (f *Finder) replaceText(own, other []byte) {
 		if size > 0 && f.replace(text[:size], word) {
 			for _, at := range f.find(text[:size], nil) {
 				f.add(Edit{At: at, Size: len(other), With: other})
+				// What ended the old text may have been a limit on its length.
+				f.add(Edit{At: at, Size: size, With: append(slices.Clip(word), ' ')})
 			}
 			return
 		}

@@ -163,7 +163,7 @@ func (m *ByteMutator) resize(input, donor []byte) []byte {
 	if r.OneIn(64) {
 		room = m.longest
 	}
-	switch choice := r.Below(17); {
+	switch choice := r.Below(18); {
 	case choice < 4 && len(input) > 0:
 		at = min(at, len(input)-1)
 		return slices.Delete(input, at, at+1+r.Skewed(len(input)-at))
@@ -185,6 +185,8 @@ func (m *ByteMutator) resize(input, donor []byte) []byte {
 	case choice < 14:
 		return slices.Insert(input, at, m.word()...)
 	case choice < 15:
+		return m.repeatRecord(input, at)
+	case choice < 16:
 		if r.OneIn(2) { // at the start of a line
 			at = bytes.LastIndexByte(input[:at], '\n') + 1
 		}

@@ -1,7 +1,9 @@
 package mutate
 
 import (
+	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -69,4 +71,14 @@ func (m *ByteMutator) appendField(text []byte, kind string) []byte {
 	default:
 		return append(text, letter, byte('a'+r.Below(26)))
 	}
+}
+
+// repeatRecord doubles the line, or the item of a list, that an offset is in.
+func (m *ByteMutator) repeatRecord(input []byte, at int) []byte {
+	const ends = "\n\n\n\n,;& \x00"
+	end := ends[m.random.Below(len(ends))]
+	start := bytes.LastIndexByte(input[:at], end) + 1
+	record, _, _ := bytes.Cut(input[start:], []byte{end})
+	m.text = append(append(m.text[:0], record...), end)
+	return slices.Insert(input, start, m.text...)
 }
