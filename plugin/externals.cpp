@@ -105,6 +105,20 @@ void chargeFor(Function &allocator) {
   }
 }
 
+// A target runs in a scratch folder, where a relative name would lead nowhere.
+void anchorNamesOf(Function &loader) {
+  for (User *user : loader.users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->getCalledOperand() != &loader || call->arg_size() != 2) continue;
+    Value *name = call->getArgOperand(0);
+    FunctionCallee anchor = loader.getParent()->getOrInsertFunction(
+        "__fizz_library_path", name->getType(), name->getType());
+    CallInst *path = IRBuilder<>(call).CreateCall(anchor, name);
+    path->setDoesNotThrow();
+    call->setArgOperand(0, path);
+  }
+}
+
 }  // namespace
 
 ResetVerdict judgeReset(const Module &module, bool whole) {
@@ -144,6 +158,8 @@ ResetVerdict judgeReset(const Module &module, bool whole) {
 void redirectToRuntime(Module &module, bool whole) {
   for (const char *name : kOperatorsNew)
     if (Function *function = module.getFunction(name)) chargeFor(*function);
+  if (Function *loader = module.getFunction("dlopen"); loader && loader->isDeclaration())
+    anchorNamesOf(*loader);
   for (auto [from, to] : kRedirects) {
     Function *function = module.getFunction(from);
     if (!function || !isRedirected(*function, whole)) continue;

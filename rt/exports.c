@@ -1,28 +1,19 @@
 // The runtime's side of shim/exports.h.
 #include "shim/exports.h"
 
-#include <stdlib.h>
-
 #include "runtime.h"
 
 // For position-independent code that ends up in the executable.
 uint32_t *__fizz_frame_address = &__fizz_frame;
 
-static bool started_by_fizz;
-
-// The variable is removed before main.
-__attribute__((constructor)) static void note_start(void) {
-  started_by_fizz = getenv(FIZZ_ENVIRONMENT);
-}
-
-// A program that runs alone may unload its libraries, so the runtime must not know of them.
+// In a program that runs alone, a library keeps to its own stand-ins.
 static bool load(struct fizz_module *module) {
-  if (!started_by_fizz && !getenv(FIZZ_ENVIRONMENT)) return false;
   __fizz_register(module);
-  return true;
+  return fizz_kept;
 }
 
 void __fizz_charge(size_t size);
+const char *__fizz_library_path(const char *name);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are declarators
 #define DECLARE(result, name, original, parameters, arguments) result __fizz_##name parameters;
 FIZZ_REDIRECTS(DECLARE)
@@ -34,4 +25,5 @@ const struct fizz_exports __fizz_exports = {.size = sizeof(struct fizz_exports),
                                             .frame = &__fizz_frame,
                                             .load = load,
                                             .charge = __fizz_charge,
+                                            .library_path = __fizz_library_path,
                                             FIZZ_HOOKS(HOOK) FIZZ_REDIRECTS(REDIRECT)};

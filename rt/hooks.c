@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "runtime.h"
+#include "shim/probes.h"
 
 uint32_t __fizz_frame;
 
@@ -157,34 +158,10 @@ void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
   IF_HOT(counter, hit32(s, slot, left, right));
 }
 
-#ifdef __i386__
-#define IN_REGISTERS __attribute__((regparm(3)))
-#else
-#define IN_REGISTERS
-#endif
-
-static IN_REGISTERS __attribute__((noinline)) uint8_t *report_probe(uint8_t *counter, uint32_t left,
-                                                                    uint32_t right) {
+static IN_REGISTERS uint8_t *report_probe(uint8_t *counter, uint32_t left, uint32_t right) {
   IF_HOT(counter, hit32(s, slot, left, right));
   return counter;
 }
-
-// Pairs are aligned, so the low bit of the returned counter is the outcome.
-#define PROBE(name, T, relation)                                                           \
-  IN_REGISTERS uint8_t *__fizz_probe_##name(uint8_t *pair, T left, T right) {              \
-    uint8_t *counter = pair + (left relation right);                                       \
-    return UNLIKELY(++*counter & FIZZ_HOT) ? report_probe(counter, left, right) : counter; \
-  }
-PROBE(eq, uint32_t, ==)
-PROBE(ne, uint32_t, !=)
-PROBE(ult, uint32_t, <)
-PROBE(ule, uint32_t, <=)
-PROBE(ugt, uint32_t, >)
-PROBE(uge, uint32_t, >=)
-PROBE(slt, int32_t, <)
-PROBE(sle, int32_t, <=)
-PROBE(sgt, int32_t, >)
-PROBE(sge, int32_t, >=)
 
 INLINE void hit64(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
   uint8_t operands = s->pair_kinds[slot / 2].operands;

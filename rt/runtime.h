@@ -196,6 +196,7 @@ void fizz_write_input(struct state *s);
 bool fizz_input_unread(const struct state *s);
 
 // scratch.c
+extern const char *fizz_home;  // the folder that fizz started the program in, or NULL
 void fizz_enter_scratch(const char *path);
 void fizz_empty_scratch(bool spare_input);
 
@@ -236,6 +237,10 @@ void fizz_watch_forks(void);
 void fizz_snapshot(const struct state *s);
 void fizz_restore(struct state *s);
 bool fizz_first_write(uintptr_t address);
+
+// arguments.c
+void fizz_note_arguments(int argc, char **argv);
+void fizz_restore_arguments(void);
 
 // streams.c
 void fizz_note_streams(void);

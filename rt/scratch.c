@@ -1,7 +1,9 @@
 // The folder in which the program runs.
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,7 +11,10 @@
 
 enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW };
 
+const char *fizz_home;
+
 void fizz_enter_scratch(const char *path) {
+  fizz_home = getcwd(fizz_map(0, PATH_MAX, MAP_PRIVATE), PATH_MAX);
   if (mkdir(path, S_IRWXU) || chdir(path))
     fizz_fail("fizz runtime: cannot make a scratch folder; set TMPDIR to a writable one");
   fizz_move_descriptor(open(".", FOLDER_FLAGS), SCRATCH_FD);

@@ -96,11 +96,13 @@ static __attribute__((noinline)) void execute_and_reset(struct state *s) {
   if (!__builtin_setjmp(s->leave)) __real_main(argument_count, arguments, environ);
   if (!is_intact(s) || s->spoiled || (reads_file(s) && !fizz_restore_streams(s))) _exit(0);
   fizz_restore(s);
+  if (reads_file(s)) fizz_restore_arguments();
 }
 
 static _Noreturn void serve_in_process(struct state *s) {
   s->restores = s->setup.restorable && !fizz_allocated_early;
   fizz_note_streams();
+  if (reads_file(s)) fizz_note_arguments(argument_count, arguments);
   if (s->restores || reads_file(s)) fizz_snapshot(s);
   for (uint32_t idle_deaths = 0, runs = 0; !become_worker(s); runs = s->runs) {
     idle_deaths = s->runs == runs ? idle_deaths + 1 : 0;

@@ -1,4 +1,5 @@
 // Puts the streams and descriptors of a program that reads its input back as they were before main.
+#include <poll.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <sys/syscall.h>
@@ -21,6 +22,12 @@ static bool is_standard(const FILE *stream, int fd) {
   return stream == standard[fd] && stream->_fileno == fd;
 }
 
+static bool standard_descriptors_are_open(void) {
+  struct pollfd standard_fds[] = {
+      {.fd = STDIN_FILENO}, {.fd = STDOUT_FILENO}, {.fd = STDERR_FILENO}};
+  return !poll(standard_fds, 3, 0);  // with no events to wait for, it counts only closed ones
+}
+
 // Returns false if only a new process will do.
 bool fizz_restore_streams(const struct state *s) {
   if (!is_standard(stdin, STDIN_FILENO) || !is_standard(stdout, STDOUT_FILENO) ||
@@ -32,5 +39,6 @@ bool fizz_restore_streams(const struct state *s) {
   if (!s->setup.opens) return true;
   for (FILE *left; (left = _IO_iter_begin()) != stderr;) (void)fclose(left);
   if (s->setup.source == FIZZ_STDIN) dup2(INPUT_FD, STDIN_FILENO);
-  return !syscall(SYS_close_range, STDERR_FILENO + 1, INPUT_FD - 1, 0);
+  return standard_descriptors_are_open() &&
+         !syscall(SYS_close_range, STDERR_FILENO + 1, INPUT_FD - 1, 0);
 }

@@ -48,6 +48,7 @@ struct fizz_exports {
   // Says whether the runtime keeps the module.
   bool (*load)(struct fizz_module *module);
   void (*charge)(size_t size);
+  const char *(*library_path)(const char *name);
   FIZZ_HOOKS(FIZZ_HOOK_FIELD)
   FIZZ_REDIRECTS(FIZZ_REDIRECT_FIELD)
 };

@@ -1,6 +1,7 @@
 // Stands in for the runtime in a shared library, and in a program without the C library. All that
 // it defines is hidden, and all that it needs is weak.
 #include "exports.h"
+#include "probes.h"
 
 #define WEAK __attribute__((weak, visibility("default")))
 
@@ -23,6 +24,10 @@ void __fizz_charge(size_t size) {
   if (runtime) runtime->charge(size);
 }
 
+const char *__fizz_library_path(const char *name) {
+  return runtime ? runtime->library_path(name) : name;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators
 #define HOOK(name, parameters, arguments) \
   void __fizz_##name parameters {         \
@@ -40,26 +45,7 @@ FIZZ_HOOKS(HOOK)
 FIZZ_REDIRECTS(REDIRECT)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#ifdef __i386__
-#define IN_REGISTERS __attribute__((regparm(3)))
-#else
-#define IN_REGISTERS
-#endif
-
-// As in hooks.c.
-#define PROBE(name, T, relation)                                              \
-  IN_REGISTERS uint8_t *__fizz_probe_##name(uint8_t *pair, T left, T right) { \
-    uint8_t *counter = pair + (left relation right);                          \
-    if (++*counter & FIZZ_HOT) __fizz_hit32(counter, left, right);            \
-    return counter;                                                           \
-  }
-PROBE(eq, uint32_t, ==)
-PROBE(ne, uint32_t, !=)
-PROBE(ult, uint32_t, <)
-PROBE(ule, uint32_t, <=)
-PROBE(ugt, uint32_t, >)
-PROBE(uge, uint32_t, >=)
-PROBE(slt, int32_t, <)
-PROBE(sle, int32_t, <=)
-PROBE(sgt, int32_t, >)
-PROBE(sge, int32_t, >=)
+static IN_REGISTERS uint8_t *report_probe(uint8_t *counter, uint32_t left, uint32_t right) {
+  __fizz_hit32(counter, left, right);
+  return counter;
+}

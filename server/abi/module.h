@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-  FIZZ_ABI_VERSION = 1,
+  FIZZ_ABI_VERSION = 2,
   FIZZ_HOT = 0x80,
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,

@@ -12,6 +12,9 @@ import (
 	"fizz/server/trace"
 )
 
+// ErrVersion refuses a target whose runtime has another layout.
+var ErrVersion = errors.New("it was built by another version of fizz; build it again")
+
 // Setup tells a starting target how to work; see struct fizz_setup.
 type Setup struct {
 	Describe, InProcess, Resettable, Quiet   bool
@@ -62,7 +65,7 @@ func (r *Region) WriteSetup(s Setup) {
 func (r *Region) ReadHello() (Hello, error) {
 	h := r.shared.hello
 	if h.version != Version || h.region_bytes != C.sizeof_struct_fizz_region {
-		return Hello{}, errors.New("it was built by another version of fizz; build it again")
+		return Hello{}, ErrVersion
 	}
 	if h.slots > MaxSlots || h.sites > h.slots {
 		return Hello{}, ErrCorrupt

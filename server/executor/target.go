@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +43,7 @@ type Target struct {
 	seen      *libraries
 }
 
-// Check refuses a file that fizz did not build, without running it.
+// Check refuses a file that this version of fizz did not build, without running it.
 func Check(path string) error {
 	const remedy = "make a target with: fizz build -o TARGET FILE.c"
 	file, err := elf.Open(path)
@@ -54,8 +55,13 @@ func Check(path string) error {
 		return fmt.Errorf("%s is not an executable; %s, or build and fuzz at once with: fizz run FILE.c", path, remedy)
 	}
 	defer file.Close() //nolint:errcheck // only read
-	if file.Section(".fizz.abi") == nil {
+	section := file.Section(".fizz.abi")
+	if section == nil {
 		return fmt.Errorf("%s was not built by fizz, so it cannot report its comparisons; %s", path, remedy)
+	}
+	var version uint32
+	if binary.Read(section.Open(), file.ByteOrder, &version) != nil || version != abi.Version {
+		return fmt.Errorf("cannot use %s: %w", path, abi.ErrVersion)
 	}
 	return nil
 }
