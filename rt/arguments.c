@@ -6,9 +6,8 @@
 
 // The kernel lays the strings end to end.
 static struct {
-  char **list, *text;
-  size_t list_size, text_size;
-  char *copy;
+  char **list, *text, *copy;
+  uint32_t list_size, text_size;
 } saved;
 
 void fizz_note_arguments(int argc, char **argv) {

@@ -35,16 +35,19 @@ void fizz_move_descriptor(int from, int to) {
   close(from);
 }
 
-// What counts against RLIMIT_DATA now: the sixth number of statm.
-uint64_t fizz_data_bytes(void) {
+// Reads a file of /proc that is a row of numbers. The first column is 1, and a missing one reads 0.
+uint64_t fizz_read_number(const char *path, int column) {
   char text[256] = {0}, *at = text;
-  int fd = open("/proc/self/statm", O_RDONLY);
-  uint64_t pages = 0;
+  int fd = open(path, O_RDONLY);
+  uint64_t number = 0;
   if (read(fd, text, sizeof text - 1) > 0)
-    for (int i = 0; i < 6; i++) pages = strtoul(at, &at, 10);
+    while (column--) number = strtoull(at, &at, 10);
   close(fd);
-  return pages * PAGE;
+  return number;
 }
+
+// What counts against RLIMIT_DATA now.
+uint64_t fizz_data_bytes(void) { return fizz_read_number("/proc/self/statm", 6) * PAGE; }
 
 // The arena has its own limit. So has a sanitizer's heap, beside which lie terabytes of shadow.
 void fizz_limit_memory(struct state *s) {

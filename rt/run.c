@@ -119,8 +119,11 @@ void fizz_finish_run(struct state *s) {
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
   if (may_be_torn(result) || s->run.threaded) fizz_reheat(s);
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
-  s->progress.done++;
-  s->region->progress = s->progress;
+  // One by one: a wide copy of fields that were just written stalls the processor.
+  volatile struct fizz_progress *published = &s->region->progress;
+  published->steps = s->progress.steps;
+  published->output_bytes = s->progress.output_bytes;
+  published->done = ++s->progress.done;
 }
 
 // Forgets the run, so that the next worker starts with the same input.

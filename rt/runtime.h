@@ -16,11 +16,12 @@
 #define WEAK __attribute__((weak))
 #define CALLER() ((uintptr_t)__builtin_return_address(0) - 1)
 
-// Lists where each file's code begins and ends, so that stacks can leave the runtime out.
+// Lists where each file's code begins and ends, so that stacks can leave the runtime out. As
+// distances the list is constant; among the data it would be restored after every run.
 #define MARK_CODE(section)                              \
   __asm__(".pushsection " section                       \
           ",\"ax\"; 0: .subsection 1; 1: .popsection\n" \
-          ".pushsection fizz_code,\"awR\"; .balign 8; .dc.a 0b, 1b; .popsection")
+          ".pushsection fizz_code,\"aR\"; .balign 4; .long 0b - ., 1b - .; .popsection")
 MARK_CODE(".text");
 MARK_CODE(".text.unlikely");
 
@@ -109,7 +110,7 @@ struct state {
   uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
   uint8_t *bytes, *blob, *idle_counters;
   struct touched_chunk *touched;
-  uint32_t touched_count;
+  uint32_t touched_count, *touched_lines;
 
   bool worker, restores, muted, sees_access, checking_leaks;
   uint32_t runs_here;  // of a harness
@@ -155,6 +156,7 @@ struct state *fizz_attach(int *argc, char ***argv);
 void *fizz_map(uintptr_t hint, size_t size, int sharing);
 void fizz_map_at(void *address, size_t size, int flags, int fd);
 void fizz_move_descriptor(int from, int to);
+uint64_t fizz_read_number(const char *path, int column);
 uint64_t fizz_data_bytes(void);
 void fizz_limit_memory(struct state *s);
 _Noreturn void fizz_fail(const char *what);

@@ -19,6 +19,7 @@ enum {
   // A check takes as long as a thousand runs.
   MOST_RUNS_PER_CHECK = 1 << 14,
   REPORT_BYTES = 32 << 10,
+  DEAD_STACK_BYTES = 16 << 10,
 };
 
 bool fizz_sanitized(void) { return __sanitizer_set_death_callback; }
@@ -72,6 +73,12 @@ static uint64_t locate_leak(struct state *s, char *report) {
   return walk.place;
 }
 
+// The check's own frames would lie over the program's, and keep its dead pointers alive.
+static __attribute__((noinline)) void wipe_dead_frames(void) {
+  uintptr_t dead[DEAD_STACK_BYTES / sizeof(uintptr_t)];
+  explicit_bzero(dead, sizeof dead);
+}
+
 // Called when the program is done with an input.
 void fizz_check_leaks(void) {
   struct state *s = fizz_state;
@@ -82,6 +89,7 @@ void fizz_check_leaks(void) {
   if (fd < 0) return;
   __sanitizer_set_report_fd((void *)(intptr_t)fd);
   s->checking_leaks = true;
+  wipe_dead_frames();
   bool leaked = __lsan_do_recoverable_leak_check();
   s->checking_leaks = false;
   __sanitizer_set_report_fd((void *)STDERR_FILENO);

@@ -9,7 +9,9 @@
 enum { MOST_STEPS = 4 * FIZZ_MAX_FRAMES };
 
 // runtime.h adds these for each file.
-extern const struct { uintptr_t start, end; } __start_fizz_code[], __stop_fizz_code[];
+extern const struct { int32_t start, end; } __start_fizz_code[], __stop_fizz_code[];
+
+static uintptr_t address_at(const int32_t *distance) { return (uintptr_t)distance + *distance; }
 
 enum owner { NOBODY, TOOL, LIBRARY, PROGRAM };
 
@@ -20,7 +22,8 @@ static enum owner owner_of(const struct state *s, const struct object *object) {
   uintptr_t offset = object->address - object->base;
   if (offset >= s->setup.sanitizer_start && offset < s->setup.sanitizer_end) return TOOL;
   for (__auto_type code = __start_fizz_code; code < __stop_fizz_code; code++)
-    if (object->address >= code->start && object->address < code->end) return TOOL;
+    if (object->address >= address_at(&code->start) && object->address < address_at(&code->end))
+      return TOOL;
   return PROGRAM;
 }
 

@@ -1,6 +1,7 @@
 // Watches the process that runs the program, so that a run needs no system call for its time limit.
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -49,6 +50,16 @@ static uint32_t milliseconds(void) {
   return (uint32_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+// A busy machine must not make a hang, so a confirming run's waits for a processor do not count.
+static bool is_late(const struct state *s, pid_t child, uint32_t since) {
+  uint32_t spent = milliseconds() - since;
+  if (spent < s->batch.max_milliseconds) return false;
+  if (s->setup.quiet) return true;
+  char path[32];
+  (void)snprintf(path, sizeof path, "/proc/%d/schedstat", child);
+  return (spent - s->batch.max_milliseconds) * 1000000ULL >= fizz_read_number(path, 2);
+}
+
 // An in-process child may be just leaving the slow run. Stopped, it cannot begin the next one,
 // which would get the blame.
 static bool caught_in(const struct state *s, pid_t child, uint32_t run) {
@@ -79,8 +90,7 @@ void fizz_supervise(struct state *s, pid_t child) {
       run = s->runs;
       since = milliseconds();
     }
-    if (!ticks_late && (!s->running || milliseconds() - since < s->batch.max_milliseconds ||
-                        !caught_in(s, child, run)))
+    if (!ticks_late && (!s->running || !is_late(s, child, since) || !caught_in(s, child, run)))
       continue;
     if (s->setup.quiet || ticks_late == TICKS_FOR_A_STACK) kill(child, SIGKILL);
     if (!ticks_late++) kill(child, HANG_SIGNAL);

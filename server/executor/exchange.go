@@ -11,6 +11,9 @@ import (
 // The runtime enforces the time limit. The server steps in only if that fails, this much later.
 const stallMargin = 2 * time.Second
 
+// A spawned run's waits for a processor are left out of its time, up to this many times its limit.
+const busiest = 8
+
 // exchange lends the region to the target once, and returns how many inputs that dealt with.
 func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done int, goOn bool, err error) {
 	count := e.send(b, first)
@@ -65,12 +68,16 @@ func (e *Executor) send(b *trace.Batch, first int) int {
 }
 
 func (e *Executor) await(limit time.Duration, count int) error {
+	patience := 2*limit + stallMargin // the runtime may run an input twice
+	if e.kind == Spawn {
+		patience += busiest * limit
+	}
 	done, since := 0, time.Time{}
 	return e.process.await(e.ctx, func() bool {
 		if now := min(e.region.ReadProgress().Done, count); now > done || since.IsZero() {
 			done, since = now, time.Now()
 		}
-		return time.Since(since) > 2*limit+stallMargin // the runtime may run an input twice
+		return time.Since(since) > patience
 	})
 }
 
