@@ -73,23 +73,11 @@ static uint64_t locate_leak(struct state *s, char *report) {
   return walk.place;
 }
 
-// The check's own frames would lie over the program's, and keep its dead pointers alive.
-static __attribute__((noinline)) void wipe_dead_frames(void) {
-  uintptr_t dead[DEAD_STACK_BYTES / sizeof(uintptr_t)];
-  explicit_bzero(dead, sizeof dead);
-}
-
-// Called when the program is done with an input.
-void fizz_check_leaks(void) {
-  struct state *s = fizz_state;
-  if (!s || !__lsan_do_recoverable_leak_check || s->run.blocks <= 0 || s->cannot_check_leaks)
-    return;
-  if (!check_is_due(s)) return;
+static __attribute__((noinline)) void check_leaks(struct state *s) {
   int fd = memfd_create("leaks", MFD_CLOEXEC);
   if (fd < 0) return;
   __sanitizer_set_report_fd((void *)(intptr_t)fd);
   s->checking_leaks = true;
-  wipe_dead_frames();
   bool leaked = __lsan_do_recoverable_leak_check();
   s->checking_leaks = false;
   __sanitizer_set_report_fd((void *)STDERR_FILENO);
@@ -103,6 +91,22 @@ void fizz_check_leaks(void) {
     fizz_end(FIZZ_SANITIZED, 0, 0);
   }
   close(fd);
+}
+
+// The check's own frames would lie over the program's, and keep its dead pointers alive.
+static __attribute__((noinline)) void wipe_dead_frames(void) {
+  uintptr_t dead[DEAD_STACK_BYTES / sizeof(uintptr_t)];
+  explicit_bzero(dead, sizeof dead);
+}
+
+// Called when the program is done with an input.
+void fizz_check_leaks(void) {
+  struct state *s = fizz_state;
+  if (!s || !__lsan_do_recoverable_leak_check || s->run.blocks <= 0 || s->cannot_check_leaks)
+    return;
+  if (!check_is_due(s)) return;
+  wipe_dead_frames();
+  check_leaks(s);
 }
 
 void fizz_watch_sanitizers(struct state *s) {

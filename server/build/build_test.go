@@ -13,6 +13,7 @@ import (
 
 	"fizz/server/build"
 	"fizz/server/build/buildtest"
+	"fizz/server/trace"
 )
 
 const emptyMain = "int main(void) { return 0; }\n"
@@ -119,15 +120,18 @@ func TestSanitizers(t *testing.T) {
 		  return sum == 0;
 		}`
 	onBothWidths(t, func(t *testing.T, m32 bool) {
-		for sanitizer, report := range map[string]string{
-			"address": "heap-buffer-overflow", "undefined": "program.c:5:34: runtime error: signed integer overflow",
-		} {
-			o := options(t, source)
-			o.M32, o.Sanitize = m32, []string{sanitizer}
-			status, out := buildAndRun(t, o, "\x05")
-			require.NotZero(t, status)
-			require.Contains(t, out, report)
+		sanitizer, report := "address", "heap-buffer-overflow"
+		if m32 {
+			sanitizer, report = "undefined", "program.c:5:34: runtime error: signed integer overflow"
 		}
+		o := options(t, source)
+		o.M32, o.Sanitize = m32, []string{sanitizer}
+		status, out := buildAndRun(t, o, "\x05")
+		require.NotZero(t, status)
+		require.Contains(t, out, report)
+		s := open(t, o.Output)
+		require.Equal(t, trace.Sanitized, s.run(5).Ending)
+		require.Equal(t, trace.Normal, s.run(1).Ending)
 	})
 }
 

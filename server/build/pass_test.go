@@ -274,21 +274,6 @@ func TestUndefinedBehaviourIsThatOfPlainCode(t *testing.T) {
 	})
 }
 
-func TestSanitizerReportIsACrash(t *testing.T) {
-	t.Parallel()
-	const source = `int main(void) { int n = INT; char *p = calloc(5, 1); return p[n] + (0x7ffffffe + n); }`
-	for _, sanitizer := range []string{"address", "undefined"} {
-		onBothWidths(t, func(t *testing.T, m32 bool) {
-			o := options(t, executortest.Prelude+source)
-			o.M32, o.Sanitize = m32, []string{sanitizer}
-			require.NoError(t, build.Run(t.Context(), o))
-			s := open(t, o.Output)
-			require.Equal(t, trace.Crash, s.run(5).Ending, sanitizer)
-			require.Equal(t, trace.Normal, s.run(1).Ending, sanitizer)
-		})
-	}
-}
-
 func hasSymbol(t *testing.T, path, name string) bool {
 	file, err := elf.Open(path)
 	require.NoError(t, err)

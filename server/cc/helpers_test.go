@@ -60,7 +60,7 @@ func (p project) requireFails(script, message string) {
 // requireFinding fuzzes a target and returns its findings' inputs.
 func (p project) requireFinding(target string) string {
 	p.t.Helper()
-	p.sh("fizz fuzz --overwrite -o out --seed 1 --jobs 1 --max-execs 5000 --time 5m " + target + " && exit 9 || [ $? = 1 ]")
+	p.sh("fizz fuzz --overwrite -o out --seed 1 --jobs 1 --stop-at-first --max-execs 300000 --time 5m " + target + " && exit 9 || [ $? = 1 ]")
 	return p.sh("cat out/findings/*/input")
 }
 

@@ -37,9 +37,17 @@ func TestLibraryLoadedAtRunTime(t *testing.T) {
 		int (*check)(const char *, long);
 		int LLVMFuzzerInitialize(int *argc, char ***argv) { check = dlsym(dlopen(LIBRARY, RTLD_NOW), "check"); return 0; }
 		int LLVMFuzzerTestOneInput(const char *data, long size) { return check(data, size); }`})
-	p.sh(`fizz-cc -shared -fPIC -Wl,--no-undefined,--version-script=map magic.c -o magic.so
-		fizz-cc -fsanitize=fuzzer -DLIBRARY="\"$PWD/magic.so\"" harness.c -o target`)
-	require.Contains(t, p.requireFinding("./target"), "fiZZ")
+	p.sh(`mkdir lib; fizz-cc -shared -fPIC -Wl,--no-undefined,--version-script=map magic.c -o lib/magic.so`)
+	for _, script := range []string{
+		`fizz-cc -fsanitize=fuzzer -DLIBRARY='"lib/magic.so"' harness.c -o target`,
+		`fizz build -o target harness.c -- -DLIBRARY='"magic.so"' -Wl,-rpath,/none:lib`,
+		// The rpath is that of the library that calls dlopen.
+		`fizz-cc -O2 -shared -fPIC -DLIBRARY='"magic.so"' harness.c -Wl,-rpath,lib -o libharness.so
+		 fizz-cc -fsanitize=fuzzer -L. -lharness -Wl,-rpath,. -o target`,
+	} {
+		p.sh(script)
+		require.Contains(t, p.requireFinding("./target"), "fiZZ", script)
+	}
 }
 
 func TestUninstrumentedLibraries(t *testing.T) {

@@ -84,6 +84,12 @@ func TestMistakesAreNamed(t *testing.T) {
 	p.requireFails("fizz flags assemble", "one of compile, link and shared")
 }
 
+func TestAnOldTargetIsRefused(t *testing.T) {
+	p := newProject(t, files{"hello.c": hello, "version": "\x01\x00\x00\x00"})
+	p.sh("fizz-cc hello.c -o a; objcopy --update-section .fizz.abi=version a")
+	p.requireFails("fizz fuzz ./a", "built by another version of fizz; build it again")
+}
+
 func TestTheProgramsAllocatorIsUsed(t *testing.T) {
 	p := newProject(t, files{
 		"main.c": `#include <stdlib.h>

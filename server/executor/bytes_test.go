@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -151,6 +152,55 @@ func TestCustomMutator(t *testing.T) {
 	}
 	require.Greater(t, len(tails), 12)
 	require.Positive(t, kills)
+}
+
+func TestCustomCrossOver(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `
+		size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) { return size; }
+		size_t LLVMFuzzerCustomCrossOver(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size,
+		                                 uint8_t *out, size_t most, unsigned seed) {
+		  memcpy(out, a, a_size);
+		  memcpy(out + a_size, b, b_size);
+		  return a_size + b_size;
+		}
+		HARNESS { SHOW(size); return 0; }`))
+	b := texts(slices.Repeat([]string{"a", "bb"}, 128)...)
+	b.Custom = true
+	made := map[string]bool{}
+	for i, r := range run(t, start(t, target, executor.InProcess), b) {
+		require.True(t, strings.HasPrefix(string(r.Input), string(b.Inputs[i])))
+		require.Equal(t, []int64{int64(len(r.Input))}, shown(r))
+		made[string(r.Input)] = true
+	}
+	require.ElementsMatch(t, []string{"a", "bb", "aa", "abb", "bba", "bbbb"}, slices.Collect(maps.Keys(made)))
+}
+
+func TestHarnessWithItsOwnMain(t *testing.T) {
+	t.Parallel()
+	path := compile(t, `HARNESS { SHOW(size); return 0; }
+		int main(int argc, char **argv) { SHOW(-1); puts("mine"); }`)
+	require.Equal(t, []int64{3}, shown(run(t, start(t, loadWith(t, path), executor.Auto), texts("abc"))[0]))
+	require.Equal(t, []int64{-1}, shown(run(t, start(t, loadWith(t, path, "@@"), executor.Auto), texts("abc"))[0]))
+	out, err := exec.Command(path).Output()
+	require.NoError(t, err)
+	require.Equal(t, "mine\n", string(out))
+}
+
+func TestResetRestoresArgumentsAndDescriptors(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `int main(int argc, char **argv) {
+		  FILE *f = fopen(argv[1], "r");
+		  SHOW(fileno(f));
+		  argv[1][0] = 0;
+		  argv[1] = argv[0];
+		  int c = getc(f);
+		  SHOW(c);
+		  if (c == 'o') fdopen(1, "w");
+		  if (c == 'i') close(0);
+		  if (c == 'e') fclose(stderr);
+		}`), "@@")
+	executortest.Conform(t, target, texts("a", "o", "i", "e", "b"), start(t, target, executor.InProcess))
 }
 
 // It shows the second byte of its input, read in the way that its first argument names.

@@ -155,6 +155,17 @@ func TestSanitizers(t *testing.T) {
 	}
 }
 
+func TestDeadFramesHideNoLeak(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `
+		__attribute__((no_sanitize("address"))) void lose(void) {
+		  void *volatile copies[1000], *block = malloc(1);
+		  for (int i = 0; i < 1000; i++) copies[i] = block;
+		}
+		HARNESS { lose(); return 0; }`, "-fsanitize=address"))
+	require.Equal(t, trace.Sanitized, run(t, start(t, target, executor.Auto), texts("a"))[0].Ending)
+}
+
 func TestUndefinedBehaviourAlone(t *testing.T) {
 	t.Parallel()
 	target := loadWith(t, compile(t, sanitized, "-fsanitize=signed-integer-overflow"))
