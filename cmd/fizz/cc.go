@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/cc"
@@ -55,7 +55,7 @@ Examples:
 			}
 			flags, err := flagsFor(strings.Join(ops.files, " "), tools, bits)
 			if err == nil {
-				fmt.Fprintln(c.App.Writer, shellquote.Join(flags...))
+				fmt.Fprintln(c.App.Writer, shellescape.QuoteCommand(flags))
 			}
 			return err
 		},

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/corpus"
-	"fizz/server/executor"
+	"fizz/server/merge"
 	"fizz/server/status"
 	"fizz/server/trace"
 )
@@ -51,7 +51,11 @@ Examples:
 						"merge into a new folder, or leave that source out to add to it", out, source)
 				}
 			}
-			merged, err := merge(c, ops, limits)
+			merged, err := merge.Run(c.Context, merge.Options{
+				Target: ops.files[0], Args: ops.rest, Output: out, Sources: ops.files[1:], Limits: limits,
+				LeftOut:  func(why error) { fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error())) },
+				Progress: mergeProgress(c),
+			})
 			if errors.Is(err, context.Canceled) {
 				return errors.New("interrupted; nothing was added to " + out)
 			} else if err != nil {
@@ -63,41 +67,17 @@ Examples:
 	}
 }
 
-func merge(c *cli.Context, ops *operands, limits trace.Limits) (corpus.Merged, error) {
-	target, err := executor.Load(c.Context, ops.files[0], ops.rest)
-	named := map[string]bool{}
-	leftOut := func(why error) {
-		if !named[why.Error()] {
-			named[why.Error()] = true
-			fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error()))
-		}
-	}
+func mergeProgress(c *cli.Context) func(done, all int) {
 	last := time.Now()
-	progress := func(done, all int) {
+	return func(done, all int) {
 		if time.Since(last) >= mergeProgressInterval {
 			last = time.Now()
 			fmt.Fprintf(c.App.ErrWriter, "ran %d of %d inputs\n", done, all)
 		}
 	}
-	for err == nil {
-		var runner *executor.Executor
-		if runner, err = executor.New(c.Context, target, executor.Fork); err != nil {
-			break
-		}
-		m := corpus.Merger{
-			Program: target.Program, Source: target.Source, Runner: runner, Limits: limits,
-			LeftOut: leftOut, Progress: progress,
-		}
-		merged, mergeErr := m.Merge(c.String("output"), ops.files[1:])
-		if mergeErr = errors.Join(mergeErr, runner.Close()); !errors.Is(mergeErr, executor.ErrNewLibrary) {
-			return merged, mergeErr
-		}
-		target, err = target.Reload(c.Context)
-	}
-	return corpus.Merged{}, err
 }
 
-func printMerged(c *cli.Context, m corpus.Merged) {
+func printMerged(c *cli.Context, m merge.Result) {
 	w := c.App.Writer
 	status.Row(w, "read", "%d", m.Read)
 	if m.Failures > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/export"
+	"fizz/server/output"
 	"fizz/server/report"
 	"fizz/server/results"
 )
@@ -86,7 +87,7 @@ func writeReport(c *cli.Context, f *results.Folder) error {
 	if err != nil {
 		return err
 	}
-	path := destination(c, "output", f.Path, "report.html")
+	path := destination(c, "output", f.Path, output.ReportFile)
 	if err := results.Write(path, page, results.Signature, c.Bool("overwrite")); err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func writeReport(c *cli.Context, f *results.Folder) error {
 			"fuzz again, or go on with --resume, to get one\n", f.Path)
 		return nil
 	}
-	path = destination(c, "lcov", f.Path, "coverage.info")
+	path = destination(c, "lcov", f.Path, output.LcovFile)
 	if err := results.Write(path, r.Lcov(), report.LcovSignature, c.Bool("overwrite")); err != nil {
 		return fmt.Errorf("%w with --lcov", err)
 	}
@@ -113,10 +114,10 @@ func writeExport(c *cli.Context, f *results.Folder) (err error) {
 	var path, advice string
 	switch format {
 	case "zip":
-		path = destination(c, "output", f.Path, "export", "test-suite.zip")
+		path = destination(c, "output", f.Path, output.ExportFolder, "test-suite.zip")
 		data, err = export.Zip(f)
 	case "c", "":
-		path = destination(c, "output", f.Path, "export", "regression.c")
+		path = destination(c, "output", f.Path, output.ExportFolder, "regression.c")
 		data, advice, err = export.C(f, path)
 	default:
 		return fmt.Errorf("--format %q is not known; use c or zip", format)

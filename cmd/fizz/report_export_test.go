@@ -112,3 +112,14 @@ func TestExportZipAndOthersFiles(t *testing.T) {
 		require.Equal(t, fileText(t, path), string(data))
 	}
 }
+
+func TestExportHasFindingsThatAKillKeptFromTheSummary(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": typedProgram})
+	fizz(t, 1, reportRun+"--max-execs 20000 --goal error p.c")
+	require.NoError(t, os.WriteFile("out/summary.json", []byte(`{"format": 1, "stop_reason": "running"}`), 0o666))
+	require.NoError(t, os.Remove("out/ledger.json"))
+	advice, _ := fizz(t, 0, "export out")
+	require.Regexp(t, "FAIL findings/reach_error.*: called reach_error", regression(t, advice, "clang", 1))
+	fizz(t, 0, "report out")
+	require.Contains(t, fileText(t, "out/report.html"), "reach_error-p.c-12")
+}

@@ -26,7 +26,7 @@ func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 // replayCommand works from any folder, and repeats the limits that a finding may depend on.
 func (c *campaign) replayCommand(f *output.Finding) string {
 	words := []string{cmp.Or(c.Command, "fizz"), "replay"}
-	if f.Kind == triage.KindHang || c.Limits.Time != 0 {
+	if f.Kind == output.KindHang || c.Limits.Time != 0 {
 		words = append(words, "--run-time", c.hangTime().String())
 	}
 	if c.Limits.Memory != 0 {

@@ -27,6 +27,8 @@ type imports struct {
 func (c *campaign) openImports(ctx context.Context) (err error) {
 	if len(c.Imports.Dictionary) > 0 && c.Strategy == Paper {
 		c.Log.Warn("--dict has no effect on --strategy paper")
+	} else if len(c.Imports.Dictionary) > 0 && !c.target.Source.Untyped() {
+		c.Log.Warn("--dict has no effect on a program that reads __VERIFIER_nondet_*")
 	}
 	if len(c.Imports.Seeds) == 0 && c.Imports.Sync == "" {
 		return nil
@@ -66,12 +68,11 @@ func (c *campaign) startTrading(s *seeder) error {
 	return nil
 }
 
-// export hears of each input that joins the corpus, from any job.
-func (c *campaign) export(input []byte) error {
+// trade hears of each input that joins the corpus, from any job.
+func (c *campaign) trade(input []byte) {
 	if c.imports.trader != nil {
 		c.imports.trader.offer(input)
 	}
-	return nil
 }
 
 func (c *campaign) closeImports() error {

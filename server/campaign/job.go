@@ -68,7 +68,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	kept, err := j.keeper.Offer(analysis, r, gain)
 	if kept {
 		j.shareKept(j.number, r.Input)
-		err = cmp.Or(err, j.export(r.Input))
+		j.trade(r.Input)
 	}
 	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
 		return err

@@ -46,7 +46,6 @@ func (c *campaign) take(item cluster.Item, fresh bool) {
 // holdings reads the findings, the tests and the rest of the corpus from the output folder. What
 // the user has deleted from there is left out.
 func (c *campaign) holdings(yield func(cluster.Item) bool) {
-	const corpusFolder = "corpus"
 	offer := func(worth cluster.Worth, path ...string) bool {
 		input, err := os.ReadFile(filepath.Join(c.Output.Path(), filepath.Join(path...)))
 		return err != nil || yield(cluster.Item{Worth: worth, Input: input})
@@ -59,13 +58,13 @@ func (c *campaign) holdings(yield func(cluster.Item) bool) {
 		}
 	}
 	for _, test := range c.keeper.Tests() {
-		if !offer(cluster.Confirmed, corpusFolder, test.Input) {
+		if !offer(cluster.Confirmed, output.CorpusFolder, test.Input) {
 			return
 		}
 	}
-	entries, _ := os.ReadDir(filepath.Join(c.Output.Path(), corpusFolder))
+	entries, _ := os.ReadDir(filepath.Join(c.Output.Path(), output.CorpusFolder))
 	for _, entry := range entries {
-		if !offer(cluster.Kept, corpusFolder, entry.Name()) {
+		if !offer(cluster.Kept, output.CorpusFolder, entry.Name()) {
 			return
 		}
 	}

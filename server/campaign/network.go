@@ -10,12 +10,10 @@ import (
 
 	"fizz/server/broker"
 	"fizz/server/cluster"
+	"fizz/server/files"
 	"fizz/server/output"
 	"fizz/server/remote"
 )
-
-// storeFolder is where, in the output folder, an embedded server keeps its stream.
-const storeFolder = "stream"
 
 // Network says how a campaign reaches its workers and its other members.
 type Network struct{ broker.Options }
@@ -47,12 +45,12 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 	if !c.Network.Enabled() {
 		return nil
 	}
-	hash, err := remote.Hash(c.target.Path())
+	hash, err := files.Hash(c.target.Path())
 	if err != nil {
 		return err
 	}
 	n := &c.network
-	if n.conn, err = broker.Open(ctx, c.Network.Options, filepath.Join(c.Output.Path(), storeFolder), c.Log); err != nil {
+	if n.conn, err = broker.Open(ctx, c.Network.Options, filepath.Join(c.Output.Path(), output.StreamFolder), c.Log); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	if c.Network.Listen != "" {

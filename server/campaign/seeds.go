@@ -10,6 +10,7 @@ import (
 	"fizz/server/coverage"
 	"fizz/server/executor"
 	"fizz/server/trace"
+	"fizz/server/triage"
 )
 
 const (
@@ -98,8 +99,7 @@ func (s *seeder) add(input []byte) (hung bool, err error) {
 	}, func(_ int, r *trace.Result) bool {
 		covers = s.seen.Add(r).Covers()
 		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
-		rejected := r.Ending == trace.Aborted && s.target.Program.Verifier
-		fails = hung || r.ErrorReached || r.Ending.Class() == trace.Crash && !rejected
+		fails = hung || triage.Suspect(s.target.Program, r) != ""
 		return true
 	})
 	if err != nil {

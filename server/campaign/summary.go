@@ -24,7 +24,7 @@ func (c *campaign) report(done <-chan struct{}) error {
 			return nil
 		case <-ticker.C:
 		}
-		summary := c.summarise("running")
+		summary := c.summarise(output.Running)
 		if err := c.Output.WriteSummary(summary); err != nil {
 			return err
 		}

@@ -85,8 +85,17 @@ func (t *trader) take() {
 	t.folder.Take(func(input []byte) bool {
 		t.exchange.inject(input[:min(len(input), longest)])
 		room -= len(input)
-		return room > 0
+		return room > 0 && !t.stopped()
 	})
+}
+
+func (t *trader) stopped() bool {
+	select {
+	case <-t.stop:
+		return true
+	default:
+		return false
+	}
 }
 
 // check does not end the campaign, whose own results are safe in the output folder.

@@ -9,9 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"fizz/server/files"
 	"fizz/server/trace"
 )
 
@@ -78,8 +76,8 @@ func loadWordFiles(folder string) (words [][]byte, err error) {
 
 // ParseDictionary returns the distinct words up to a level, from lines like name@level="word".
 func ParseDictionary(name string, data []byte, level int) (words [][]byte, err error) {
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, fmt.Errorf("cannot decode %s: %w; save it as UTF-8", name, err)
+	if data, err = files.Decode(name, data); err != nil {
+		return nil, err
 	}
 	seen, number := map[string]bool{"": true}, 0
 	for line := range bytes.Lines(data) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"fizz/server/output"
 	"fizz/server/trace"
 )
 
@@ -98,7 +99,7 @@ func (l *lister) folder(path string, at place) error {
 	has := func(name string) bool {
 		return slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == name })
 	}
-	at.suite = at.suite || l.typed && has(metadataFile)
+	at.suite = at.suite || l.typed && has(output.MetadataFile)
 	holdsInputs, ofTool := layout(resolved, has)
 	for _, child := range children {
 		name := child.Name()
@@ -113,9 +114,9 @@ func (l *lister) folder(path string, at place) error {
 			continue
 		case err != nil:
 			return fmt.Errorf("cannot read an input: %w; check its permissions", err)
-		case info.IsDir() && (l.typed || !ofTool || name != "test-suite"):
+		case info.IsDir() && (l.typed || !ofTool || name != output.SuiteFolder):
 			inner := at
-			inner.hang = at.hang || ofTool && (name == "memory" || strings.HasPrefix(name, "hangs"))
+			inner.hang = at.hang || ofTool && (name == output.MemoryFolder || strings.HasPrefix(name, output.HangsFolder))
 			err = l.folder(full, inner)
 		case info.Mode().IsRegular() && (!at.suite || isTestName(name)):
 			err = l.file(full, info, at)
@@ -130,12 +131,14 @@ func (l *lister) folder(path string, at place) error {
 // layout says which entries of a folder hold inputs, and whether it is a fuzzer's output.
 func layout(path string, has func(name string) bool) (holdsInputs func(name string) bool, ofTool bool) {
 	switch {
-	case has(".fizz") || has("summary.json") && has("corpus"):
+	case has(output.MarkerFile) || has(output.SummaryFile) && has(output.CorpusFolder):
 		return func(name string) bool {
-			return slices.Contains([]string{"corpus", "findings", "hangs", "memory", "test-suite"}, name)
+			return slices.Contains([]string{
+				output.CorpusFolder, output.BugsFolder, output.HangsFolder, output.MemoryFolder, output.SuiteFolder,
+			}, name)
 		}, true
-	case has("finding.json") && has("input"):
-		return func(name string) bool { return name == "input" }, false
+	case has(output.DescriptionFile) && has(output.InputFile):
+		return func(name string) bool { return name == output.InputFile }, false
 	case has("queue") && (has("fuzzer_stats") || has("fuzzer_setup") || has("plot_data") || has(".synced")):
 		// AFL++ renames crashes to crashes.DATE when it resumes.
 		return func(name string) bool {
@@ -149,9 +152,7 @@ func layout(path string, has func(name string) bool) (holdsInputs func(name stri
 	}
 }
 
-const metadataFile = "metadata.xml"
-
-func isTestName(name string) bool { return hasExtension(name, ".xml") && name != metadataFile }
+func isTestName(name string) bool { return hasExtension(name, ".xml") && name != output.MetadataFile }
 
 func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)

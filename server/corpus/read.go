@@ -6,9 +6,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/dustin/go-humanize"
-
 	"fizz/server/abi"
+	"fizz/server/files"
 	"fizz/server/suite"
 	"fizz/server/trace"
 )
@@ -72,12 +71,11 @@ func readAll(name string, open opener, limit int64) ([]byte, error) {
 		return nil, BadInput{fmt.Errorf("cannot read %s: %w; check its path and permissions", name, cause(err))}
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
-		return nil, BadInput{fmt.Errorf("cannot read %s: %w; check that it is a whole file", name, cause(err))}
-	}
-	if int64(len(data)) > limit {
+	data, err := files.ReadAll(name, file, limit)
+	if errors.As(err, new(files.TooLarge)) {
 		return nil, tooLarge(name, limit)
+	} else if err != nil {
+		return nil, BadInput{fmt.Errorf("cannot read %s: %w; check that it is a whole file", name, cause(err))}
 	}
 	return data, nil
 }
@@ -91,6 +89,5 @@ func cause(err error) error {
 }
 
 func tooLarge(name string, limit int64) error {
-	return BadInput{fmt.Errorf("%s is larger than %s, the most that fizz reads; shorten it or leave it out",
-		name, humanize.IBytes(uint64(limit)))}
+	return BadInput{fmt.Errorf("%w; shorten it or leave it out", files.TooLarge{Name: name, Limit: limit})}
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
 	"fizz/server/trace"
@@ -117,22 +116,6 @@ func (s *Sync) Give(input []byte) error {
 	}
 	s.next++
 	return nil
-}
-
-// writeWhole does not wait for the disk: a campaign writes thousands of files in seconds.
-func writeWhole(path, tempFolder string, data []byte) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempFolder), renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.File.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to report
-	}
-	return err
 }
 
 // Take visits the new inputs in the others' queues and crashes, until visit returns false. The

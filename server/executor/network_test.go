@@ -10,6 +10,7 @@ import (
 
 	"fizz/server/broker"
 	"fizz/server/executor"
+	"fizz/server/files"
 	"fizz/server/remote"
 	"fizz/server/trace"
 )
@@ -25,7 +26,7 @@ func startRemote(t *testing.T, target *executor.Target, kind executor.Kind) *rem
 	require.NoError(t, err)
 	served := make(chan error)
 	go func() { served <- worker.Serve(ctx, far) }()
-	hash, err := remote.Hash(target.Path())
+	hash, err := files.Hash(target.Path())
 	require.NoError(t, err)
 	pool, err := remote.NewPool(ctx, near, target, hash)
 	require.NoError(t, err)

@@ -32,17 +32,17 @@ func changed(err error) error {
 // them all, and otherwise the whole corpus.
 func suiteOf(f *results.Folder) ([]string, error) {
 	if f.Has(results.Metadata) && !f.Source().Untyped() {
-		return f.List(results.Suite)
+		return f.List(output.SuiteFolder)
 	}
 	var names []string
-	if f.Ledger != nil && f.Summary.StopReason != "running" {
+	if f.Ledger != nil && f.Summary.Finished() {
 		for _, t := range f.Ledger.Tests {
 			t.File = ""
 			names = append(names, results.TestPath(t))
 		}
 	}
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !f.Has(name) }) {
-		return f.List(results.Corpus)
+		return f.List(output.CorpusFolder)
 	}
 	return names, nil
 }
@@ -63,7 +63,7 @@ func collect(f *results.Folder) (tests []test, findings int, err error) {
 		tests = append(tests, test{name: name, mayHang: !clean[name]})
 	}
 	for _, found := range f.Summary.Findings {
-		tests = append(tests, test{name: f.Reproducer(&found), reachesError: found.Kind == "reach_error"})
+		tests = append(tests, test{name: f.Reproducer(&found), reachesError: found.Kind == output.KindError})
 	}
 	size := 0
 	for i := range tests {

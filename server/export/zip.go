@@ -8,6 +8,7 @@ import (
 	"path"
 	"time"
 
+	"fizz/server/output"
 	"fizz/server/results"
 	"fizz/server/suite"
 )
@@ -18,7 +19,7 @@ func Zip(f *results.Folder) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no Test-Comp suite, as its target does not read __VERIFIER_nondet_*; "+
 			"use --format c, or take the inputs in corpus/", f.Path)
 	}
-	names, err := f.List(results.Suite)
+	names, err := f.List(output.SuiteFolder)
 	if err != nil {
 		return nil, err
 	}

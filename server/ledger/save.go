@@ -1,13 +1,12 @@
 package ledger
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
 	"os"
 	"time"
 
+	"fizz/server/files"
 	"fizz/server/output"
+	"fizz/server/program"
 )
 
 // restFactor is how much longer the ledger rests than its writing took, so that it costs 1% at most.
@@ -33,6 +32,11 @@ type Campaign struct {
 	// Tests come best first, and Covered has the outcomes that a fresh process confirmed.
 	Tests   []Test
 	Covered []bool
+}
+
+// Cost is about how long a write takes. One of 17,000 sites was measured at 80 ms.
+func Cost(p *program.Program) time.Duration {
+	return time.Duration(len(p.Sites)) * 5 * time.Microsecond
 }
 
 // Due reports whether Save has rested enough.
@@ -72,18 +76,10 @@ func (l *Ledger) Save(dir *output.Dir, c *Campaign, final bool) error {
 
 // identify returns the hash of a target and when it was built. One that is gone was built before now.
 func identify(target string) (hash string, built time.Time) {
-	file, err := os.Open(target)
+	info, err := os.Stat(target)
 	if err != nil {
 		return "", time.Now()
 	}
-	defer file.Close()
-	sum := sha256.New()
-	info, err := file.Stat()
-	if err == nil {
-		_, err = io.Copy(sum, file)
-	}
-	if err != nil {
-		return "", time.Now()
-	}
-	return hex.EncodeToString(sum.Sum(nil)), info.ModTime()
+	hash, _ = files.Hash(target) // it only matters to a later resume
+	return hash, info.ModTime()
 }

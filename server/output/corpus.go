@@ -20,7 +20,7 @@ func (d *Dir) AddInput(input []byte) error {
 	if d.corpus[name] {
 		return nil
 	}
-	if err := d.write(filepath.Join(corpusFolder, name), input, 0o666); err != nil {
+	if err := d.write(filepath.Join(CorpusFolder, name), input, 0o666); err != nil {
 		return err
 	}
 	d.corpus[name] = true

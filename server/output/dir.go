@@ -13,26 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The entries of an output folder.
-const (
-	markerFile   = ".fizz" // tells our folder from one whose entries only have the same names
-	tempFolder   = ".fizz-tmp"
-	targetFile   = "target"
-	summaryFile  = "summary.json"
-	corpusFolder = "corpus"
-	suiteFolder  = "test-suite"
-	bugsFolder   = "findings"
-	hangsFolder  = "hangs"
-	memoryFolder = "memory"
-)
-
-// results are the entries that a new campaign replaces. The target is not among them,
-// because it may be the program that the new campaign runs.
-var results = []string{
-	summaryFile, corpusFolder, suiteFolder, bugsFolder, hangsFolder, memoryFolder,
-	"ledger.json", "report.html", "coverage.info", "export", "stream",
-}
-
 // Dir is an output folder, locked until Close. Its methods may be called concurrently.
 type Dir struct {
 	path, absolute string
@@ -118,11 +98,11 @@ func (d *Dir) claim() error {
 	if err != nil {
 		return fmt.Errorf("cannot list the output folder: %w; choose another with -o", err)
 	}
-	if !slices.Contains(names, markerFile) && len(names) > 0 {
+	if !slices.Contains(names, MarkerFile) && len(names) > 0 {
 		return fmt.Errorf("the output folder %s holds files that fizz did not write, such as %s; "+
 			"choose a new or empty folder with -o", d.path, slices.Min(names))
 	}
-	d.found.Store(slices.ContainsFunc(names, func(name string) bool { return name != markerFile && name != tempFolder }))
+	d.found.Store(slices.ContainsFunc(names, func(name string) bool { return name != MarkerFile && name != tempFolder }))
 	if d.found.Load() && d.mode == Refuse {
 		return fmt.Errorf("the output folder %s holds earlier results; "+
 			"add --resume to go on from them or --overwrite to replace them, or choose another folder with -o", d.path)
@@ -131,7 +111,7 @@ func (d *Dir) claim() error {
 		return err
 	}
 	// A killed fizz leaves its unfinished files behind.
-	if err := cmp.Or(os.WriteFile(d.join(markerFile), nil, 0o666), d.remove(tempFolder), os.Mkdir(d.Temp(), 0o777)); err != nil {
+	if err := cmp.Or(os.WriteFile(d.join(MarkerFile), nil, 0o666), d.remove(tempFolder), os.Mkdir(d.Temp(), 0o777)); err != nil {
 		return fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err)
 	}
 	return nil
@@ -143,7 +123,7 @@ func (d *Dir) Begin() (err error) {
 		err = d.remove(results...)
 		d.found.Store(err != nil)
 	}
-	if err = cmp.Or(err, os.MkdirAll(d.join(corpusFolder), 0o777), os.MkdirAll(d.join(bugsFolder), 0o777)); err != nil {
+	if err = cmp.Or(err, os.MkdirAll(d.join(CorpusFolder), 0o777), os.MkdirAll(d.join(BugsFolder), 0o777)); err != nil {
 		return fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err)
 	}
 	return nil
@@ -162,7 +142,7 @@ func (d *Dir) KeepTarget(target string) (string, error) {
 		return "", err
 	}
 	d.keptTarget = true
-	return d.join(targetFile), d.write(targetFile, data, 0o777)
+	return d.join(TargetFile), d.write(TargetFile, data, 0o777)
 }
 
 // Close releases the folder.
@@ -178,11 +158,11 @@ func (d *Dir) Abandon() error {
 	}
 	err := errors.Join(d.remove(results...), d.remove(tempFolder))
 	if d.keptTarget {
-		err = errors.Join(err, d.remove(targetFile))
+		err = errors.Join(err, d.remove(TargetFile))
 	}
 	// Without the marker, whatever remains would make the folder someone else's.
 	if left, _ := os.ReadDir(d.path); len(left) == 1 {
-		err = errors.Join(err, d.remove(markerFile))
+		err = errors.Join(err, d.remove(MarkerFile))
 		if d.isNew {
 			err = errors.Join(err, os.Remove(d.path))
 		}

@@ -53,23 +53,23 @@ func (d *Dir) list(folder string, folders bool) (names []string, err error) {
 }
 
 func (d *Dir) inheritCorpus(e *Earlier) error {
-	names, err := d.list(corpusFolder, false)
+	names, err := d.list(CorpusFolder, false)
 	for _, name := range names {
 		d.corpus[name] = true
-		e.Inputs = append(e.Inputs, d.join(filepath.Join(corpusFolder, name)))
+		e.Inputs = append(e.Inputs, d.join(filepath.Join(CorpusFolder, name)))
 	}
 	return err
 }
 
 func (d *Dir) inheritTests(e *Earlier) error {
-	names, err := d.list(suiteFolder, false)
+	names, err := d.list(SuiteFolder, false)
 	d.tests, d.inherited = nil, map[string][]string{}
 	for _, name := range names {
 		var number int
 		if _, err := fmt.Sscanf(name, testName, &number); err != nil || name != fmt.Sprintf(testName, number) {
 			continue
 		}
-		path := d.join(filepath.Join(suiteFolder, name))
+		path := d.join(filepath.Join(SuiteFolder, name))
 		xml, err := os.ReadFile(path)
 		if err != nil {
 			return err
@@ -82,23 +82,41 @@ func (d *Dir) inheritTests(e *Earlier) error {
 }
 
 func (d *Dir) inheritFindings(e *Earlier) error {
-	for _, in := range []struct{ parent, kind string }{{bugsFolder, "signal"}, {hangsFolder, "hang"}, {memoryFolder, "memory"}} {
+	for _, in := range []struct{ parent, kind string }{{BugsFolder, KindSignal}, {HangsFolder, KindHang}, {MemoryFolder, KindMemory}} {
 		names, err := d.list(in.parent, true)
 		if err != nil {
 			return err
 		}
 		for _, name := range names {
 			var f Finding
-			if err := readJSON(d.join(filepath.Join(in.parent, name, descriptionFile)), &f); err != nil {
+			if err := readJSON(d.join(filepath.Join(in.parent, name, DescriptionFile)), &f); err != nil {
 				e.Damage = append(e.Damage, err)
 			}
 			if f.Kind == "" || f.parent() != in.parent {
 				f = Finding{Kind: in.kind}
 			}
-			f.Name, f.Input = name, filepath.Join(in.parent, name, inputFile)
+			f.Name, f.Input = name, filepath.Join(in.parent, name, InputFile)
 			e.Findings = append(e.Findings, f)
 		}
 	}
 	slices.SortStableFunc(e.Findings, func(a, b Finding) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	return nil
+}
+
+// CatchUp gives an unfinished summary the findings that the folder has now, since it may be a second
+// older than they are. It changes no file.
+func (s *Summary) CatchUp(dir string) error {
+	if s.Finished() {
+		return nil
+	}
+	var e Earlier
+	if err := (&Dir{path: dir}).inheritFindings(&e); err != nil {
+		return fmt.Errorf("cannot read the findings: %w; check their permissions", err)
+	}
+	s.Findings, s.Hangs, s.MemoryOverruns = nil, nil, nil
+	for _, f := range e.Findings {
+		s.Add(f)
+		s.ErrorReached = s.ErrorReached || f.Kind == KindError && !f.Stale
+	}
 	return nil
 }

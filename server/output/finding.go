@@ -9,27 +9,21 @@ import (
 	"slices"
 )
 
-// The files of a finding.
-const (
-	inputFile       = "input"
-	descriptionFile = "finding.json"
-)
-
 func (f *Finding) parent() string {
 	switch f.Kind {
-	case "hang":
-		return hangsFolder
-	case "memory":
-		return memoryFolder
+	case KindHang:
+		return HangsFolder
+	case KindMemory:
+		return MemoryFolder
 	default:
-		return bugsFolder
+		return BugsFolder
 	}
 }
 
 func (f *Finding) folder() string { return filepath.Join(f.parent(), f.Name) }
 
 // Reproducer is the absolute path that a finding's input has, or will have.
-func (d *Dir) Reproducer(f *Finding) string { return filepath.Join(d.absolute, f.folder(), inputFile) }
+func (d *Dir) Reproducer(f *Finding) string { return filepath.Join(d.absolute, f.folder(), InputFile) }
 
 // ReadReproducer returns a finding's input.
 func (d *Dir) ReadReproducer(f *Finding) ([]byte, error) { return os.ReadFile(d.Reproducer(f)) }
@@ -44,13 +38,13 @@ func findingFiles(f *Finding, input, xml, stderr []byte) ([]file, error) {
 	if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
 		return nil, fmt.Errorf("the finding's name %q is not a file name", f.Name)
 	}
-	f.Input = filepath.Join(f.folder(), inputFile)
-	files := []file{{inputFile, input}, {"stderr", stderr}}
+	f.Input = filepath.Join(f.folder(), InputFile)
+	files := []file{{InputFile, input}, {StderrFile, stderr}}
 	if xml != nil {
-		files = append(files, file{"test.xml", xml})
+		files = append(files, file{TestFile, xml})
 	}
 	description, err := encode(f)
-	return append(files, file{descriptionFile, description}), err
+	return append(files, file{DescriptionFile, description}), err
 }
 
 // AddFinding writes the folder f.Name, which must be new, and sets f.Input.
@@ -92,7 +86,7 @@ func (d *Dir) Describe(f *Finding) error {
 	if err != nil {
 		return err
 	}
-	return d.write(filepath.Join(f.folder(), descriptionFile), description, 0o666)
+	return d.write(filepath.Join(f.folder(), DescriptionFile), description, 0o666)
 }
 
 // ReadFindings returns the findings in a summary.json or a finding.json, or anywhere under a folder.
@@ -113,7 +107,7 @@ func ReadFindings(path string) (findings []Finding, err error) {
 		if err == nil && e.Name() == tempFolder {
 			return fs.SkipDir
 		}
-		if err == nil && e.Name() == descriptionFile {
+		if err == nil && e.Name() == DescriptionFile {
 			findings = append(findings, Finding{})
 			err = readJSON(path, &findings[len(findings)-1])
 		}

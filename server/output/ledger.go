@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"fizz/server/files"
 	"fizz/server/trace"
 )
 
-// LedgerFile is the name of the ledger in an output folder.
-const LedgerFile = "ledger.json"
+// maxLedger is far above the ledger of a program with all the sites that fizz allows.
+const maxLedger = 2 << 30
 
 // Ledger is the content of ledger.json: how each outcome was covered, or how close the search came.
 // Its parts name one another by number. Those that may be absent count from 1.
@@ -123,7 +124,7 @@ func (d *Dir) WriteLedger(l *Ledger) error {
 
 // ReadLedger reads the ledger of an output folder, and returns nil if it has none.
 func ReadLedger(dir string) (*Ledger, error) {
-	data, err := os.ReadFile(filepath.Join(dir, LedgerFile))
+	data, err := files.Read(filepath.Join(dir, LedgerFile), maxLedger)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"fizz/server/files"
 )
 
 // maxJSON bounds summary.json and finding.json.
@@ -18,7 +18,7 @@ var errNewer = errors.New("use a newer fizz")
 // ReadSummary reads an output folder's summary.json. It changes nothing, and works while a
 // campaign runs. The error wraps fs.ErrNotExist if there is no summary.
 func ReadSummary(dir string) (*Summary, error) {
-	path := filepath.Join(dir, summaryFile)
+	path := filepath.Join(dir, SummaryFile)
 	// A newer format may give a field another type, so the version is read alone first.
 	var version struct{ Format int }
 	s := new(Summary)
@@ -39,17 +39,9 @@ func ReadSummary(dir string) (*Summary, error) {
 
 // readJSON decodes a file into each of the values in turn.
 func readJSON(path string, values ...any) error {
-	file, err := os.Open(path)
+	data, err := files.Read(path, maxJSON)
 	if err != nil {
 		return err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxJSON+1))
-	if err != nil {
-		return err
-	}
-	if len(data) > maxJSON {
-		return fmt.Errorf("%s is larger than %d MiB, so fizz did not write it", path, maxJSON>>20)
 	}
 	for _, v := range values {
 		if err := json.Unmarshal(data, v); err != nil {

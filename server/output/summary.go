@@ -4,6 +4,12 @@ package output
 // Format is the version of the output folder's layout.
 const Format = 1
 
+// The stop reasons of a campaign that has not finished its results.
+const (
+	Running = "running" // or killed
+	Failed  = "failed"
+)
+
 // Summary is the content of summary.json.
 type Summary struct {
 	Format     int     `json:"format"`
@@ -49,11 +55,36 @@ type Summary struct {
 	Timeline []Point `json:"timeline"`
 }
 
+// Add lists a finding among those of its kind.
+func (s *Summary) Add(f Finding) {
+	switch f.Kind {
+	case KindHang:
+		s.Hangs = append(s.Hangs, f)
+	case KindMemory:
+		s.MemoryOverruns = append(s.MemoryOverruns, f)
+	default:
+		s.Findings = append(s.Findings, f)
+	}
+}
+
+// Finished reports whether the summary and the ledger have all the results.
+func (s *Summary) Finished() bool { return s.StopReason != Running && s.StopReason != Failed }
+
+// The kinds of finding.
+const (
+	KindError     = "reach_error"
+	KindAssert    = "assert"
+	KindAbort     = "abort"
+	KindSignal    = "signal"
+	KindSanitizer = "sanitizer"
+	KindHang      = "hang"
+	KindMemory    = "memory"
+)
+
 // Finding describes one distinct bug, hang or memory overrun.
 type Finding struct {
 	// Name is the finding's folder.
-	Name string `json:"name"`
-	// Kind is one of: reach_error, assert, abort, signal, sanitizer, hang, memory.
+	Name     string  `json:"name"`
 	Kind     string  `json:"kind"`
 	Signal   string  `json:"signal,omitempty"`
 	Location string  `json:"location,omitempty"`
@@ -77,7 +108,7 @@ type Finding struct {
 }
 
 // IsBug reports whether it is neither a hang nor a memory overrun.
-func (f *Finding) IsBug() bool { return f.parent() == bugsFolder }
+func (f *Finding) IsBug() bool { return f.parent() == BugsFolder }
 
 // Fails reports whether the finding should fail a CI job.
 func (f *Finding) Fails() bool { return f.IsBug() && !f.Known && !f.Stale }
@@ -124,5 +155,5 @@ func (d *Dir) WriteSummary(s *Summary) error {
 	if err != nil {
 		return err
 	}
-	return d.write(summaryFile, data, 0o666)
+	return d.write(SummaryFile, data, 0o666)
 }

@@ -9,23 +9,20 @@ import (
 	"fizz/server/suite"
 )
 
-const (
-	metadataFile = "metadata.xml"
-	testName     = "test-%08d.xml"
-)
+const testName = "test-%08d.xml"
 
 // StartSuite makes the Test-Comp suite, valid and empty, or describes the one that is there anew.
 // It comes before any test.
 func (d *Dir) StartSuite(m suite.Metadata) error {
 	d.hasSuite = true
-	if _, err := os.Stat(d.join(suiteFolder)); err == nil {
-		return d.write(filepath.Join(suiteFolder, metadataFile), m.XML(time.Now()), 0o666)
+	if _, err := os.Stat(d.join(SuiteFolder)); err == nil {
+		return d.write(filepath.Join(SuiteFolder, MetadataFile), m.XML(time.Now()), 0o666)
 	}
-	return d.publish(suiteFolder, func(temp string) error {
+	return d.publish(SuiteFolder, func(temp string) error {
 		if err := os.Mkdir(temp, 0o777); err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(temp, metadataFile), m.XML(time.Now()), 0o666)
+		return os.WriteFile(filepath.Join(temp, MetadataFile), m.XML(time.Now()), 0o666)
 	})
 }
 
@@ -43,7 +40,7 @@ func (d *Dir) AddTest(xml []byte) (name string, err error) {
 		return twins[0], nil
 	}
 	name = d.nextTestName()
-	if err := d.write(filepath.Join(suiteFolder, name), xml, 0o666); err != nil {
+	if err := d.write(filepath.Join(SuiteFolder, name), xml, 0o666); err != nil {
 		return "", err
 	}
 	d.tests = append(d.tests, name)
@@ -86,7 +83,7 @@ func (d *Dir) KeepTests(best []string) error {
 	d.tests = nil
 	for i, name := range best {
 		renamed := d.nextTestName()
-		if err := os.Rename(d.join(filepath.Join(suiteFolder, name)), d.join(filepath.Join(suiteFolder, renamed))); err != nil {
+		if err := os.Rename(d.join(filepath.Join(SuiteFolder, name)), d.join(filepath.Join(SuiteFolder, renamed))); err != nil {
 			return fmt.Errorf("cannot order the test suite: %w; it is whole, but not minimised", err)
 		}
 		d.tests, kept[name], best[i] = append(d.tests, renamed), true, renamed
@@ -95,7 +92,7 @@ func (d *Dir) KeepTests(best []string) error {
 		if kept[name] {
 			continue
 		}
-		if err := d.remove(filepath.Join(suiteFolder, name)); err != nil {
+		if err := d.remove(filepath.Join(SuiteFolder, name)); err != nil {
 			return err
 		}
 	}

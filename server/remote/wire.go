@@ -8,8 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"time"
 
 	"github.com/klauspost/compress/snappy"
@@ -70,18 +68,6 @@ type report struct {
 }
 
 func subject(worker, endpoint string) string { return "fizz.worker." + worker + "." + endpoint }
-
-// Hash identifies a target: it is the SHA-256 of the file.
-func Hash(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)), err
-}
 
 // identity is what a campaign and its workers must have in common.
 func identity(hash string) string { return fmt.Sprintf("%s/%d.%d", hash, abi.Version, version) }

@@ -13,6 +13,7 @@ import (
 
 	"fizz/server/broker"
 	"fizz/server/executor"
+	"fizz/server/files"
 )
 
 // Each session has a target process, and several campaigns may share a worker.
@@ -57,7 +58,7 @@ func (w *Worker) use(target *executor.Target) error {
 	if err != nil {
 		return err
 	}
-	hash, err := Hash(w.path)
+	hash, err := files.Hash(w.path)
 	if err == nil {
 		w.target = &loaded{target, file, identity(hash), layout(target.Program)}
 	}

@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"encoding/hex"
-	"encoding/xml"
 	"fmt"
 	"io"
 	"strings"
@@ -66,16 +65,9 @@ func (o *Outcome) dump(most int) string {
 
 // values spells them as a test does.
 func (o *Outcome) values(most int) string {
-	var test struct {
-		Inputs []struct {
-			Type  string `xml:"type,attr"`
-			Value string `xml:",chardata"`
-		} `xml:"input"`
-	}
-	_ = xml.Unmarshal(suite.Test(o.Input, o.Values[:min(most, len(o.Values))], false), &test) // it is well formed
 	var b strings.Builder
-	for _, in := range test.Inputs {
-		fmt.Fprintf(&b, "%s %s\n", in.Type, in.Value)
+	for _, v := range o.Values[:min(most, len(o.Values))] {
+		fmt.Fprintln(&b, suite.TypeName(v.Type), suite.Spell(o.Input, v))
 	}
 	if len(o.Values) > most {
 		fmt.Fprintf(&b, "and %d more\n", len(o.Values)-most)

@@ -60,14 +60,14 @@ func findings(f *results.Folder, sources []*source) (list []finding) {
 		if in, err := f.Input(f.Reproducer(&found)); err == nil {
 			one.Values = values(&in)
 		}
-		stderr, size, _ := f.Read(path.Join(path.Dir(found.Input), "stderr"), maxStderr)
+		stderr, size, _ := f.Read(path.Join(path.Dir(found.Input), output.StderrFile), maxStderr)
 		if one.Stderr = string(stderr); size > maxStderr {
 			one.Stderr += fmt.Sprintf("\n… and %s more", plural(int(size-maxStderr), "byte"))
 		}
 		if one.Replay == "" {
 			target := "TARGET"
-			if f.Has("target") {
-				target = filepath.Join(f.Path, "target")
+			if f.Has(output.TargetFile) {
+				target = filepath.Join(f.Path, output.TargetFile)
 			}
 			one.Replay = shellescape.QuoteCommand([]string{"fizz", "replay", target, filepath.Join(f.Path, found.Input)})
 		}

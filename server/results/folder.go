@@ -19,12 +19,8 @@ import (
 	"fizz/server/trace"
 )
 
-// The parts of a folder that hold tests.
-const (
-	Suite    = "test-suite"
-	Corpus   = "corpus"
-	Metadata = Suite + "/metadata.xml"
-)
+// Metadata is the path of the suite's description.
+const Metadata = output.SuiteFolder + "/" + output.MetadataFile
 
 // Folder is an output folder. No name in its files, and no link, leads out of it.
 type Folder struct {
@@ -40,8 +36,11 @@ type Folder struct {
 // Open reads a folder's summary and ledger.
 func Open(dir string) (*Folder, error) {
 	summary, err := output.ReadSummary(dir)
-	if _, unmarked := os.Stat(filepath.Join(dir, ".fizz")); errors.Is(err, fs.ErrNotExist) && unmarked == nil {
-		summary, err = &output.Summary{StopReason: "running"}, nil // it has not had its first second
+	if _, unmarked := os.Stat(filepath.Join(dir, output.MarkerFile)); errors.Is(err, fs.ErrNotExist) && unmarked == nil {
+		summary, err = &output.Summary{StopReason: output.Running}, nil // it has not had its first second
+	}
+	if err == nil {
+		err = summary.CatchUp(dir)
 	}
 	if err != nil {
 		return nil, err
@@ -79,12 +78,12 @@ func (f *Folder) Has(name string) bool {
 	return err == nil
 }
 
-// List returns the sorted paths of the tests in Suite or of the inputs in Corpus.
+// List returns the sorted paths of the suite's tests or of the corpus's inputs.
 func (f *Folder) List(folder string) (names []string, err error) {
 	entries, err := fs.ReadDir(f.root.FS(), folder)
 	for _, e := range entries {
 		name := path.Join(folder, e.Name())
-		if e.Type().IsRegular() && name != Metadata && (folder != Suite || strings.HasSuffix(name, ".xml")) {
+		if e.Type().IsRegular() && name != Metadata && (folder != output.SuiteFolder || strings.HasSuffix(name, ".xml")) {
 			names = append(names, name)
 		}
 	}
@@ -108,14 +107,14 @@ func (f *Folder) Source() trace.Source {
 // TestPath is where a test of the ledger is.
 func TestPath(t output.LedgerTest) string {
 	if t.File != "" {
-		return path.Join(Suite, t.File)
+		return path.Join(output.SuiteFolder, t.File)
 	}
-	return path.Join(Corpus, t.Input)
+	return path.Join(output.CorpusFolder, t.Input)
 }
 
 // Reproducer is where a finding's input is, with types if it has any.
 func (f *Folder) Reproducer(finding *output.Finding) string {
-	if xml := path.Join(path.Dir(finding.Input), "test.xml"); f.Has(xml) {
+	if xml := path.Join(path.Dir(finding.Input), output.TestFile); f.Has(xml) {
 		return xml
 	}
 	return finding.Input

@@ -3,12 +3,11 @@ package results
 import (
 	"iter"
 	"math"
-	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
 	"fizz/server/output"
+	"fizz/server/suite"
 	"fizz/server/trace"
 )
 
@@ -28,22 +27,15 @@ func Values(in *output.LedgerInput) iter.Seq2[trace.Type, string] {
 
 // Spell writes a value in decimal, a float with the fewest digits that give it back.
 func Spell(t trace.Type, value []byte) string {
-	bits := trace.Value{Type: t}.Load(value)
+	v := trace.Value{Type: t}
 	switch t {
-	case trace.Bool:
-		return strconv.FormatUint(bits&1, 10)
 	case trace.Float32:
-		return spellFloat(float64(math.Float32frombits(uint32(bits))), 32)
+		return spellFloat(float64(math.Float32frombits(uint32(v.Load(value)))), 32)
 	case trace.Float64:
-		return spellFloat(math.Float64frombits(bits), 64)
+		return spellFloat(math.Float64frombits(v.Load(value)), 64)
+	default:
+		return suite.Spell(value, v)
 	}
-	digits := slices.Clone(value[:t.Size()])
-	slices.Reverse(digits)
-	n := new(big.Int).SetBytes(digits)
-	if t.Signed() && digits[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
-	}
-	return n.String()
 }
 
 func spellFloat(f float64, bits int) string {

@@ -85,7 +85,7 @@ func (d *Display) Close() {
 // Show takes each summary in turn, from one goroutine.
 func (d *Display) Show(s *output.Summary) {
 	d.measure(s)
-	running := s.StopReason == "running"
+	running := s.StopReason == output.Running
 	if d.screen != nil && !running {
 		return // the summary follows on the same terminal
 	}

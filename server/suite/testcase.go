@@ -54,6 +54,12 @@ func Test(input []byte, values []trace.Value, coversError bool) []byte {
 	return append(out, "</testcase>\n"...)
 }
 
+// TypeName is what a test calls a type.
+func TypeName(t trace.Type) string { return spellings[t] }
+
+// Spell writes a value as a test does.
+func Spell(input []byte, v trace.Value) string { return string(appendValue(nil, input, v)) }
+
 // appendValue writes decimal, the one spelling that all validators read alike.
 func appendValue(out, input []byte, v trace.Value) []byte {
 	bits := v.Load(input)

@@ -16,17 +16,6 @@ import (
 	"fizz/server/trace"
 )
 
-// The kinds of finding.
-const (
-	KindError     = "reach_error"
-	KindAssert    = "assert"
-	KindAbort     = "abort"
-	KindSignal    = "signal"
-	KindSanitizer = "sanitizer"
-	KindHang      = "hang"
-	KindMemory    = "memory"
-)
-
 const (
 	detailOverflow = "stack-overflow"
 	detailLeak     = "leak"
@@ -63,28 +52,36 @@ type symptom struct {
 
 func symptomsOf(p *program.Program, r *trace.Result) (symptoms []symptom) {
 	if r.ErrorReached {
-		symptoms = append(symptoms, symptom{kind: KindError, address: uint64(r.ErrorSite)})
+		symptoms = append(symptoms, symptom{kind: output.KindError, address: uint64(r.ErrorSite)})
 	}
 	s := symptom{address: r.Address}
 	switch {
 	case r.ErrorReached && (r.Ending == trace.Asserted || r.Ending == trace.Aborted):
 		return symptoms // that is how reach_error ends the run
 	case r.Ending == trace.Asserted:
-		s.kind = KindAssert
+		s.kind = output.KindAssert
 	case r.Ending == trace.Aborted && !p.Verifier: // a task aborts when an assumption fails
-		s.kind = KindAbort
+		s.kind = output.KindAbort
 	case r.Ending == trace.Crash:
-		s.kind, s.signal, s.overflow = KindSignal, r.Signal, r.Overflow
+		s.kind, s.signal, s.overflow = output.KindSignal, r.Signal, r.Overflow
 	case r.Ending == trace.Sanitized:
-		s.kind = KindSanitizer
+		s.kind = output.KindSanitizer
 	case r.Ending == trace.Timeout:
-		s = symptom{kind: KindHang}
+		s = symptom{kind: output.KindHang}
 	case r.Ending == trace.OutOfMemory:
-		s = symptom{kind: KindMemory}
+		s = symptom{kind: output.KindMemory}
 	default:
 		return symptoms
 	}
 	return append(symptoms, s)
+}
+
+// Suspect returns the kind of the first finding that a run of any executor seems to show, or "".
+func Suspect(p *program.Program, r *trace.Result) (kind string) {
+	if symptoms := symptomsOf(p, r); len(symptoms) > 0 {
+		return symptoms[0].kind
+	}
+	return ""
 }
 
 // Classify returns the bugs that a run in a new process shows, if any.
@@ -97,9 +94,9 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 	for _, s := range symptoms {
 		b := Bug{Finding: output.Finding{Kind: s.kind}}
 		switch s.kind {
-		case KindHang, KindMemory:
+		case output.KindHang, output.KindMemory:
 			b.Name, b.key, b.Stack, b.fixed = s.kind, s.kind, calls.describe(), true
-		case KindError:
+		case output.KindError:
 			site := &p.Sites[r.ErrorSite]
 			at := symbols.Frame{Function: site.Function, File: site.File, Path: site.Path, Line: site.Line, Column: site.Column}
 			b.place(at)
@@ -118,13 +115,13 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 // blame describes a run's bad ending.
 func (b *Bug) blame(calls stack, r *trace.Result, stderr []byte) {
 	// An assert in a library goes to the C library, which raises a signal.
-	if b.Kind == KindSignal && slices.ContainsFunc(calls, func(f symbols.Frame) bool { return f.Function == "__assert_fail" }) {
-		b.Kind = KindAssert
+	if b.Kind == output.KindSignal && slices.ContainsFunc(calls, func(f symbols.Frame) bool { return f.Function == "__assert_fail" }) {
+		b.Kind = output.KindAssert
 	}
-	if b.Kind == KindSignal {
+	if b.Kind == output.KindSignal {
 		b.Signal = unix.SignalName(syscall.Signal(r.Signal))
 	}
-	if b.Kind == KindSanitizer {
+	if b.Kind == output.KindSanitizer {
 		b.Detail = reportedError(stderr)
 	} else if r.Overflow {
 		b.Detail = detailOverflow
@@ -141,7 +138,7 @@ func (b *Bug) blame(calls stack, r *trace.Result, stderr []byte) {
 		b.key, b.ID = detailOverflow+" "+b.cycle[0], makeID(at.Function, detailOverflow)
 		return
 	}
-	deliberate := b.Kind == KindAssert || b.Kind == KindAbort || slices.Contains([]string{"SIGABRT", "SIGILL", "SIGTRAP"}, b.Signal)
+	deliberate := b.Kind == output.KindAssert || b.Kind == output.KindAbort || slices.Contains([]string{"SIGABRT", "SIGILL", "SIGTRAP"}, b.Signal)
 	i := calls.culprit(deliberate)
 	if i < 0 {
 		b.place(symbols.Frame{})

@@ -14,14 +14,7 @@ func (k *Keeper) Describe(s *output.Summary) {
 	s.ErrorReached, s.Unconfirmed, s.Stability = k.errorReached, k.unconfirmed, k.stability.share()
 	s.Corpus, s.Tests, s.LastGain = k.output.CorpusSize(), k.output.SuiteSize(), k.lastGain.Seconds()
 	for _, f := range k.findings {
-		switch f.Kind {
-		case KindHang:
-			s.Hangs = append(s.Hangs, f.Finding)
-		case KindMemory:
-			s.MemoryOverruns = append(s.MemoryOverruns, f.Finding)
-		default:
-			s.Findings = append(s.Findings, f.Finding)
-		}
+		s.Add(f.Finding)
 	}
 	for name, goals := range k.won {
 		analysis := s.Analyses[name]

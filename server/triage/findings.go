@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"fizz/server/output"
 	"fizz/server/suite"
 	"fizz/server/trace"
 )
@@ -48,7 +49,7 @@ func (k *Keeper) considerFindings(r *trace.Result, fresh bool) error {
 // deservesLook keeps a hundred paths to one bug from costing a hundred processes, and yet finds
 // the second caller of a function that aborts: its run has an outcome that the first's lacks.
 func (k *Keeper) deservesLook(l *lead, s symptom, r *trace.Result, fresh bool) bool {
-	costly := s.kind == KindHang || s.kind == KindMemory
+	costly := s.kind == output.KindHang || s.kind == output.KindMemory
 	if l.settled || k.stopped || (l.failures >= maxAttempts || l.repeats >= maxRepeats) && (costly || !fresh) {
 		return false
 	}
@@ -63,7 +64,7 @@ func (k *Keeper) deservesLook(l *lead, s symptom, r *trace.Result, fresh bool) b
 
 func (k *Keeper) follow(l *lead, s symptom, r *trace.Result) error {
 	limits := k.limitsFor(r)
-	if s.kind == KindHang {
+	if s.kind == output.KindHang {
 		limits = k.hangLimits()
 	}
 	before := len(k.findings)
@@ -93,7 +94,7 @@ func (k *Keeper) hangLimits() trace.Limits {
 
 // checkForHang tells an endless run from a long one, which the step limit ends alike.
 func (k *Keeper) checkForHang(input []byte) error {
-	if k.hangChecks == maxAttempts || k.find(&Bug{key: KindHang}) != nil {
+	if k.hangChecks == maxAttempts || k.find(&Bug{key: output.KindHang}) != nil {
 		return nil // each check may take the whole time limit
 	}
 	k.hangChecks++
@@ -131,7 +132,7 @@ func (k *Keeper) find(b *Bug) *finding {
 // record writes a new bug as it is, so that nothing is lost, and then has it shrunk.
 func (k *Keeper) record(b *Bug, run *Run) error {
 	f := k.find(b)
-	if f != nil && (f.Kind != KindSignal || b.Kind != KindSanitizer) || k.stopped {
+	if f != nil && (f.Kind != output.KindSignal || b.Kind != output.KindSanitizer) || k.stopped {
 		return nil // only a sanitizer's account of a bad access is worth more than the signal's
 	}
 	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return f.Stale && Known{f.Finding}.Has(&b.Finding) }); f == nil && i >= 0 {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"fizz/server/files"
 	"fizz/server/output"
 )
 
@@ -37,8 +38,6 @@ func LoadKnown(sources []string) (known Known, err error) {
 			err = fmt.Errorf("%w, nor is it a finding's name or id", err)
 		case info.IsDir() || filepath.Ext(source) == ".json":
 			more, err = output.ReadFindings(source)
-		case info.Size() > maxKnownFile:
-			err = fmt.Errorf("%s is larger than %d MiB", source, maxKnownFile>>20)
 		default:
 			more, err = readKnown(source)
 		}
@@ -59,11 +58,11 @@ func parseKnown(word string) (entry output.Finding, ok bool) {
 }
 
 func readKnown(path string) (known Known, err error) {
-	data, err := os.ReadFile(path)
+	data, err := files.ReadText(path, maxKnownFile)
 	if err != nil {
 		return nil, err
 	}
-	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+	for i, line := range strings.Split(string(data), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue

@@ -56,7 +56,7 @@ func (k *Keeper) recheck(f *finding) (*Run, error) {
 		return nil, nil //nolint:nilerr // the user took it away
 	}
 	limits := k.Limits
-	if limits.Steps = 0; f.Kind == KindHang {
+	if limits.Steps = 0; f.Kind == output.KindHang {
 		limits = k.hangLimits()
 	}
 	limits.Bytes = max(limits.Bytes, len(input))
@@ -80,7 +80,7 @@ func (k *Keeper) recheck(f *finding) (*Run, error) {
 // succeeds reports whether a finding is an earlier one, shown by the same input in another build.
 func succeeds(now, earlier *output.Finding) bool {
 	if earlier.Location == "" && earlier.ID == "" { // little but its kind was known
-		return now.Kind == earlier.Kind || now.Kind == KindSanitizer && earlier.Kind == KindSignal
+		return now.Kind == earlier.Kind || now.Kind == output.KindSanitizer && earlier.Kind == output.KindSignal
 	}
 	sameKind := classOf(now) == classOf(earlier) || now.Signal != "" && now.Signal == earlier.Signal
 	return sameKind && (now.ID == earlier.ID || now.ID == "" || earlier.ID == "" || now.Location == earlier.Location)

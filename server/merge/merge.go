@@ -1,0 +1,215 @@
+// Package merge chooses few and small inputs that cover all that a corpus covers.
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"os"
+	"slices"
+
+	"fizz/server/corpus"
+	"fizz/server/coverage"
+	"fizz/server/executor"
+	"fizz/server/output"
+	"fizz/server/program"
+	"fizz/server/trace"
+	"fizz/server/triage"
+)
+
+// A feature is a slot with one class of hit count.
+const classes = 8
+
+// Options say what to merge.
+type Options struct {
+	Target string
+	Args   []string
+	// Output is a folder, which may be new. Sources are files and folders.
+	Output  string
+	Sources []string
+	Limits  trace.Limits
+	// LeftOut hears once of each input that cannot be read, or on which the target ends badly.
+	LeftOut func(error)
+	// Progress is called before each input of the sources.
+	Progress func(done, all int)
+}
+
+// Result counts the inputs of a merge. Present are those that the output folder had before.
+type Result struct {
+	Present, Read, LeftOut, Added int
+	AddedBytes                    int
+	// Failures counts those left out that show a bug.
+	Failures                  int
+	Branches, BranchesCovered int
+}
+
+// merger is the work on one set of the target's modules.
+type merger struct {
+	Options
+	program *program.Program
+	source  trace.Source
+	// runner forks for each input, or coverage would depend on their order.
+	runner *executor.Executor
+	reader *corpus.Reader
+	seen   []bool // by feature
+	// named holds what LeftOut has heard.
+	named map[string]bool
+}
+
+// Run adds to the output folder what the sources cover beyond the inputs in it.
+func Run(ctx context.Context, o Options) (Result, error) {
+	named := map[string]bool{}
+	target, err := executor.Load(ctx, o.Target, o.Args)
+	for err == nil {
+		m := merger{Options: o, program: target.Program, source: target.Source, named: named}
+		if m.runner, err = executor.New(ctx, target, executor.Fork); err != nil {
+			break
+		}
+		result, mergeErr := m.merge(o.Output, o.Sources)
+		if mergeErr = errors.Join(mergeErr, m.runner.Close()); !errors.Is(mergeErr, executor.ErrNewLibrary) {
+			return result, mergeErr
+		}
+		target, err = target.Reload(ctx)
+	}
+	return Result{}, err
+}
+
+func (m *merger) merge(out string, sources []string) (result Result, err error) {
+	entries, err := corpus.List(m.source, sources...)
+	if err != nil {
+		return result, err
+	}
+	if err := os.MkdirAll(out, 0o777); err != nil {
+		return result, fmt.Errorf("cannot make the output folder: %w; choose another with -o", err)
+	}
+	present, err := corpus.List(m.source, out)
+	if err != nil {
+		return result, err
+	}
+	m.reader, m.seen = corpus.NewReader(m.source, m.runner, m.Limits), make([]bool, classes*m.program.Slots())
+	result.Present, result.Read = len(present), len(entries)
+	for _, e := range present {
+		if _, _, err := m.measure(e); err != nil && !leftOut(err) {
+			return result, err
+		}
+	}
+	inputs, err := m.choose(entries, &result)
+	if err != nil {
+		return result, err
+	}
+	for _, input := range inputs {
+		if err := corpus.Add(out, input); err != nil {
+			return result, fmt.Errorf("cannot write to %s: %w; check that its disk has room, and merge again", out, err)
+		}
+		result.Added, result.AddedBytes = result.Added+1, result.AddedBytes+len(input)
+	}
+	m.countBranches(&result)
+	return result, nil
+}
+
+// choose takes the smallest input for each feature, and covers the features with few of those.
+func (m *merger) choose(entries []corpus.Entry, result *Result) (chosen [][]byte, err error) {
+	corpus.SmallestFirst(entries)
+	before := slices.Clone(m.seen)
+	var inputs [][]byte
+	var candidates []coverage.Candidate
+	for done, e := range entries {
+		m.Progress(done, len(entries))
+		input, features, err := m.measure(e)
+		if leftOut(err) {
+			if result.LeftOut++; errors.As(err, new(failure)) {
+				result.Failures++
+			}
+			if !m.named[err.Error()] {
+				m.named[err.Error()] = true
+				m.LeftOut(err)
+			}
+		} else if err != nil {
+			return nil, err
+		}
+		if features != nil {
+			features = slices.DeleteFunc(features, func(f uint32) bool { return before[f] })
+			inputs = append(inputs, input)
+			candidates = append(candidates, coverage.Candidate{Goals: features, Cost: uint64(len(input))})
+		}
+	}
+	for _, i := range coverage.MinimalCover(candidates, len(m.seen)) {
+		chosen = append(chosen, inputs[i])
+	}
+	return chosen, nil
+}
+
+// failure is the error of an input that shows a bug, and overrun that of one that hits a limit.
+type (
+	failure struct{ error }
+	overrun struct{ error }
+)
+
+// leftOut reports whether an error is that of one input alone.
+func leftOut(err error) bool {
+	return errors.As(err, new(corpus.BadInput)) || errors.As(err, new(failure)) || errors.As(err, new(overrun))
+}
+
+// measure runs an entry, and returns its features if any of them is new.
+func (m *merger) measure(e corpus.Entry) (input []byte, features []uint32, err error) {
+	if input, err = m.reader.Read(e); err != nil {
+		return nil, nil, err
+	}
+	var bad error
+	isNew := false
+	err = m.runner.Run(&trace.Batch{
+		Inputs: [][]byte{input}, Limits: m.Limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
+	}, func(_ int, r *trace.Result) bool {
+		if bad = m.judge(e.Name, r); bad != nil {
+			return true
+		}
+		for _, hit := range r.Hits {
+			feature := hit.Slot*classes + uint32(bits.TrailingZeros8(hit.Class)%classes)
+			isNew = isNew || !m.seen[feature]
+			m.seen[feature], features = true, append(features, feature)
+		}
+		return true
+	})
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case bad != nil:
+		return nil, nil, bad
+	case !isNew:
+		return nil, nil, nil
+	default:
+		return input, features, nil
+	}
+}
+
+func (m *merger) judge(name string, r *trace.Result) error {
+	switch triage.Suspect(m.program, r) {
+	case "":
+		return nil
+	case output.KindError:
+		return failure{fmt.Errorf("%s calls reach_error", name)}
+	case output.KindHang:
+		return overrun{fmt.Errorf("%s runs for more than %v (--run-time)", name, m.Limits.Time)}
+	case output.KindMemory:
+		return overrun{fmt.Errorf("%s takes more memory than --run-memory", name)}
+	default:
+		return failure{fmt.Errorf("%s crashes the target", name)}
+	}
+}
+
+func (m *merger) countBranches(result *Result) {
+	covered := make([]bool, 2*len(m.program.Sites))
+	for feature, seen := range m.seen {
+		if seen {
+			covered[m.program.OutcomeOf(uint32(feature/classes))] = true
+		}
+	}
+	for outcome := range covered {
+		if m.program.Sites[outcome/2].Branches {
+			if result.Branches++; covered[outcome] {
+				result.BranchesCovered++
+			}
+		}
+	}
+}

@@ -1,0 +1,39 @@
+package output
+
+// The entries of an output folder.
+const (
+	// MarkerFile tells our folder from one whose entries only have the same names.
+	MarkerFile   = ".fizz"
+	TargetFile   = "target"
+	SummaryFile  = "summary.json"
+	LedgerFile   = "ledger.json"
+	CorpusFolder = "corpus"
+	SuiteFolder  = "test-suite"
+	BugsFolder   = "findings"
+	HangsFolder  = "hangs"
+	MemoryFolder = "memory"
+	// StreamFolder is the store of an embedded NATS server.
+	StreamFolder = "stream"
+	ReportFile   = "report.html"
+	LcovFile     = "coverage.info"
+	ExportFolder = "export"
+	tempFolder   = ".fizz-tmp"
+)
+
+// The files of a finding's folder.
+const (
+	InputFile       = "input"
+	TestFile        = "test.xml"
+	StderrFile      = "stderr"
+	DescriptionFile = "finding.json"
+)
+
+// MetadataFile is the one file of SuiteFolder that is no test.
+const MetadataFile = "metadata.xml"
+
+// results are the entries that a new campaign replaces. The target is not among them,
+// because it may be the program that the new campaign runs.
+var results = []string{
+	SummaryFile, LedgerFile, CorpusFolder, SuiteFolder, BugsFolder, HangsFolder, MemoryFolder,
+	StreamFolder, ReportFile, LcovFile, ExportFolder,
+}
