@@ -80,13 +80,6 @@ func awaitSummary(t *testing.T, folder, what string, done func(*output.Summary) 
 	return s
 }
 
-func namesOfFindings(s output.Summary) (names []string) {
-	for _, f := range s.Findings {
-		names = append(names, f.Name)
-	}
-	return names
-}
-
 func TestWorkersComeAndGo(t *testing.T) {
 	inFolder(t, map[string]string{"a.c": networkProgram, "b.c": safeProgram})
 	fizz(t, 0, "build -o a a.c")
@@ -171,7 +164,7 @@ func TestMembersMergeThroughAnotherServer(t *testing.T) {
 		t.Helper()
 		want, got := readSummary(t, "first"), readSummary(t, folder)
 		require.Len(t, got.Findings, 3)
-		require.ElementsMatch(t, namesOfFindings(want), namesOfFindings(got))
+		require.ElementsMatch(t, findingNames(want), findingNames(got))
 		require.Equal(t, want.Coverage.BranchesCovered, got.Coverage.BranchesCovered)
 		tests, _ := filepath.Glob(folder + "/test-suite/*.xml")
 		require.Greater(t, len(tests), 3)

@@ -95,7 +95,7 @@ func TestExportZipAndOthersFiles(t *testing.T) {
 	inFolder(t, map[string]string{"p.c": safeProgram})
 	fizz(t, 0, reportRun+"--max-execs 2000 p.c")
 	fizz(t, 2, "export out -o p.c")
-	require.Equal(t, safeProgram, fileText(t, "p.c"))
+	require.Equal(t, safeProgram, contentOf(t, "p.c"))
 	fizz(t, 2, "export out --format tar")
 
 	fizz(t, 0, "export out -o suite.zip")
@@ -109,7 +109,7 @@ func TestExportZipAndOthersFiles(t *testing.T) {
 	for _, path := range paths {
 		data, err := fs.ReadFile(archive, filepath.Base(path))
 		require.NoError(t, err)
-		require.Equal(t, fileText(t, path), string(data))
+		require.Equal(t, contentOf(t, path), string(data))
 	}
 }
 
@@ -121,5 +121,5 @@ func TestExportHasFindingsThatAKillKeptFromTheSummary(t *testing.T) {
 	advice, _ := fizz(t, 0, "export out")
 	require.Regexp(t, "FAIL findings/reach_error.*: called reach_error", regression(t, advice, "clang", 1))
 	fizz(t, 0, "report out")
-	require.Contains(t, fileText(t, "out/report.html"), "reach_error-p.c-12")
+	require.Contains(t, contentOf(t, "out/report.html"), "reach_error-p.c-12")
 }

@@ -16,23 +16,16 @@ import (
 
 const reportRun = "run --seed 1 --jobs 1 --time 10m --run-time 1m -o out "
 
-func fileText(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(data)
-}
-
 // pageText is what a reader of out/report.html sees without its script.
 func pageText(t *testing.T) string {
 	t.Helper()
 	fizz(t, 0, "report out")
 	markup := regexp.MustCompile(`(?s)<script.*</script>|<style>.*</style>|<[^>]*>`)
-	return html.UnescapeString(markup.ReplaceAllString(fileText(t, "out/report.html"), ""))
+	return html.UnescapeString(markup.ReplaceAllString(contentOf(t, "out/report.html"), ""))
 }
 
 func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
-	modem := fileText(t, "../../testdata/report/modem.c")
+	modem := contentOf(t, "../../testdata/report/modem.c")
 	inFolder(t, map[string]string{"modem.c": modem})
 	fizz(t, 1, reportRun+"--max-execs 60000 modem.c")
 	require.NoError(t, os.Rename("modem.c", "moved.c"))
@@ -133,7 +126,7 @@ func TestReportOfOddFolders(t *testing.T) {
 
 	_, stderr = fizz(t, 2, "report out -o mine.html")
 	require.Contains(t, stderr, "--overwrite")
-	require.Equal(t, "mine", fileText(t, "mine.html"))
+	require.Equal(t, "mine", contentOf(t, "mine.html"))
 	fizz(t, 0, "report out -o mine.html --overwrite")
 	fizz(t, 0, "report out -o mine.html")
 

@@ -5,17 +5,19 @@ import (
 	"context"
 	"errors"
 
+	"fizz/server/abi"
 	"fizz/server/auto"
 	"fizz/server/coverage"
 	"fizz/server/engine"
+	"fizz/server/executor"
 	"fizz/server/optimizer"
 	"fizz/server/paper"
 	"fizz/server/trace"
 )
 
 // A search goes on for this many executions after the last branch is covered, since a fault such
-// as a division by zero needs no branch.
-const victoryLap = 20_000
+// as a division by zero needs no branch. The long lap takes about a second in-process.
+const victoryLap, longVictoryLap = 20_000, 2_000_000
 
 // process is an executor, local or remote.
 type process interface {
@@ -78,10 +80,24 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 		return errErrorReached
 	}
 	if allCovered && j.Goal == Branches && j.target.Program.Verifier && j.lapEnd == 0 {
-		j.lapEnd = j.engine.Executions() + victoryLap
+		j.lapEnd = j.engine.Executions() + j.lap()
 		j.setLimit(j.engine.Limit)
 	}
 	return nil
+}
+
+// lap is long if it is cheap and a fault is still open. A task only asks for its branches.
+func (j *job) lap() uint64 {
+	if j.Task || j.kind != executor.InProcess {
+		return victoryLap
+	}
+	for i := range j.target.Program.Sites {
+		passed, faulted := j.engine.Coverage.Covered(uint32(2*i)), j.engine.Coverage.Covered(uint32(2*i+1))
+		if j.target.Program.Sites[i].Role == abi.Fault && passed && !faulted {
+			return longVictoryLap
+		}
+	}
+	return victoryLap
 }
 
 // setLimit ends the search at this execution, unless it is 0, or with the victory lap.

@@ -1,6 +1,8 @@
 package campaign
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"fizz/server/build"
@@ -25,7 +27,23 @@ func (c *campaign) writeLedger(final bool) error {
 
 func (c *campaign) ledgerFile() *output.Ledger {
 	return &output.Ledger{
-		Target: c.target.Path(), Args: c.Args, Flags: build.Flags(c.target.Path()),
+		Target: c.target.Path(), Args: c.Args, Flags: c.compilerFlags(),
 		Bits: c.target.Program.Bits, Input: c.target.Source.String(),
 	}
+}
+
+// compilerFlags are those that another compiler needs. Of a target from fizz-cc, only the
+// sanitizers are known.
+func (c *campaign) compilerFlags() []string {
+	flags, obstacles := build.Flags(c.target.Path()), c.target.Program.Obstacles
+	if len(flags) > 0 {
+		return flags
+	}
+	if slices.Contains(obstacles, "a sanitizer") {
+		flags = append(flags, "-fsanitize=address")
+	}
+	if slices.ContainsFunc(obstacles, func(name string) bool { return strings.HasPrefix(name, "__ubsan_handle_") }) {
+		flags = append(flags, "-fsanitize=undefined")
+	}
+	return flags
 }

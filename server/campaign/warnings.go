@@ -1,9 +1,13 @@
 package campaign
 
 import (
+	"os"
+	"slices"
 	"strings"
 
 	"fizz/server/executor"
+	"fizz/server/output"
+	"fizz/server/program"
 )
 
 const maxObstaclesShown = 8
@@ -19,10 +23,30 @@ func (c *campaign) warn() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +
 			"it must call __VERIFIER_nondet_*, define LLVMFuzzerTestOneInput, or read standard input or a file")
 	}
+	if !slices.ContainsFunc(p.Sites, func(s program.Site) bool { return s.Branches }) && c.target.Source.Untyped() {
+		c.Log.Warn("the target has no instrumented branch, so the search is blind; " +
+			"if it calls a library, rebuild that with fizz-cc")
+	}
+	if was := c.history.Target; was != "" && was != c.target.Path() {
+		c.Log.Warn("the earlier results are those of " + was + "; if that is another program, choose another folder with -o")
+	}
+	if slices.ContainsFunc(c.Known, func(f output.Finding) bool { return f.Name == "" }) {
+		c.warnOfMissingSource()
+	}
 	if c.Goal == Error && !p.CallsError() {
 		c.Log.Warn("the goal is the error, but the target never calls reach_error; use --goal branches to stop once all is covered")
 	}
 	if c.Strategy == Paper && len(c.Without) > 0 {
 		c.Log.Warn("--without has no effect on --strategy paper")
+	}
+}
+
+func (c *campaign) warnOfMissingSource() {
+	for _, path := range c.target.Program.Sources {
+		if _, err := os.Stat(path); err != nil {
+			c.Log.Warn("cannot read " + path + ", so its findings have no id and --known cannot match them by one; " +
+				"keep the sources where they were compiled")
+			return
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -122,7 +123,8 @@ func literal(data []byte) string {
 type program struct {
 	bits                 int
 	sources, flags, args []string
-	callsError           bool
+	// needsClang says that it includes a header of libFuzzer.
+	callsError, needsClang bool
 }
 
 func programOf(f *results.Folder) program {
@@ -130,6 +132,7 @@ func programOf(f *results.Folder) program {
 	if l := f.Ledger; l != nil {
 		p.bits, p.flags, p.args = l.Bits, l.Flags, l.Args
 		for _, s := range l.Sources {
+			p.needsClang = p.needsClang || bytes.Contains(s.Text, []byte("<fuzzer/"))
 			if s.Unit {
 				p.sources = append(p.sources, s.Path)
 			}
@@ -151,9 +154,18 @@ func programOf(f *results.Folder) program {
 	return p
 }
 
+var checksOverflow = regexp.MustCompile(`^-fsanitize=.*(undefined|integer)`)
+
 // command builds the test so that the program behaves as it did in the campaign.
 func (p *program) command(path string) string {
-	words := []string{"cc", "-g", "-fwrapv"}
+	words := []string{"cc", "-g"}
+	if p.needsClang {
+		words[0] = "clang"
+	}
+	// Wrapping would hide an overflow from UBSan.
+	if !slices.ContainsFunc(p.flags, checksOverflow.MatchString) {
+		words = append(words, "-fwrapv")
+	}
 	if p.bits == 32 {
 		words = append(words, "-m32")
 	}

@@ -38,6 +38,9 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 		section("values", o.values(most))
 	}
 	section("ended", o.ending())
+	if o.Saved != "" {
+		section("note", "it was found with arguments, which this run lacks; try:\n"+o.Saved)
+	}
 	for _, bug := range o.Bugs {
 		section("finding", headline(&bug))
 		section("id", bug.ID)
@@ -57,7 +60,7 @@ func (o *Outcome) dump(most int) string {
 	if len(o.Given) > most {
 		text += fmt.Sprintf("and %d more\n", len(o.Given)-most)
 	}
-	if o.Unread {
+	if o.Unread && o.Saved == "" {
 		text += "the target did not read it; a file's name goes after --, as @@\n"
 	}
 	return text

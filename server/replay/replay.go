@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"fizz/server/abi"
 	"fizz/server/corpus"
 	"fizz/server/executor"
 	"fizz/server/optimizer"
+	"fizz/server/output"
 	"fizz/server/trace"
 	"fizz/server/triage"
 )
@@ -51,6 +54,8 @@ type Outcome struct {
 	// Given is the whole input, of which the run may have read less.
 	Given []byte
 	Time  time.Duration // the limit
+	// Saved is the command that a finding was saved with, if this run lacks its arguments and shows nothing.
+	Saved string
 }
 
 // Fails reports whether the run shows a finding that is not known.
@@ -127,5 +132,17 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 	for i := range run.Bugs {
 		run.Bugs[i].Known = p.options.Known.Has(&run.Bugs[i].Finding)
 	}
-	return &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}, nil
+	o := &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}
+	if len(run.Bugs) == 0 && len(p.options.Args) == 0 {
+		o.Saved = savedWithArguments(e.Name)
+	}
+	return o, nil
+}
+
+func savedWithArguments(input string) (command string) {
+	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
+	if err != nil || len(saved) != 1 || !strings.Contains(saved[0].Replay, " -- ") {
+		return ""
+	}
+	return saved[0].Replay
 }

@@ -100,6 +100,8 @@ func (s *site) verdict(side int) string {
 		words = [2]string{"passed over", "taken"}
 	case s.Operands == trace.Buffers:
 		words = [2]string{"different", "equal"}
+	case s.buffers != nil && s.Range == s.buffers.Range && s.Predicate == trace.NotEqual: // as in !strcmp(a, b)
+		words = [2]string{"equal", "different"}
 	}
 	if s.Outcomes[side].Covered {
 		return words[side]

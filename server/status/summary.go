@@ -39,20 +39,23 @@ func unstable(s *output.Summary) bool { return s.Stability < lowStability }
 func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	rate := float64(s.Executions) / max(s.Seconds, 1e-3)
 	Row(w, "stopped", "after %.1fs: %s", s.Seconds, cmp.Or(stopReasons[s.StopReason], s.StopReason))
+	if s.ResumedAt.Seconds > 0 {
+		Row(w, "resumed", "at %.1fs; all figures include the earlier campaigns", s.ResumedAt.Seconds)
+	}
 	Row(w, "branches", "%s", Share(s.Coverage.BranchesCovered, s.Coverage.Branches))
 	Row(w, "conditions", "%s", Share(s.Coverage.ConditionsCovered, s.Coverage.Conditions))
 	Row(w, "executions", "%s (%s/s), executor %s", count(s.Executions), count(uint64(rate)), s.Executor)
 	Row(w, "tests", "%d", s.Tests)
 	Row(w, "corpus", "%d", s.Corpus)
 	Row(w, "findings", "%d", len(s.Findings))
-	c.list(w, s.Findings, true)
+	c.list(w, s, s.Findings)
 	if len(s.Hangs) > 0 {
 		Row(w, "hangs", "%d", len(s.Hangs))
-		c.list(w, s.Hangs, false)
+		c.list(w, s, s.Hangs)
 	}
 	if len(s.MemoryOverruns) > 0 {
 		Row(w, "overruns", "%d", len(s.MemoryOverruns))
-		c.list(w, s.MemoryOverruns, false)
+		c.list(w, s, s.MemoryOverruns)
 	}
 	if s.Unconfirmed > 0 {
 		Row(w, "unconfirmed", "%d: a fresh process did not repeat these results; is the target deterministic?", s.Unconfirmed)
@@ -68,12 +71,18 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	c.printNext(w, s)
 }
 
-func (c Campaign) list(w io.Writer, findings []output.Finding, bugs bool) {
+func (c Campaign) list(w io.Writer, s *output.Summary, findings []output.Finding) {
 	for _, f := range findings {
 		input := filepath.Join(c.Output, f.Input)
 		fmt.Fprintf(w, "  %s: %s\n", headline(&f), Clean(input))
 		replay := Clean(cmp.Or(f.Replay, c.command("fizz", "replay", c.Target, input)))
-		if bugs {
+		switch {
+		case !f.IsBug():
+		case f.Stale:
+			fmt.Fprintf(w, "    %s; to check:\n", standing(&f))
+		case f.Fails() && f.Seconds <= s.ResumedAt.Seconds && s.ResumedAt.Seconds > 0:
+			fmt.Fprintln(w, "    found earlier; to see it:")
+		default:
 			fmt.Fprintf(w, "    %s; to see it:\n", standing(&f))
 		}
 		fmt.Fprintf(w, "    %s\n", replay)

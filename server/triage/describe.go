@@ -13,6 +13,9 @@ func (k *Keeper) Describe(s *output.Summary) {
 	defer k.mu.Unlock()
 	s.ErrorReached, s.Unconfirmed, s.Stability = k.errorReached, k.unconfirmed, k.stability.share()
 	s.Corpus, s.Tests, s.LastGain = k.output.CorpusSize(), k.output.SuiteSize(), k.lastGain.Seconds()
+	if !k.output.HasSuite() {
+		s.Tests = len(k.tests)
+	}
 	for _, f := range k.findings {
 		s.Add(f.Finding)
 	}

@@ -1,11 +1,14 @@
 package triage
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
+	"fizz/server/csource"
 	"fizz/server/symbols"
 )
 
@@ -21,17 +24,17 @@ func identify(class string, at symbols.Frame) (source, id string) {
 		return "", ""
 	}
 	data, _ := os.ReadFile(at.Path)
-	lines := strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")
-	if at.Line < 1 || at.Line > len(lines) {
+	file := csource.New(bytes.TrimPrefix(data, []byte(csource.BOM)))
+	if at.Line < 1 || at.Line > file.Lines() {
 		return "", ""
 	}
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	line := lines[at.Line-1]
-	text, before := squeeze(line), squeeze(line[:min(max(at.Column-1, 0), len(line))])
-	// Equal lines, such as "abort();", are numbered from the end of the function before.
+	line := file.Line(at.Line)
+	text, before := meaning(file, at.Line), squeeze(line[:min(max(at.Column-1, 0), len(line))])
+
+	// Lines that are still equal are numbered from the end of the function before.
 	twins := 0
-	for i := at.Line - 2; i >= 0 && !strings.HasPrefix(lines[i], "}"); i-- {
-		if squeeze(lines[i]) == text {
+	for i := at.Line - 1; inFunction(file, i); i-- {
+		if meaning(file, i) == text {
 			twins++
 		}
 	}
@@ -39,6 +42,33 @@ func identify(class string, at symbols.Frame) (source, id string) {
 	source = strings.ToValidUTF8(source[:min(len(source), maxSourceLine)], "?")
 	return source, makeID(at.Function, fmt.Sprintln(class, text, len(before), twins))
 }
+
+var (
+	// Such as abort(); or assert(0);
+	bareCall = regexp.MustCompile(`^\w+\((-?\d*|false)\);`)
+	guard    = regexp.MustCompile(`\b(if|else|case|default|for|while)\b`)
+)
+
+// meaning is a line's text. A call that says nothing by itself is told by the condition above it, so
+// that a new one does not take the ID of the next.
+func meaning(file *csource.File, line int) string {
+	text := squeeze(file.Line(line))
+	if !bareCall.MatchString(text) {
+		return text
+	}
+	for i := line - 1; inFunction(file, i); i-- {
+		if guard.MatchString(file.Line(i)) {
+			return squeeze(file.Line(i)) + text
+		}
+	}
+	return text
+}
+
+func inFunction(file *csource.File, line int) bool {
+	return line >= 1 && !strings.HasPrefix(file.Line(line), "}")
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
 func makeID(function, what string) string {
 	sum := sha256.Sum256([]byte(what))
