@@ -30,7 +30,6 @@ static void map_scratch(struct state *s) {
   s->approaches = fizz_map(0, s->slots * sizeof *s->approaches, MAP_SHARED);
   s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
   s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
-  s->touched_lines = fizz_map(0, (s->slots / CHUNK + 1) * sizeof *s->touched_lines, MAP_PRIVATE);
 }
 
 struct state *fizz_attach(int *argc, char ***argv) {

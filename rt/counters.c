@@ -70,50 +70,29 @@ bool fizz_covers_news(const struct state *s) {
   return false;
 }
 
-INLINE __m128i counts_of(__m128i counters) {
-  return _mm_and_si128(counters, _mm_set1_epi8(FIZZ_HOT - 1));
-}
-
-// Lists the chunks that have counts. Which those are cannot be predicted, so nothing branches on
-// it.
-INLINE struct touched_chunk *list_touched(const struct state *s) {
-  const __m128i *counters = (__m128i *)s->counters;
-  uint32_t *lines = s->touched_lines, *last_line = lines;
+// Moves the run's counts to `touched`, adds them to its cost, and compares them with the guide.
+void fizz_scan(struct state *s) {
+  const __m128i count_bits = _mm_set1_epi8(FIZZ_HOT - 1), zero = _mm_setzero_si128();
+  __m128i *counters = (__m128i *)s->counters, *seen = (__m128i *)s->region->seen;
+  __m128i sums = zero;
+  struct touched_chunk *touched = s->touched;
   for (uint32_t line = 0, chunks = (s->slots + CHUNK - 1) / CHUNK; line < chunks; line += 4) {
     __m128i any = _mm_or_si128(_mm_or_si128(counters[line], counters[line + 1]),
                                _mm_or_si128(counters[line + 2], counters[line + 3]));
-    *last_line = line;
-    last_line += !all_zero(counts_of(any));
-  }
-  struct touched_chunk *end = s->touched;
-  for (; lines < last_line; lines++) {
-    uint32_t line = *lines;
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < 4; i++) {
-      end->first_slot = (line + i) * CHUNK;
-      end += !all_zero(counts_of(counters[line + i]));
+    if (all_zero(_mm_and_si128(any, count_bits))) continue;
+    for (uint32_t i = line; i < line + 4; i++) {
+      __m128i counts = _mm_and_si128(counters[i], count_bits);
+      if (all_zero(counts)) continue;
+      counters[i] = _mm_xor_si128(counters[i], counts);
+      sums = _mm_add_epi32(sums, _mm_sad_epu8(counts, zero));
+      __m128i classes = classes_of(counts), known = _mm_loadu_si128(seen + i);
+      _mm_storeu_si128((__m128i *)touched->classes, classes);
+      (touched++)->first_slot = i * CHUNK;
+      if (LIKELY(all_zero(_mm_andnot_si128(known, classes)))) continue;
+      _mm_storeu_si128(seen + i, _mm_or_si128(known, classes));
+      s->run.result.novel = true;
     }
   }
-  return end;
-}
-
-// Moves the run's counts to `touched`, adds them to its cost, and compares them with the guide.
-void fizz_scan(struct state *s) {
-  uint8_t *counters = s->counters, *guide = s->region->seen;
-  __m128i sums = _mm_setzero_si128();
-  struct touched_chunk *end = list_touched(s);
-  for (struct touched_chunk *touched = s->touched; touched < end; touched++) {
-    __m128i *chunk = (__m128i *)(counters + touched->first_slot);
-    __m128i *seen = (__m128i *)(guide + touched->first_slot);
-    __m128i counts = counts_of(*chunk);
-    *chunk = _mm_xor_si128(*chunk, counts);
-    sums = _mm_add_epi32(sums, _mm_sad_epu8(counts, _mm_setzero_si128()));
-    __m128i classes = classes_of(counts), known = _mm_loadu_si128(seen);
-    _mm_storeu_si128((__m128i *)touched->classes, classes);
-    if (LIKELY(all_zero(_mm_andnot_si128(known, classes)))) continue;
-    _mm_storeu_si128(seen, _mm_or_si128(known, classes));
-    s->run.result.novel = true;
-  }
-  s->touched_count = end - s->touched;
+  s->touched_count = touched - s->touched;
   s->run.result.steps += _mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_srli_si128(sums, 8)));
 }

@@ -110,7 +110,7 @@ struct state {
   uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
   uint8_t *bytes, *blob, *idle_counters;
   struct touched_chunk *touched;
-  uint32_t touched_count, *touched_lines;
+  uint32_t touched_count;
 
   bool worker, restores, muted, sees_access, checking_leaks;
   uint32_t runs_here;  // of a harness

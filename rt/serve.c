@@ -94,7 +94,7 @@ static bool become_worker(struct state *s) {
 // Where a worker exits within a run, the supervisor reports the run and starts a sound worker.
 static __attribute__((noinline)) void execute_and_reset(struct state *s) {
   if (!__builtin_setjmp(s->leave)) __real_main(argument_count, arguments, environ);
-  if (!is_intact(s) || s->spoiled || (reads_file(s) && !fizz_restore_streams(s))) _exit(0);
+  if (!state_is_sealed(s) || s->spoiled || (reads_file(s) && !fizz_restore_streams(s))) _exit(0);
   fizz_restore(s);
   if (reads_file(s)) fizz_restore_arguments();
 }

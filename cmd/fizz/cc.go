@@ -23,9 +23,12 @@ func ccCommands(ops *operands) []*cli.Command {
 
 func wrapperCommand(name, compiler string, cxx bool) *cli.Command {
 	return &cli.Command{
-		Name:            name,
-		Usage:           "stand in for " + compiler + " in an existing build, as fizz-" + name + " does",
-		UsageText:       "fizz " + name + " CLANG_ARGUMENTS",
+		Name:      name,
+		Usage:     "stand in for " + compiler + " in an existing build, as fizz-" + name + " does",
+		UsageText: "fizz " + name + " CLANG_ARGUMENTS",
+		Description: fmt.Sprintf(`Examples:
+   fizz %[1]s -O2 -fsanitize=fuzzer,address harness.c libparser.a -o target
+   ./configure %[2]s="fizz %[1]s"`, name, map[bool]string{false: "CC", true: "CXX"}[cxx]),
 		SkipFlagParsing: true,
 		HideHelp:        true,
 		Action:          func(c *cli.Context) error { return cc.Exec(c.Context, c.Args().Slice(), cxx) },
@@ -79,11 +82,15 @@ func flagsFor(step string, tools *toolchain.Toolchain, bits int) ([]string, erro
 
 func doctorCommand(ops *operands) *cli.Command {
 	return &cli.Command{
-		Name:        "doctor",
-		Usage:       "check that this machine can build and run targets, and say what to install",
-		UsageText:   "fizz doctor [flags]",
-		Description: "Exit status: 0 fizz is usable, though an optional part may be missing; 2 it is not.",
-		Flags:       []cli.Flag{clangFlag()},
+		Name:      "doctor",
+		Usage:     "check that this machine can build and run targets, and say what to install",
+		UsageText: "fizz doctor [flags]",
+		Description: `Exit status: 0 fizz is usable, though an optional part may be missing; 2 it is not.
+
+Examples:
+   fizz doctor
+   fizz doctor --clang clang-19`,
+		Flags: []cli.Flag{clangFlag()},
 		Action: func(c *cli.Context) error {
 			if len(ops.files) > 0 {
 				return errors.New("fizz doctor takes no file; see fizz doctor --help")

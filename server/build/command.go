@@ -17,7 +17,7 @@ func (b *builder) command(ctx context.Context, tool string, args ...string) *exe
 	cmd := exec.CommandContext(ctx, tool, args...)
 	// The C locale keeps the linker's messages, which undefinedAmong reads, in English.
 	cmd.Env = append(os.Environ(), "TMPDIR="+b.temp, "LC_ALL=C")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }

@@ -83,6 +83,9 @@ func (e *Executor) Stderr() []byte {
 	return e.stderr
 }
 
+// PlainStderr is Stderr without the symbolizer.
+func (e *Executor) PlainStderr() []byte { return e.stderr }
+
 func (e *Executor) stop() {
 	if e.process != nil {
 		e.stderr, e.unsymbolized = e.process.stop(), nil

@@ -26,6 +26,17 @@ func (g *graph) add(t *table) int {
 // Predecessors lists, for each node of the graph, the nodes with an edge or a call into it.
 func (p *Program) Predecessors() [][]int32 { return p.graph.predecessors }
 
+// Successors is the inverse of Predecessors. Each call builds it anew.
+func (p *Program) Successors() [][]int32 {
+	successors := make([][]int32, len(p.graph.predecessors))
+	for node, list := range p.graph.predecessors {
+		for _, from := range list {
+			successors[from] = append(successors[from], int32(node))
+		}
+	}
+	return successors
+}
+
 // Targets are the graph's nodes that the outcomes lead to, false first.
 func (s *Site) Targets() [2]int { return s.targets }
 

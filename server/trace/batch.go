@@ -87,3 +87,8 @@ type Visit func(i int, r *Result) bool
 type Runner interface {
 	Run(b *Batch, visit Visit) error
 }
+
+// Exactly returns the batch that runs these bytes and no more, as a validator will, and reports their hits.
+func Exactly(input []byte, limits Limits) *Batch {
+	return &Batch{Inputs: [][]byte{input}, Limits: limits, Mode: Screen, AllHits: true, MaxPadding: NoPadding}
+}
