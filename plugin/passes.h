@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 
+#include <set>
 #include <vector>
 
 #include "common.h"
@@ -79,6 +80,12 @@ std::vector<StateVariable> findStateVariables(Module &module);
 // externals.cpp
 ResetVerdict judgeReset(const Module &module, bool whole);
 void redirectToRuntime(Module &module, bool whole);
+
+// words.cpp
+struct Vocabulary {
+  std::set<StringRef> words, formats;  // the latter are scanf's
+};
+Vocabulary collectVocabulary(ArrayRef<FunctionSites> functions);
 
 // table.cpp
 std::string describe(const Module &module, ArrayRef<FunctionSites> functions,

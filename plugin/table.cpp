@@ -4,6 +4,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Base64.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
@@ -113,6 +114,11 @@ void writeTexts(json::OStream &out, StringRef key, const Range &texts) {
   });
 }
 
+// JSON's strings cannot hold every byte.
+void writeBytes(json::OStream &out, StringRef key, const std::set<StringRef> &strings) {
+  writeTexts(out, key, map_range(strings, encodeBase64<StringRef>));
+}
+
 template <typename Range>
 void writeNumbers(json::OStream &out, StringRef key, const Range &numbers) {
   out.attributeArray(key, [&] {
@@ -154,13 +160,16 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
     paths.push_back(pathOf(file));
   }
 
+  bool verifier = readsVerifierInput(module);
+  Vocabulary vocabulary = verifier ? Vocabulary() : collectVocabulary(functions);
+
   std::string table;
   raw_string_ostream stream(table);
   json::OStream out(stream);
   out.object([&] {
     // The runtime orders modules by their tables, so what tells them apart comes first.
     writeTexts(out, "function_names", names);
-    out.attribute("verifier", readsVerifierInput(module));
+    out.attribute("verifier", verifier);
     out.attribute("variables", static_cast<int64_t>(variables));
     writeTexts(out, "needs", verdict.needs);
     writeTexts(out, "provides", verdict.provides);
@@ -176,6 +185,8 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
     writeNumbers(out, "site_targets", targets);
     writeNumbers(out, "integers", integers);
     writeNumbers(out, "doubles", doubles);
+    writeBytes(out, "words", vocabulary.words);
+    writeBytes(out, "formats", vocabulary.formats);
     out.attribute("nodes", static_cast<int64_t>(graph.size()));
     writeNumbers(out, "edges", graph.edges);
     writeNumbers(out, "returns", graph.returns);

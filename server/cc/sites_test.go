@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/build/buildtest"
+	"fizz/server/executor/executortest"
 	"fizz/server/program"
 	"fizz/server/trace"
 )
@@ -117,4 +118,20 @@ func TestBuildKeepsDeadFaults(t *testing.T) {
 	} {
 		p.requireFails("./checked "+input, report)
 	}
+}
+
+func TestWordsAndFormats(t *testing.T) {
+	p := newProject(t, files{"a.c": `#include <assert.h>
+		#include <stdio.h>
+		#include <string.h>
+		const char *keywords[] = {"if", "\xffPNG"}, padded[][8] = {"do"};
+		int main(int n, char **argv) {
+		  assert(scanf("add %d", &n));
+		  printf("message");
+		  return strstr(keywords[n], "key") == padded[n];
+		}`})
+	p.sh("fizz-cc a.c -o a")
+	found := executortest.Load(t, p.path("a")).Program
+	require.Equal(t, []string{"do", "if", "key", "\xffPNG"}, found.Words)
+	require.Equal(t, []string{"add %d"}, found.Formats)
 }

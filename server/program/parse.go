@@ -32,8 +32,10 @@ type table struct {
 	Columns []int    `json:"site_columns"`
 	Targets []uint32 `json:"site_targets"`
 
-	Integers []int64 `json:"integers"`
-	Doubles  []int64 `json:"doubles"`
+	Integers []int64  `json:"integers"`
+	Doubles  []int64  `json:"doubles"`
+	Words    [][]byte `json:"words"`
+	Formats  [][]byte `json:"formats"`
 
 	Nodes   uint32   `json:"nodes"`
 	Edges   []uint32 `json:"edges"`
@@ -62,10 +64,11 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	if len(p.Sites) != hello.Sites || p.Slots() != hello.Slots {
 		return nil, errDamaged
 	}
-	slices.Sort(p.Sources)
-	p.Sources = slices.Compact(p.Sources)
-	slices.Sort(p.Obstacles)
-	p.Obstacles = slices.DeleteFunc(slices.Compact(p.Obstacles), func(s string) bool { return provided[s] })
+	for _, list := range []*[]string{&p.Sources, &p.Obstacles, &p.Words, &p.Formats} {
+		slices.Sort(*list)
+		*list = slices.Compact(*list)
+	}
+	p.Obstacles = slices.DeleteFunc(p.Obstacles, func(s string) bool { return provided[s] })
 	return p, nil
 }
 
@@ -137,7 +140,17 @@ func (p *Program) add(t *table) {
 	p.StateVariables += t.Variables
 	p.Obstacles = append(p.Obstacles, t.Needs...)
 	p.Integers = append(p.Integers, t.Integers...)
+	p.Words, p.Formats = appendStrings(p.Words, t.Words), appendStrings(p.Formats, t.Formats)
 	for _, bits := range t.Doubles {
 		p.Floats = append(p.Floats, math.Float64frombits(uint64(bits)))
 	}
+}
+
+func appendStrings(list []string, more [][]byte) []string {
+	for _, text := range more {
+		if len(text) > 0 {
+			list = append(list, string(text))
+		}
+	}
+	return list
 }

@@ -61,6 +61,9 @@ type Program struct {
 	// Integers and Floats are the constants that the program compares with.
 	Integers []int64
 	Floats   []float64
+	// Words are its short strings, but for messages, and Formats are those of scanf and its relatives.
+	// Both are sorted, and empty in a Verifier program.
+	Words, Formats []string
 
 	pairSites []uint32
 	graph     graph
