@@ -18,8 +18,8 @@ var (
 	opening = strings.Fields("fopen fopen64 fdopen fclose open open64 close")
 )
 
-// obstacles are the reasons why a reset cannot restore the program.
-func (t *Target) obstacles() []string {
+// Obstacles are the reasons why a reset cannot restore the program.
+func (t *Target) Obstacles() []string {
 	if t.Source != trace.Stdin && t.Source != trace.File {
 		return t.Program.Obstacles
 	}
@@ -28,7 +28,7 @@ func (t *Target) obstacles() []string {
 	})
 }
 
-func (t *Target) resettable() bool { return t.Source != trace.Harness && len(t.obstacles()) == 0 }
+func (t *Target) resettable() bool { return t.Source != trace.Harness && len(t.Obstacles()) == 0 }
 
 // These leave no state outside a harness's globals, its thread-local variables and its heap.
 var containable = append(strings.Fields(`_Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj

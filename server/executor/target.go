@@ -121,7 +121,7 @@ func (t *Target) Choose(kind Kind) (Kind, error) {
 	switch {
 	case kind == InProcess && !inProcess:
 		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
-			t.path, strings.Join(t.obstacles(), ", "))
+			t.path, strings.Join(t.Obstacles(), ", "))
 	case kind != Auto:
 		return kind, nil
 	case inProcess:
