@@ -23,7 +23,10 @@ func sourceFrames(data *dwarf.Data, address uint64) []Frame {
 	place := func(file *dwarf.LineFile, line, column int) Frame {
 		f := Frame{Clang: strings.Contains(producer, "clang")}
 		if file != nil {
-			f.File, f.Path, f.Line, f.Column = strings.TrimPrefix(file.Name, folder+"/"), file.Name, line, column
+			f.File, f.Path, f.Line, f.Column = file.Name, file.Name, line, column
+			if folder != "" {
+				f.File = strings.TrimPrefix(file.Name, folder+"/")
+			}
 			if !filepath.IsAbs(f.Path) {
 				f.Path = filepath.Join(folder, f.Path)
 			}

@@ -99,6 +99,10 @@ func Classify(p *program.Program, resolve Resolver, r *trace.Result, stderr []by
 		case output.KindError:
 			site := &p.Sites[r.ErrorSite]
 			at := symbols.Frame{Function: site.Function, File: site.File, Path: site.Path, Line: site.Line, Column: site.Column}
+			// A site's name may be relative to any folder above the compiler's.
+			if i := slices.IndexFunc(calls, func(f symbols.Frame) bool { return f.Path == at.Path }); i >= 0 && at.Path != "" {
+				at.File = calls[i].File
+			}
 			b.place(at)
 			// The one stack may be that of a later crash.
 			if b.Stack, b.fixed = calls.describe(), true; len(calls) == 0 || len(symptoms) > 1 && !calls.passes(at) {
