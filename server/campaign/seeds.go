@@ -94,9 +94,7 @@ func (s *seeder) add(input []byte) (hung bool, err error) {
 		s.cut++
 	}
 	var covers, fails bool
-	err = s.runner.Run(&trace.Batch{
-		Inputs: [][]byte{input}, Limits: s.limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
-	}, func(_ int, r *trace.Result) bool {
+	err = s.runner.Run(trace.Exactly(input, s.limits), func(_ int, r *trace.Result) bool {
 		covers = s.seen.Add(r).Covers()
 		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
 		fails = hung || triage.Suspect(s.target.Program, r) != ""

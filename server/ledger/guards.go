@@ -11,13 +11,7 @@ import (
 // from all of them at once, through the blocks that no run is known to have entered.
 func findGuards(p *program.Program, sites []output.LedgerSite) {
 	const entered = -1
-	predecessors := p.Predecessors()
-	successors := make([][]int32, len(predecessors))
-	for node, list := range predecessors {
-		for _, from := range list {
-			successors[from] = append(successors[from], int32(node))
-		}
-	}
+	predecessors, successors := p.Predecessors(), p.Successors()
 	blocks := blocksOf(p, predecessors)
 	guards := make([]int, len(predecessors))
 	for i := range sites {

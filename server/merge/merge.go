@@ -158,9 +158,7 @@ func (m *merger) measure(e corpus.Entry) (input []byte, features []uint32, err e
 	}
 	var bad error
 	isNew := false
-	err = m.runner.Run(&trace.Batch{
-		Inputs: [][]byte{input}, Limits: m.Limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
-	}, func(_ int, r *trace.Result) bool {
+	err = m.runner.Run(trace.Exactly(input, m.Limits), func(_ int, r *trace.Result) bool {
 		if bad = m.judge(e.Name, r); bad != nil {
 			return true
 		}

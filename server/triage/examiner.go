@@ -31,11 +31,20 @@ func NewExaminer(ctx context.Context, target *executor.Target) (*Examiner, error
 
 // Examine runs an input.
 func (e *Examiner) Examine(input []byte, limits trace.Limits) (*Run, error) {
+	run, err := e.glance(input, limits)
+	if err == nil {
+		run.Stderr = e.Stderr()
+	}
+	return run, err
+}
+
+// glance leaves a sanitizer's report without names, which take a quarter of a second to find.
+func (e *Examiner) glance(input []byte, limits trace.Limits) (*Run, error) {
 	r, err := repeat(e.Executor, input, limits)
 	if err != nil {
 		return nil, err
 	}
-	stderr := e.Stderr()
+	stderr := e.PlainStderr()
 	return &Run{r, stderr, Classify(e.target.Program, e.symbols.Resolve, &r, stderr)}, nil
 }
 
@@ -50,9 +59,7 @@ func (r *Run) shows(b *Bug) *Bug {
 // repeat runs exactly these bytes, as a validator will, and returns a copy of the result.
 func repeat(on trace.Runner, input []byte, limits trace.Limits) (trace.Result, error) {
 	var again trace.Result
-	err := on.Run(&trace.Batch{
-		Inputs: [][]byte{input}, Limits: limits, Mode: trace.Screen, AllHits: true, MaxPadding: trace.NoPadding,
-	}, func(_ int, r *trace.Result) bool {
+	err := on.Run(trace.Exactly(input, limits), func(_ int, r *trace.Result) bool {
 		again = *r
 		again.Input, again.Values, again.Hits = slices.Clone(r.Input), slices.Clone(r.Values), slices.Clone(r.Hits)
 		again.Stack, again.Approaches = slices.Clone(r.Stack), nil

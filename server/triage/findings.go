@@ -104,9 +104,12 @@ func (k *Keeper) checkForHang(input []byte) error {
 
 // confirm runs the input in a new process, and records whatever that shows.
 func (k *Keeper) confirm(input []byte, limits trace.Limits) (*Run, error) {
-	run, err := k.examiner.Examine(input, limits)
+	run, err := k.examiner.glance(input, limits)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNews(&b) }) {
+		run.Stderr = k.examiner.Stderr()
 	}
 	return run, k.recordAll("confirmation", run)
 }
@@ -129,12 +132,19 @@ func (k *Keeper) find(b *Bug) *finding {
 	return nil
 }
 
+// isNews reports whether a bug is to be recorded. Of one that has been, only a sanitizer's account
+// of a bad access is worth more than the signal's.
+func (k *Keeper) isNews(b *Bug) bool {
+	f := k.find(b)
+	return !k.stopped && (f == nil || f.Kind == output.KindSignal && b.Kind == output.KindSanitizer)
+}
+
 // record writes a new bug as it is, so that nothing is lost, and then has it shrunk.
 func (k *Keeper) record(b *Bug, run *Run) error {
-	f := k.find(b)
-	if f != nil && (f.Kind != output.KindSignal || b.Kind != output.KindSanitizer) || k.stopped {
-		return nil // only a sanitizer's account of a bad access is worth more than the signal's
+	if !k.isNews(b) {
+		return nil
 	}
+	f := k.find(b)
 	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return f.Stale && Known{f.Finding}.Has(&b.Finding) }); f == nil && i >= 0 {
 		f = k.findings[i] // another input shows that it was not fixed
 	}

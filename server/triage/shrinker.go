@@ -118,7 +118,7 @@ func (t *shrinkTask) probe(input []byte) (read shrink.Case, same bool, err error
 	}
 	if t.strict {
 		t.runs += spawnRuns
-		if run, err := t.examiner.Examine(r.Input, t.limits); err != nil || t.shownBy(run) == nil {
+		if run, err := t.examiner.glance(r.Input, t.limits); err != nil || t.shownBy(run) == nil {
 			return read, false, err
 		}
 	}
@@ -153,7 +153,7 @@ func (t *shrinkTask) install(input []byte) error {
 	if slices.Equal(input, t.best.Input) {
 		return nil
 	}
-	run, err := t.examiner.Examine(input, t.limits)
+	run, err := t.examiner.glance(input, t.limits)
 	if err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func (t *shrinkTask) install(input []byte) error {
 	if b == nil {
 		return errAstray
 	}
-	t.best = run
+	t.best, run.Stderr = run, t.examiner.Stderr()
 	t.keeper.mu.Lock()
 	defer t.keeper.mu.Unlock()
 	if t.finding.revision != t.revision {
