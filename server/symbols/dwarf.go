@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"debug/dwarf"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,17 +20,13 @@ func sourceFrames(data *dwarf.Data, address uint64) []Frame {
 		return []Frame{{}}
 	}
 	folder, _ := unit.Val(dwarf.AttrCompDir).(string)
+	source, _ := unit.Val(dwarf.AttrName).(string)
 	producer, _ := unit.Val(dwarf.AttrProducer).(string)
 	place := func(file *dwarf.LineFile, line, column int) Frame {
 		f := Frame{Clang: strings.Contains(producer, "clang")}
 		if file != nil {
-			f.File, f.Path, f.Line, f.Column = file.Name, file.Name, line, column
-			if folder != "" {
-				f.File = strings.TrimPrefix(file.Name, folder+"/")
-			}
-			if !filepath.IsAbs(f.Path) {
-				f.Path = filepath.Join(folder, f.Path)
-			}
+			f.Line, f.Column = line, column
+			f.File, f.Path = spell(file.Name, folder, source)
 		}
 		return f
 	}
@@ -47,6 +44,24 @@ func sourceFrames(data *dwarf.Data, address uint64) []Frame {
 		frames = append(frames, place(file, number(dwarf.AttrCallLine), number(dwarf.AttrCallColumn)))
 	}
 	return frames
+}
+
+// spell returns a file's name as the compiler was given it, and its absolute path. For DWARF 5,
+// debug/dwarf puts the compiler's folder even before a name that is absolute.
+func spell(name, folder, source string) (given, path string) {
+	if folder == "" || !filepath.IsAbs(name) {
+		return name, filepath.Join(folder, name)
+	}
+	given, inFolder := strings.CutPrefix(name, folder+"/")
+	if rooted := "/" + given; inFolder && (rooted == source || !exists(name) && exists(rooted)) {
+		return rooted, rooted
+	}
+	return given, name
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // rowAt does not use SeekPC, which takes the table's sequences to be sorted. Code that the
