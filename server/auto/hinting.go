@@ -140,7 +140,7 @@ func (s *Search) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 		}
 		ranked = append(ranked, rankedEdit{e, uses, s.random.Below(16*rank + 16)})
 	}
-	slices.SortStableFunc(ranked, func(a, b rankedEdit) int { return a.rank - b.rank })
+	slices.SortFunc(ranked, func(a, b rankedEdit) int { return a.rank - b.rank })
 	return ranked
 }
 

@@ -31,13 +31,7 @@ type prospects struct {
 const visited = math.MaxInt32
 
 func newProspects(p *program.Program, m *coverage.Map) *prospects {
-	predecessors := p.Predecessors()
-	successors := make([][]int32, len(predecessors))
-	for node, list := range predecessors {
-		for _, from := range list {
-			successors[from] = append(successors[from], int32(node))
-		}
-	}
+	successors := p.Successors()
 	return &prospects{
 		program: p, coverage: m, successors: successors, marks: make([]int32, len(successors)),
 		behind: make([]int32, 2*len(p.Sites)), picks: make([]int32, 2*len(p.Sites)),

@@ -111,6 +111,12 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 		s.byteMutator = mutate.NewBytes(&s.random, integers, o.Dictionary, o.Limits.Bytes)
 		s.editUses = make([]uint8, 1<<18)
 		s.finder.Longest, s.spellings = o.Limits.Bytes, map[firstByte]spelling{}
+		for _, word := range p.Words {
+			s.byteMutator.LearnLiteral(word)
+		}
+		for _, format := range p.Formats {
+			s.byteMutator.LearnFormat(format)
+		}
 		s.byteMutator.Structural = !s.without[nameStructure]
 	} else {
 		s.mutator = mutate.New(&s.random, integers, floats)

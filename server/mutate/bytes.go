@@ -13,11 +13,12 @@ type ByteMutator struct {
 	random  *Random
 	numbers *Mutator
 	// given are the user's words, and learned those that the program was seen to look for.
-	given   [][]byte
-	learned words
-	formats []format
-	text    []byte
-	longest int
+	// Literals are the program's strings, most of which it never looks for.
+	given, literals [][]byte
+	learned         words
+	formats         []format
+	text            []byte
+	longest         int
 	// Structural allows the mutations that change an input's length.
 	Structural bool
 }
@@ -31,6 +32,9 @@ func NewBytes(random *Random, integers []int64, dictionary [][]byte, longest int
 
 // LearnWord notes bytes that the program looks for in its input.
 func (m *ByteMutator) LearnWord(word []byte) { m.learned.add(m.random, word) }
+
+// LearnLiteral notes a string that is in the program.
+func (m *ByteMutator) LearnLiteral(text string) { m.literals = append(m.literals, []byte(text)) }
 
 // Append appends a mutant of seed to buffer. It may take bytes from donor.
 func (m *ByteMutator) Append(buffer []byte, seed, donor *Seed) []byte {
@@ -66,6 +70,9 @@ func (m *ByteMutator) word() []byte {
 	r := m.random
 	if len(m.given) > 0 && r.OneIn(2) {
 		return Pick(r, m.given)
+	}
+	if len(m.literals) > 0 && r.OneIn(6) {
+		return Pick(r, m.literals)
 	}
 	return m.learned.pick(r)
 }
