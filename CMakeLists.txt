@@ -4,13 +4,12 @@ project(fizz C CXX)
 
 find_package(LLVM REQUIRED CONFIG)
 
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for editors
 
 file(GLOB sources CONFIGURE_DEPENDS plugin/*.cpp)
-separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
+# fizz reads the same file when it builds a plugin itself.
+file(STRINGS plugin/flags.txt flags)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugin/flags.txt)
 
 # LLVM itself is not linked: the program that loads the plugin provides it.
 add_library(plugin MODULE ${sources})
@@ -20,5 +19,4 @@ set_target_properties(plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(plugin/plugin.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_options(plugin PRIVATE
-  -O1 -Wall -Werror -fno-rtti -fno-exceptions ${llvm_definitions})
+target_compile_options(plugin PRIVATE ${flags})

@@ -13,7 +13,11 @@ require (
 	gonum.org/v1/plot v0.17.0
 )
 
-require github.com/rivo/uniseg v0.4.7 // indirect
+require (
+	github.com/gofrs/flock v0.13.2
+	github.com/prometheus/procfs v0.23.0
+	github.com/rivo/uniseg v0.4.7 // indirect
+)
 
 require (
 	al.essio.dev/pkg/shellescape v1.6.1

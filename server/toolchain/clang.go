@@ -24,6 +24,8 @@ type installation struct {
 	major       int
 }
 
+func (in installation) tool(name string) string { return filepath.Join(in.root, "bin", name) }
+
 // onPath lists every program of a name, in PATH's order. A name with a slash stands for itself.
 func onPath(name string) []string {
 	var found []string

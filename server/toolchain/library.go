@@ -2,32 +2,37 @@ package toolchain
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// library is the folder with fizz's plugins and runtimes. Only this file knows what is in it.
-type library string
+// library is the folder with the plugins and runtimes that came with fizz.
+type library struct {
+	folder string
+	// named says that the user chose the folder. What it lacks is then an error, and is not built.
+	named bool
+}
 
 func findLibrary(lib string) (library, error) {
 	if lib = cmp.Or(lib, os.Getenv("FIZZ_LIB")); lib != "" {
 		absolute, err := filepath.Abs(lib)
-		return library(absolute), err
+		return library{absolute, true}, err
 	}
 	self, err := os.Executable() // on Linux, with symbolic links resolved
 	if err != nil {
-		return "", fmt.Errorf("cannot find fizz's own folder: %w; set FIZZ_LIB to its lib/fizz", err)
+		return library{}, fmt.Errorf("cannot find fizz's own folder: %w; set FIZZ_LIB to its lib/fizz", err)
 	}
-	return library(filepath.Join(filepath.Dir(self), "..", "lib", "fizz")), nil
+	return library{folder: filepath.Join(filepath.Dir(self), "..", "lib", "fizz")}, nil
 }
 
 const pluginName = "fizz-llvm%d.so"
 
 // versions lists the LLVM versions that have a plugin, newest first.
 func (l library) versions() []int {
-	entries, _ := os.ReadDir(string(l)) // a folder that cannot be read has none
+	entries, _ := os.ReadDir(l.folder) // a folder that cannot be read has none
 	var versions []int
 	for _, e := range entries {
 		var v int
@@ -40,30 +45,66 @@ func (l library) versions() []int {
 	return versions
 }
 
-// plugin returns the plugin that matches a clang.
-func (l library) plugin(in installation) (string, error) {
-	versions := l.versions()
-	if !slices.Contains(versions, in.major) {
-		names := fmt.Sprint(versions)
-		return "", fmt.Errorf("%s is LLVM %d, but fizz's plugin was built for LLVM %s; "+
-			"run make plugin CLANG=%[1]s in fizz's source folder", in.clang, in.major, names[1:len(names)-1])
-	}
-	return filepath.Join(string(l), fmt.Sprintf(pluginName, in.major)), nil
+func (l library) path(p part) string { return filepath.Join(l.folder, p.file) }
+
+// PluginState says where the plugin for a clang comes from.
+type PluginState int
+
+// The states, best first.
+const (
+	Shipped PluginState = iota
+	Cached
+	Buildable
+	Unavailable
+)
+
+func (s PluginState) String() string {
+	return [...]string{"plugin installed", "plugin in the cache", "plugin will be built on first use", "no plugin"}[s]
 }
 
-// Runtime returns the archive that an executable of 32 or 64 bits is linked with.
-func (t *Toolchain) Runtime(bits int) (string, error) { return t.lib.archive("rt", "runtime", bits) }
-
-// Shim returns the archive that stands in for the runtime in a shared library.
-func (t *Toolchain) Shim(bits int) (string, error) {
-	return t.lib.archive("shim", "runtime for libraries", bits)
+// state also returns why a plugin is Unavailable.
+func (l library) state(in installation) (PluginState, error) {
+	plugin := pluginPart(in.major)
+	if exists(l.path(plugin)) {
+		return Shipped, nil
+	}
+	lack := fmt.Sprintf("%s is LLVM %d, for which fizz has no plugin yet", in.clang, in.major)
+	if names := fmt.Sprint(l.versions()); names != "[]" {
+		lack = fmt.Sprintf("%s is LLVM %d, but fizz's plugin was built for LLVM %s", in.clang, in.major, names[1:len(names)-1])
+	}
+	if in.major < oldestLLVM {
+		return Unavailable, fmt.Errorf("%s is LLVM %d, but fizz needs %d or later", in.clang, in.major, oldestLLVM)
+	}
+	if l.named {
+		return Unavailable, fmt.Errorf("%s; run make plugin CLANG=%s in fizz's source folder, or unset FIZZ_LIB", lack, in.clang)
+	}
+	c, err := openCache(in)
+	switch {
+	case err != nil:
+		return Unavailable, err
+	case c.has(plugin):
+		return Cached, nil
+	case exists(filepath.Join(in.root, "include", "llvm", "Passes", "PassBuilder.h")):
+		return Buildable, nil
+	}
+	return Unavailable, fmt.Errorf("%s; fizz builds one if you install LLVM's headers (on Debian: apt install llvm-%d-dev)",
+		lack, in.major)
 }
 
-func (l library) archive(name, what string, bits int) (string, error) {
-	path := filepath.Join(string(l), fmt.Sprintf("libfizz%s%d.a", name, bits))
-	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("fizz's %d-bit %s is missing: %w; run make in fizz's source folder",
-			bits, what, err)
+// provide returns the path of the first part. If the library lacks it, it goes to the cache, with
+// those of the others that the library lacks.
+func (l library) provide(ctx context.Context, in installation, first part, others ...part) (string, error) {
+	shipped := func(p part) bool { return exists(l.path(p)) }
+	if shipped(first) {
+		return l.path(first), nil
 	}
-	return path, nil
+	if l.named {
+		return "", fmt.Errorf("fizz's %d-bit runtime is missing: there is no %s; run make in fizz's source folder",
+			first.bits, l.path(first))
+	}
+	c, err := openCache(in)
+	if err != nil {
+		return "", err
+	}
+	return c.path(first), c.provide(ctx, append([]part{first}, slices.DeleteFunc(others, shipped)...)...)
 }

@@ -1,4 +1,5 @@
 // Package toolchain finds a clang, the LLVM tools of its version, and fizz's plugin and runtimes.
+// It builds those of the last two that did not come with fizz.
 package toolchain
 
 import (
@@ -8,7 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
+
+// The plugin is known to build with these versions. A newer one is tried if it is named.
+const oldestLLVM, newestLLVM = 14, 22
 
 // Toolchain is a set of programs and libraries that fit together. Its fields are paths.
 type Toolchain struct {
@@ -17,77 +22,144 @@ type Toolchain struct {
 	Clang, Opt, Link, Nm, Symbolizer string
 	Plugin                           string
 
-	lib library
+	provide func(first part, others ...part) (string, error)
+}
+
+// Runtime returns the archive that an executable of 32 or 64 bits is linked with.
+func (t *Toolchain) Runtime(bits int) (string, error) {
+	return t.provide(runtimePart(bits), shimPart(bits))
+}
+
+// Shim returns the archive that stands in for the runtime in a shared library.
+func (t *Toolchain) Shim(bits int) (string, error) {
+	return t.provide(shimPart(bits), runtimePart(bits))
 }
 
 // Find is FindCompiler for those who also need Opt, Link and Nm.
 func Find(ctx context.Context, clang, lib string) (*Toolchain, error) {
-	t, err := FindCompiler(ctx, clang, lib)
-	if err != nil {
-		return nil, err
-	}
-	for _, tool := range []string{t.Opt, t.Link, t.Nm} {
-		if _, err := os.Stat(tool); err != nil {
-			return nil, fmt.Errorf("%s comes without its LLVM tools: %w; "+
-				"install them (on Debian: apt install llvm-%d)", t.Clang, err, t.Major)
-		}
-	}
-	return t, nil
+	return find(ctx, clang, lib, "opt", "llvm-link", "llvm-nm")
 }
 
-// FindCompiler returns the toolchain of a clang. An empty clang means FIZZ_CLANG, or else one on
-// PATH that has a plugin. An empty lib means FIZZ_LIB, or else ../lib/fizz from the executable.
+// FindCompiler returns the toolchain of a clang. An empty clang means FIZZ_CLANG, or else the first
+// on PATH whose plugin came with fizz, or else the first whose plugin can be built. An empty lib means
+// FIZZ_LIB, or else ../lib/fizz from the executable together with the user's cache. ctx also bounds
+// the building of runtimes.
 func FindCompiler(ctx context.Context, clang, lib string) (*Toolchain, error) {
+	return find(ctx, clang, lib)
+}
+
+func find(ctx context.Context, clang, lib string, tools ...string) (*Toolchain, error) {
 	l, err := findLibrary(lib)
 	if err != nil {
 		return nil, err
 	}
-	versions := l.versions()
-	if len(versions) == 0 {
-		return nil, fmt.Errorf("fizz's plugin is not in %s; run make in fizz's source folder, "+
-			"or set FIZZ_LIB to the folder that holds it", l)
+	in, err := choose(ctx, clang, l, tools)
+	if err != nil {
+		return nil, err
 	}
-	names := []string{cmp.Or(clang, os.Getenv("FIZZ_CLANG"))}
-	if names[0] == "" {
-		names[0] = "clang"
-		for _, v := range versions {
-			names = append(names, fmt.Sprintf("clang-%d", v))
-		}
+	t := &Toolchain{
+		Major: in.major, Clang: in.clang,
+		Opt: in.tool("opt"), Link: in.tool("llvm-link"), Nm: in.tool("llvm-nm"), Symbolizer: in.tool("llvm-symbolizer"),
+		provide: func(first part, others ...part) (string, error) { return l.provide(ctx, in, first, others...) },
+	}
+	if t.Plugin, err = t.provide(pluginPart(in.major), runtimePart(64), shimPart(64)); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func choose(ctx context.Context, clang string, l library, tools []string) (best installation, err error) {
+	versions := l.versions()
+	if l.named && len(versions) == 0 {
+		return best, fmt.Errorf("fizz's plugin is not in %s; run make in fizz's source folder, "+
+			"or set FIZZ_LIB to the folder that holds it", l.folder)
 	}
 	var first error
-	for _, name := range names {
-		for _, candidate := range onPath(name) {
-			t, err := inspect(ctx, candidate, l)
-			if err == nil {
-				return t, nil
-			}
-			if first == nil || errors.Is(first, errWrapper) {
-				first = err
-			}
+	bestState := Unavailable
+	for _, candidate := range candidates(cmp.Or(clang, os.Getenv("FIZZ_CLANG")), versions) {
+		in, state, err := inspect(ctx, candidate, l, tools)
+		if state == Cached {
+			state = Buildable // or else filling the cache could change the choice in the middle of a build
+		}
+		if state < bestState {
+			best, bestState = in, state
+		}
+		if bestState == Shipped || bestState == Buildable && len(versions) == 0 {
+			break
+		}
+		if first == nil || errors.Is(first, errWrapper) {
+			first = err
 		}
 	}
-	return nil, fmt.Errorf("%w; to use clang %[2]d, install it (on Debian: apt install clang-%[2]d llvm-%[2]d) "+
+	switch {
+	case bestState != Unavailable:
+		return best, nil
+	case len(versions) == 0:
+		return best, fmt.Errorf("%w; fizz needs clang and its LLVM (on Debian: apt install clang llvm-dev), "+
+			"on PATH or named with --clang or FIZZ_CLANG", first)
+	}
+	return best, fmt.Errorf("%w; to use clang %[2]d, install it (on Debian: apt install clang-%[2]d llvm-%[2]d) "+
 		"or name it with --clang or FIZZ_CLANG", first, versions[0])
 }
 
-func inspect(ctx context.Context, clang string, l library) (*Toolchain, error) {
+// candidates lists the programs of a name or, without one, every clang on PATH, by preference.
+func candidates(name string, shipped []int) []string {
+	found := onPath(cmp.Or(name, "clang"))
+	if name != "" {
+		return found
+	}
+	versions := slices.Clone(shipped)
+	for v := newestLLVM; v >= oldestLLVM; v-- {
+		if !slices.Contains(shipped, v) {
+			versions = append(versions, v)
+		}
+	}
+	for _, v := range versions {
+		if programs := onPath(fmt.Sprintf("clang-%d", v)); filepath.IsAbs(programs[0]) {
+			found = append(found, programs...)
+		}
+	}
+	return found
+}
+
+func inspect(ctx context.Context, clang string, l library, tools []string) (installation, PluginState, error) {
 	in, err := identify(ctx, clang)
 	if err != nil {
-		return nil, err
+		return in, Unavailable, err
 	}
-	plugin, err := l.plugin(in)
+	state, err := l.state(in)
 	if err != nil {
-		return nil, err
+		return in, state, err
 	}
-	bin := filepath.Join(in.root, "bin")
-	return &Toolchain{
-		Major:      in.major,
-		Clang:      clang,
-		Opt:        filepath.Join(bin, "opt"),
-		Link:       filepath.Join(bin, "llvm-link"),
-		Nm:         filepath.Join(bin, "llvm-nm"),
-		Symbolizer: filepath.Join(bin, "llvm-symbolizer"),
-		Plugin:     plugin,
-		lib:        l,
-	}, nil
+	for _, tool := range tools {
+		if _, err := os.Stat(in.tool(tool)); err != nil {
+			return in, Unavailable, fmt.Errorf("%s comes without its LLVM tools: %w; "+
+				"install them (on Debian: apt install llvm-%d)", clang, err, in.major)
+		}
+	}
+	return in, state, nil
+}
+
+// Compiler is a clang on PATH.
+type Compiler struct {
+	Clang  string
+	Major  int
+	Plugin PluginState
+}
+
+// Survey lists the LLVM versions whose plugins came with fizz, and one clang of each version on
+// PATH. It builds nothing.
+func Survey(ctx context.Context) (shipped []int, found []Compiler, err error) {
+	l, err := findLibrary("")
+	if err != nil {
+		return nil, nil, err
+	}
+	shipped = l.versions()
+	for _, clang := range candidates("", shipped) {
+		in, state, _ := inspect(ctx, clang, l, nil) // the state says enough
+		if in.major != 0 && !slices.ContainsFunc(found, func(c Compiler) bool { return c.Major == in.major }) {
+			found = append(found, Compiler{clang, in.major, state})
+		}
+	}
+	return shipped, found, nil
 }

@@ -93,3 +93,32 @@ func TestMissingParts(t *testing.T) {
 	require.NoError(t, os.Remove(tools.Opt))
 	m.requireFails("", "apt install llvm-14")
 }
+
+func TestWithoutShippedPlugin(t *testing.T) {
+	m := newMachine(t)
+	t.Setenv("FIZZ_LIB", "")
+	t.Setenv("XDG_CACHE_HOME", m.root+"/cache")
+	m.requireFails("", "apt install clang llvm-dev")
+	m.install("clang", 13)
+	m.requireFails("", "needs 14 or later")
+	m.install("clang", 17)
+	m.requireFails("", "apt install llvm-17-dev")
+
+	// This clang leaves an output and fails, which must not pass for a plugin the next time.
+	m.write("llvm-17/include/llvm/Passes/PassBuilder.h", "")
+	m.write("llvm-17/bin/clang", "#!/bin/sh\necho half >fizz-llvm17.so; echo out of memory; exit 1\n")
+	m.requireFails("", "out of memory")
+	m.requireFails("", "out of memory")
+
+	m.write("file", "")
+	t.Setenv("XDG_CACHE_HOME", m.root+"/file")
+	m.requireFails("", "set XDG_CACHE_HOME")
+}
+
+func TestClangWithoutToolsIsPassedOver(t *testing.T) {
+	m := newMachine(t, 14, 19)
+	m.install("clang-14", 14)
+	m.install("clang-19", 19)
+	require.NoError(t, os.Remove(m.root+"/llvm-19/bin/opt"))
+	m.requireFinds("", "clang-14", 14)
+}
