@@ -22,6 +22,8 @@ func campaignFlags() []cli.Flag {
 	limit := func(name, usage string) cli.Flag {
 		return &cli.StringFlag{Name: name, Usage: usage, Category: "Limits (by default, the strategy's own):"}
 	}
+	jobs := valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "use up to `N` cores")
+	jobs.Aliases = []string{"j"}
 	return slices.Concat([]cli.Flag{
 		&cli.StringFlag{
 			Name: "output", Aliases: []string{"o"}, Value: "fizz-out", DefaultText: "fizz-out",
@@ -32,12 +34,16 @@ func campaignFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
 		knownFlag(),
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
+		&cli.StringFlag{
+			Name: "cpu-time", Usage: "end within `TIME` of CPU over all processes, the build too; --time is then 0 unless given",
+		},
 		valueFlag("max-execs", "0", "stop after `N` executions; 0 is no limit"),
 		&cli.StringFlag{
-			Name: "max-len", Usage: "make byte inputs of at most `N` bytes", DefaultText: "4096, or the longest seed",
+			Name: "max-input-bytes", Aliases: []string{"max-len"}, Usage: "let a run read at most `N` bytes",
+			DefaultText: "for byte inputs 4096 or the longest seed, else the strategy's own",
 		},
 		valueFlag("seed", "0", "seed the random choices with `N`"),
-		valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "use up to `N` cores"),
+		jobs,
 		valueFlag("strategy", "auto", "search by `NAME`: auto or paper"),
 		valueFlag("goal", "branches", "aim for `GOAL`: branches, or error to stop at the first reach_error"),
 		valueFlag("executor", "auto", "run inputs by `NAME`: auto, inprocess, fork or spawn"),
@@ -46,7 +52,6 @@ func campaignFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "without", Usage: "turn off a `LIST` of auto's techniques"},
 
 		limit("max-trace", "record at most `N` conditions in a run"),
-		limit("max-input-bytes", "let a run read at most `N` bytes"),
 		limit("max-stack", "let a run nest at most `N` calls"),
 		limit("max-steps", "let a run take at most `N` steps"),
 		limit("run-time", "count a run longer than `TIME` as a hang"),
@@ -62,6 +67,7 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	r := valueReader{c: c}
 	o := campaign.Options{
 		Time:      r.duration("time", 0),
+		CPUTime:   r.duration("cpu-time", time.Second),
 		MaxExecs:  r.number("max-execs", 0, math.MaxUint64),
 		Seed:      r.number("seed", 0, math.MaxUint64),
 		Jobs:      int(r.number("jobs", 0, maxJobs)),
@@ -71,7 +77,7 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 		MaxMemory: r.memory("max-memory"),
 		Limits: trace.Limits{
 			Records: r.limit("max-trace"),
-			Bytes:   cmp.Or(r.limit("max-len"), r.limit("max-input-bytes")),
+			Bytes:   r.limit("max-input-bytes"),
 			Depth:   r.limit("max-stack"),
 			Steps:   r.number("max-steps", 1, math.MaxInt64),
 			Time:    r.duration("run-time", time.Millisecond),
@@ -84,6 +90,9 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 		},
 		Without:     c.StringSlice("without"),
 		StopAtFirst: c.Bool("stop-at-first"),
+	}
+	if o.CPUTime > 0 && !c.IsSet("time") {
+		o.Time = 0
 	}
 	if r.choice("padding", "0", "85") == "85" {
 		o.Padding = trace.Pad85

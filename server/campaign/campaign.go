@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fizz/server/build"
+	"fizz/server/cputime"
 	"fizz/server/engine"
 	"fizz/server/executor"
 	"fizz/server/ledger"
@@ -84,7 +85,15 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 	}
 	if o.Time > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, start.Add(o.Time-o.finishingTime()))
+		writing := min(ledger.Cost(target.Program), o.Time/20)
+		ctx, cancel = context.WithDeadline(ctx, start.Add(o.Time-o.finishingTime()-writing))
+		defer cancel()
+	}
+	if o.CPUTime > 0 {
+		var cancel context.CancelFunc
+		if ctx, cancel, err = cputime.WithLimit(ctx, o.searchCPUTime()); err != nil {
+			return nil, err
+		}
 		defer cancel()
 	}
 	var before *campaign
@@ -142,13 +151,13 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 
 	reason, err := c.work(ctx, earlier)
 	if err == nil {
-		err = c.finish()
+		err = c.finish(reason)
 	}
 	switch {
 	case errors.Is(err, executor.ErrNewLibrary):
-		reason = "running"
+		reason = output.Running
 	case err != nil:
-		_ = c.Output.WriteSummary(c.summarise("failed")) // the disk may be what failed
+		_ = c.Output.WriteSummary(c.summarise(output.Failed)) // the disk may be what failed
 		return nil, err
 	}
 	summary = c.summarise(reason)
@@ -167,12 +176,15 @@ func (c *campaign) work(ctx context.Context, earlier *output.Earlier) (reason st
 	if errors.Is(context.Cause(ctx), errFinding) && reason != "error_reached" {
 		reason = "finding"
 	}
+	if errors.Is(context.Cause(ctx), cputime.ErrSpent) && reason == "interrupted" {
+		reason = "time"
+	}
 	return reason, err
 }
 
 func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
 	// With the summary the folder has its format.
-	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise("running"))); err != nil {
+	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise(output.Running))); err != nil {
 		return "", err
 	}
 	deaf, err := c.probeInput(ctx)
@@ -196,12 +208,15 @@ func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier
 	return c.search(ctx)
 }
 
-func (c *campaign) finish() error {
+func (c *campaign) finish(reason string) error {
 	if !c.history.restored {
 		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
 	}
 	if err := c.keeper.Minimise(c.Goal == Error); err != nil {
 		return err
+	}
+	if reason == "interrupted" && ledger.Cost(c.target.Program) > time.Second {
+		return c.keeper.Settle() // the user is waiting, and the last periodic ledger will do
 	}
 	return cmp.Or(c.writeLedger(true), c.keeper.Settle())
 }

@@ -66,7 +66,15 @@ func (o *Options) optimizerTime() time.Duration {
 }
 
 // finishingTime is the end of Time that the search leaves for confirming and for minimising the suite.
-func (o *Options) finishingTime() time.Duration { return min(o.Time/100, time.Second) }
+func (o *Options) finishingTime() time.Duration {
+	return min(cmp.Or(o.Time, o.CPUTime)/100, time.Second)
+}
+
+// searchCPUTime leaves the rest of CPUTime for the meter's delay, the last confirmations and the output.
+func (o *Options) searchCPUTime() time.Duration {
+	perJob := 250 * time.Millisecond
+	return o.CPUTime - min(o.CPUTime/2, o.CPUTime/100+time.Duration(o.Jobs+2)*perJob)
+}
 
 // confirmingTime is how long after the search its last results may still be confirmed.
 func (o *Options) confirmingTime() time.Duration {

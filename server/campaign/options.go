@@ -39,6 +39,7 @@ type Options struct {
 	Output *output.Dir
 
 	Time     time.Duration // the whole campaign; 0 means no limit
+	CPUTime  time.Duration // of this process and all that it has ever started; 0 means no limit
 	MaxExecs uint64        // 0 means no limit
 	Seed     uint64
 	Jobs     int
