@@ -15,7 +15,7 @@ import (
 func fuzzCommand(ops *operands) *cli.Command {
 	return &cli.Command{
 		Name:      "fuzz",
-		Usage:     "search for tests and bugs in a target from fizz build",
+		Usage:     "search for tests and bugs in a target from fizz build or fizz-cc",
 		UsageText: "fizz fuzz [flags] TARGET [-- ARGS]",
 		Description: `Examples:
    fizz fuzz program.fizz
@@ -28,8 +28,11 @@ func fuzzCommand(ops *operands) *cli.Command {
 			if err != nil {
 				return err
 			}
-			if len(ops.files) != 1 {
-				return fmt.Errorf("fizz fuzz takes one target, not %d; "+
+			if len(ops.files) == 0 {
+				return errors.New("fizz fuzz takes one target; make one with fizz build or fizz-cc, or try fizz run FILE.c")
+			}
+			if len(ops.files) > 1 {
+				return fmt.Errorf("fizz fuzz takes one target, not %d; give seeds with --corpus DIR; "+
 					"the target's own arguments go after --", len(ops.files))
 			}
 			o.Target, o.Args = ops.files[0], ops.rest

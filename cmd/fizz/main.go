@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -25,40 +27,63 @@ const (
 // errFindings is how a command that did its job asks for statusFindings.
 var errFindings = errors.New("findings")
 
+// errPrinted is how a command that has printed its error asks for statusFailed.
+var errPrinted = errors.New("printed")
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends fizz at once
 
 	var ops operands
 	app := newApp(&ops)
-	err := app.RunContext(ctx, ops.extract(app, os.Args))
+	cli.VersionPrinter = printVersion
+	err := app.RunContext(ctx, ops.extract(app, arguments()))
 	if errors.Is(err, errFindings) {
 		os.Exit(statusFindings)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "fizz:", status.CleanLines(err.Error()))
+		if !errors.Is(err, errPrinted) {
+			printError(err)
+		}
 		os.Exit(statusFailed)
 	}
 }
 
+// arguments makes a link named fizz-cc or fizz-c++ stand for that command.
+func arguments() []string {
+	if name := filepath.Base(os.Args[0]); name == "fizz-cc" || name == "fizz-c++" {
+		return slices.Insert(slices.Clone(os.Args), 1, strings.TrimPrefix(name, "fizz-"))
+	}
+	return os.Args
+}
+
+func printError(err error) { fmt.Fprintln(os.Stderr, "fizz:", status.CleanLines(err.Error())) }
+
 func newApp(ops *operands) *cli.App {
 	app := &cli.App{
 		Name:    "fizz",
-		Usage:   "generate tests for C programs and find their bugs",
+		Usage:   "generate tests for C and C++ programs and find their bugs",
 		Version: version,
-		Description: `A program takes its input from __VERIFIER_nondet_int() and its relatives.
+		Description: `A program takes its input from a libFuzzer harness (LLVMFuzzerTestOneInput), from standard
+input, from a file that @@ stands for, or from __VERIFIER_nondet_int() and its relatives.
 
 Examples:
-   fizz run program.c                   build, then fuzz for a minute
-   fizz build -o target program.c       or in two steps
+   fizz run program.c                         build, then fuzz for a minute
+   fizz build -o target harness.c library.c   or in two steps
    fizz fuzz --time 10m target
+   CC=fizz-cc ./configure && make             a project with its own build
+   fizz fuzz ./tool -- --check @@             a program that reads a file
+   fizz report fizz-out                       why each branch was missed
 
+See fizz COMMAND --help for its flags and more examples.
 Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
 		Commands: slices.Concat([]*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops)},
-			replayCommands(ops), reportCommands(ops), corpusCommands(ops), networkCommands(ops), ccCommands(ops)),
+			replayCommands(ops), reportCommands(ops), corpusCommands(ops), networkCommands(ops), ccCommands(ops),
+			[]*cli.Command{testCompCommand(ops), completionCommand(ops)}),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
-				return fmt.Errorf("unknown command %q; see fizz --help", c.Args().First())
+				name := c.Args().First()
+				return fmt.Errorf("unknown command %q; see fizz --help. %s", name, cli.SuggestCommand(c.App.Commands, name))
 			}
 			return errors.New("no command; try fizz run FILE.c, or see fizz --help")
 		},
@@ -73,5 +98,11 @@ Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
+	hint := ""
+	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
+		if nearest := cli.SuggestFlag(c.Command.VisibleFlags(), name, true); nearest != "" {
+			hint = fmt.Sprintf(". Did you mean %q?", nearest)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help%s", err, c.Command.HelpName, hint)
 }
