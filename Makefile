@@ -1,4 +1,4 @@
-# `make` builds fizz. See also: demo, test, lint, format, setup and clean.
+# `make` builds fizz. See also: install, uninstall, dist, demo, test, lint, format, setup and clean.
 
 CLANG ?= clang
 JOBS ?= $(shell nproc)
@@ -15,15 +15,15 @@ GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all bin/fizz bin/fizz-cc plugin runtime setup demo test lint format clean
+.PHONY: all plugin runtime install uninstall dist setup demo test lint format clean
 
 all: bin/fizz bin/fizz-c++ plugin runtime
 
-bin/fizz:
-	go build -buildvcs=false -o $@ ./cmd/fizz
-
-bin/fizz-cc:
-	go build -buildvcs=false -o $@ ./cmd/fizz-cc
+# With their prerequisites known, `sudo make install` needs no Go after `make`.
+bin/fizz bin/fizz-cc: go.mod go.sum sources.go $(addsuffix /.,cmd server plugin rt) \
+		$(shell find cmd server plugin rt -mindepth 1 ! -name '* *')
+	go build -buildvcs=false -o $@ ./cmd/$(@F)
+	@touch $@
 
 # Not a symbolic link, so that a link of any name to it still leads to its own.
 bin/fizz-c++: bin/fizz-cc
@@ -32,7 +32,12 @@ bin/fizz-c++: bin/fizz-cc
 plugin: $(PLUGIN)
 
 # A folder is a prerequisite so that deleting a file in it rebuilds too.
-$(PLUGIN): CMakeLists.txt plugin/. $(wildcard plugin/*) server/abi/module.h
+PLUGIN_SOURCES := CMakeLists.txt plugin/. $(wildcard plugin/*) server/abi/module.h
+
+lib/fizz/fizz-llvm%.so: $(PLUGIN_SOURCES)
+	@$(MAKE) plugin CLANG=clang-$* LLVM_MAJOR=$*
+
+$(PLUGIN): $(PLUGIN_SOURCES)
 	$(if $(RESOURCES),,$(error cannot run $(CLANG): run `make setup`, or name one with CLANG=))
 	cmake -S . -B $(PLUGIN_BUILD) --log-level=WARNING -DLLVM_DIR=$(LLVM_ROOT)/lib/cmake/llvm \
 		-DCMAKE_C_COMPILER=$(LLVM_ROOT)/bin/clang -DCMAKE_CXX_COMPILER=$(LLVM_ROOT)/bin/clang++
@@ -48,14 +53,33 @@ GOARCH_32 := 386
 
 lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* rt/shim/*.h server/abi/*)
 	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
-		go build -buildvcs=false -buildmode=c-archive -o build/rt/$(@F) ./rt
+		go build -buildvcs=false -trimpath -buildmode=c-archive -o build/rt/$(@F) ./rt
 	install -D -m 644 build/rt/$(@F) $@
 
 lib/fizz/libfizzshim%.a: Makefile $(wildcard rt/shim/*) server/abi/module.h
 	@mkdir -p build/shim $(@D)
-	$(CC) -m$* -O2 -g -fPIC -fvisibility=hidden -fno-stack-protector -Wall -Werror -D_GNU_SOURCE -I. \
-		-c rt/shim/shim.c -o build/shim/shim$*.o
+	$(CC) -m$* @rt/shim/flags.txt -I. -fdebug-prefix-map="$(CURDIR)"=fizz -c rt/shim/shim.c -o build/shim/shim$*.o
 	$(AR) rcs $@ build/shim/shim$*.o
+
+PREFIX ?= /usr/local
+
+# The plugins of other versions that were once built are brought up to date, as they are installed too.
+install: all $(wildcard lib/fizz/*.so)
+	packaging/install.sh install "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	packaging/install.sh uninstall "$(DESTDIR)$(PREFIX)"
+
+# The versions that the archives get a plugin for, besides CLANG's: by default, all that are at hand.
+LLVM_VERSIONS ?= $(shell for v in $$(seq 14 22); do \
+	command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ] && echo $$v; done)
+
+# Keeps this machine's paths out of the programs, at the cost of compiling every package again.
+DIST_FLAGS ?= -trimpath
+
+dist: $(PLUGIN) runtime $(wildcard lib/fizz/*.so) $(LLVM_VERSIONS:%=lib/fizz/fizz-llvm%.so)
+	go build -buildvcs=false $(DIST_FLAGS) -ldflags=-s -o build/release/ ./cmd/fizz ./cmd/fizz-cc
+	packaging/dist.sh $(LLVM_MAJOR)
 
 setup:
 	@scripts/setup.sh
@@ -105,6 +129,6 @@ $(GOLANGCI):
 		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
 clean:
-	rm -rf bin lib build
+	rm -rf bin lib build dist
 
 -include bench/bench.mk

@@ -7,7 +7,7 @@ set -eu
 packages="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
 if [ "${1-}" = test ] || [ "${1-}" = lint ]; then
 	packages="$packages afl++ autoconf automake chromium g++-multilib gdb lcov libtool nats-server"
-	packages="$packages libjsmn-dev libstb-dev rapidjson-dev zlib1g-dev"
+	packages="$packages libjsmn-dev libstb-dev rapidjson-dev zlib1g-dev dpkg-dev python3 unzip"
 fi
 if [ "${1-}" = lint ]; then
 	packages="$packages clang-format clang-tidy clang-19 llvm-19-dev"
