@@ -212,11 +212,11 @@ func (c *campaign) finish(reason string) error {
 	if !c.history.restored {
 		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
 	}
+	if reason == "interrupted" && ledger.Cost(c.target.Program) > time.Second {
+		return c.keeper.Settle() // the user is waiting; the last ledger names the tests as they are now
+	}
 	if err := c.keeper.Minimise(c.Goal == Error); err != nil {
 		return err
-	}
-	if reason == "interrupted" && ledger.Cost(c.target.Program) > time.Second {
-		return c.keeper.Settle() // the user is waiting, and the last periodic ledger will do
 	}
 	return cmp.Or(c.writeLedger(true), c.keeper.Settle())
 }
