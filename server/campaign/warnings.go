@@ -15,9 +15,10 @@ const maxObstaclesShown = 8
 // warn says what will make the campaign slower or less useful than the user may expect.
 func (c *campaign) warn() {
 	p := c.target.Program
-	if c.kind == executor.Fork && c.Executor == string(executor.Auto) && !c.target.Source.Untyped() {
+	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
+		obstacles := c.target.Obstacles()
 		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo the target's use of: " +
-			strings.Join(p.Obstacles[:min(len(p.Obstacles), maxObstaclesShown)], ", "))
+			strings.Join(obstacles[:min(len(obstacles), maxObstaclesShown)], ", "))
 	}
 	if !p.Verifier && !c.target.Source.Untyped() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +
