@@ -2,7 +2,7 @@
 
 CLANG ?= clang
 JOBS ?= $(shell nproc)
-GOLANGCI_VERSION := v2.12.2
+GOLANGCI_VERSION := 2.12.2
 
 # The resource folder is LLVM_ROOT/lib/clang/VERSION, also behind a wrapper such as ccache.
 RESOURCES := $(shell $(CLANG) -print-resource-dir 2>/dev/null)
@@ -11,7 +11,7 @@ LLVM_MAJOR := $(firstword $(subst ., ,$(notdir $(RESOURCES))))
 
 PLUGIN := lib/fizz/fizz-llvm$(LLVM_MAJOR).so
 PLUGIN_BUILD := build/llvm$(LLVM_MAJOR)
-GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -124,9 +124,12 @@ format: $(GOLANGCI)
 	$(GOLANGCI) fmt
 	clang-format -i $(C_SOURCES)
 
+# conda-forge's build saves minutes of compiling.
 $(GOLANGCI):
-	GOBIN=$(abspath $(@D)) go install \
-		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	prefix="$(abspath $(@D)/..)"; \
+	command -v micromamba >/dev/null && \
+		micromamba create -q -y -p "$$prefix" -c conda-forge golangci-lint=$(GOLANGCI_VERSION) || \
+		GOBIN="$$prefix/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
 
 clean:
 	rm -rf bin lib build dist

@@ -74,9 +74,7 @@ func TestUsesTheDictionary(t *testing.T) {
 	const source = harness + `HARNESS {
 		uint32_t hash = 2166136261u;
 		for (size_t i = 0; i < size; i++) hash = (hash ^ data[i]) * 16777619 ^ hash >> 13;
-		uint32_t wanted = 2166136261u;
-		for (const char *p = "open sesame"; *p; p++) wanted = (wanted ^ *p) * 16777619 ^ wanted >> 13;
-		if (hash == wanted) reach_error();
+		if (hash == 0xd61be431) reach_error(); // "open sesame"
 		return 0;
 	}`
 	t.Parallel()
