@@ -13,8 +13,6 @@ import (
 	"fizz/server/trace"
 )
 
-func corpusCommands(ops *operands) []*cli.Command { return []*cli.Command{mergeCommand(ops)} }
-
 // pathList is a flag that can be repeated. A StringSliceFlag would split its paths at commas.
 type pathList []string
 

@@ -65,10 +65,7 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return errors.Join(err, o.Output.Abandon())
 	}
 	o.Command = ownCommand()
-	hideStatus, err := showStatus(c, &o)
-	if err != nil {
-		return errors.Join(err, o.Output.Abandon())
-	}
+	hideStatus := showStatus(c, &o)
 	var summary *output.Summary
 	if err = o.Output.Begin(); err == nil {
 		summary, err = campaign.Run(c.Context, o)

@@ -77,8 +77,9 @@ Examples:
 
 See fizz COMMAND --help for its flags and more examples.
 Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
-		Commands: slices.Concat([]*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops)},
-			replayCommands(ops), reportCommands(ops), corpusCommands(ops), networkCommands(ops), ccCommands(ops),
+		Commands: slices.Concat(
+			[]*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops), replayCommand(ops)}, reportCommands(ops),
+			[]*cli.Command{mergeCommand(ops), workerCommand(ops)}, ccCommands(ops),
 			[]*cli.Command{testCompCommand(ops), completionCommand(ops)}),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {

@@ -53,8 +53,8 @@ func networkOptions(c *cli.Context) (campaign.Network, error) {
 	return campaign.Network{Options: o}, cmp.Or(os.Unsetenv(broker.TokenVariable), o.Check())
 }
 
-func networkCommands(ops *operands) []*cli.Command {
-	return []*cli.Command{{
+func workerCommand(ops *operands) *cli.Command {
+	return &cli.Command{
 		Name:      "worker",
 		Usage:     "run inputs for campaigns on other machines",
 		UsageText: "fizz worker --connect URL [flags] TARGET [-- ARGS]",
@@ -65,7 +65,7 @@ Example:
    fizz worker --connect nats://127.0.0.1:4222 program.fizz`,
 		Flags:  append(connectFlags(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
 		Action: func(c *cli.Context) error { return work(c, ops) },
-	}}
+	}
 }
 
 func work(c *cli.Context, ops *operands) error {

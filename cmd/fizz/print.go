@@ -24,10 +24,10 @@ func statusFlags() []cli.Flag {
 }
 
 // showStatus sets o.Log and o.Progress.
-func showStatus(c *cli.Context, o *campaign.Options) (hide func(), err error) {
+func showStatus(c *cli.Context, o *campaign.Options) (hide func()) {
 	display := status.New(c.App.ErrWriter, status.Format(c.String("log")), shownCampaign(o))
 	o.Log, o.Progress = display.Log, display.Show
-	return display.Close, nil
+	return display.Close
 }
 
 func printSummary(c *cli.Context, s *output.Summary, o *campaign.Options) {

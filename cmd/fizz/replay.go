@@ -13,8 +13,8 @@ import (
 	"fizz/server/status"
 )
 
-func replayCommands(ops *operands) []*cli.Command {
-	return []*cli.Command{{
+func replayCommand(ops *operands) *cli.Command {
+	return &cli.Command{
 		Name:      "replay",
 		Usage:     "run saved inputs, and show their values and how each run ends",
 		UsageText: "fizz replay [flags] TARGET TEST... [-- ARGS]",
@@ -38,7 +38,7 @@ Examples:
 			}
 			return err
 		},
-	}}
+	}
 }
 
 func replayAll(c *cli.Context, ops *operands) (err error) {

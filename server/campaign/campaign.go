@@ -204,7 +204,7 @@ func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier
 	if err := c.openNetwork(ctx); err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, c.closeNetwork()) }()
+	defer c.closeNetwork()
 	return c.search(ctx)
 }
 

@@ -63,7 +63,8 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 		n.member, err = cluster.Join(n.conn, cluster.Options{Hash: hash, Take: c.take, Holdings: c.holdings})
 	}
 	if err != nil {
-		return errors.Join(n.conn.Refused(), err, c.closeNetwork())
+		defer c.closeNetwork()
+		return errors.Join(n.conn.Refused(), err)
 	}
 	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.Confirmed, input) })
 	return nil
@@ -77,17 +78,16 @@ func (c *campaign) describeNetwork(s *output.Summary) {
 	}
 }
 
-func (c *campaign) closeNetwork() error {
+func (c *campaign) closeNetwork() {
 	n := &c.network
 	if n.conn == nil {
-		return nil
+		return
 	}
 	n.stop()
 	n.conn.Close()
 	if n.member != nil {
 		n.member.Leave()
 	}
-	return nil
 }
 
 // networkFailure returns what keeps the campaign from going on, or nil.
