@@ -99,7 +99,7 @@ test:
 			$(MAKE) plugin CLANG=clang-$$v || exit; \
 		fi; \
 	done
-	go test -count=1 ./...
+	go test -count=1 $(TEST_FLAGS) ./...
 
 C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.cpp' '*.h')
 
