@@ -13,7 +13,7 @@ const (
 )
 
 // noise returns as many bytes, each different from the given one.
-func (s *Search) noise(unlike []byte) []byte {
+func (s *untypedSearch) noise(unlike []byte) []byte {
 	bytes := slices.Clone(unlike)
 	for i := range bytes {
 		bytes[i] ^= byte(1 + s.random.Below(255))
@@ -23,7 +23,7 @@ func (s *Search) noise(unlike []byte) []byte {
 
 // colour gives random values to as many bytes as it can without changing what the run covers, so
 // that an operand is found at one place and not at every zero. A run costs about cost.
-func (s *Search) colour(input []byte, limits trace.Limits, cost uint64) ([]byte, error) {
+func (s *untypedSearch) colour(input []byte, limits trace.Limits, cost uint64) ([]byte, error) {
 	type stretch struct{ from, to int }
 	coloured, noise := slices.Clone(input), s.noise(input)
 	stretches := []stretch{{}} // changing nothing gives the coverage to keep

@@ -63,7 +63,7 @@ func (s *Search) deepen() (bool, error) {
 // leap gives a mutant far higher limits, for long loops that come no closer to anything on the way.
 func (s *Search) leap() error {
 	parent := s.pickParent()
-	input := s.appendMutant(nil, &parent.Seed, &parent.Seed)
+	input := s.kind.Append(nil, &parent.Seed, &parent.Seed)
 	// Each order of magnitude gets about the same time, and none more than was spent so far.
 	steps := uint64(firstSteps)
 	for steps < s.cost()/deepeningFactor && s.random.OneIn(deepeningFactor/2) {

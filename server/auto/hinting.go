@@ -24,19 +24,19 @@ const (
 )
 
 // hint is the stage that flips the comparisons of one untyped input by copying their operands.
-func (s *Search) hint() (bool, error) {
+func (s *untypedSearch) hint() (bool, error) {
 	if e := s.unhinted.take(); e != nil {
 		return true, s.tryHints(e, nil)
 	}
 	return true, s.climb(s.pickParent(), nil)
 }
 
-func (s *Search) hintBudget() uint64 { return hintCost + hintRuns*s.engine.RunCost() }
+func (s *untypedSearch) hintBudget() uint64 { return hintCost + hintRuns*s.engine.RunCost() }
 
 // climb follows hints from one input to the next, each time to the one that passes most slots, and
 // all of those in keep. It joins in one input what the corpus has in several, such as the tables
 // that a header must list: no step on that way is novel.
-func (s *Search) climb(e *entry, keep []uint32) error {
+func (s *untypedSearch) climb(e *entry, keep []uint32) error {
 	from, record, until := *e, 0, s.cost()+climbTraces*s.hintBudget()
 	for left := climbPatience; left > 0 && s.cost() < until; left-- {
 		var next *entry
@@ -67,7 +67,7 @@ func (s *Search) climb(e *entry, keep []uint32) error {
 
 // tryHints runs the edits of an input, and of the input with zeros or noise after it: a parser that
 // has run out of bytes compares nothing that an edit could reach. Visit, unless nil, sees all hits.
-func (s *Search) tryHints(e *entry, visit trace.Visit) error {
+func (s *untypedSearch) tryHints(e *entry, visit trace.Visit) error {
 	input, allowance, cost := e.Input, e.allowance, e.cost()+s.engine.RunCost()
 	limits := s.options.Limits
 	limits.Steps, limits.Records = min(limits.Steps, allowance+s.spare()), min(limits.Records, hintRecords)
@@ -97,7 +97,7 @@ func (s *Search) tryHints(e *entry, visit trace.Visit) error {
 	}, visit)
 }
 
-func (s *Search) findEdits(input []byte, limits trace.Limits) (edits []hints.Edit, err error) {
+func (s *untypedSearch) findEdits(input []byte, limits trace.Limits) (edits []hints.Edit, err error) {
 	b := trace.Batch{Inputs: [][]byte{input}, Limits: limits, Mode: trace.Trace, Analysis: nameHints}
 	err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
 		edits = s.finder.Edits(r)
@@ -119,7 +119,7 @@ type rankedEdit struct {
 
 // rankEdits puts those first that have been tried least, since relatives have most edits in common.
 // It also learns the words that they write.
-func (s *Search) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
+func (s *untypedSearch) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 	for i := range edits {
 		e := &edits[i]
 		site := &s.program.Sites[e.Record.Site]
@@ -127,7 +127,7 @@ func (s *Search) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 			continue
 		}
 		if e.Sure && e.Word {
-			s.byteMutator.LearnWord(e.With)
+			s.LearnWord(e.With)
 		}
 		slot := site.Slot(e.Record.Context, !e.Record.Direction)
 		uses := &s.editUses[(uint32(e.At)*0x9e3779b1+slot)%uint32(len(s.editUses))]
@@ -145,7 +145,7 @@ func (s *Search) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 }
 
 // applyEdits makes mutants of the first edits that are not in tried.
-func (s *Search) applyEdits(input []byte, edits []rankedEdit, tried map[uint64]bool, most int) {
+func (s *untypedSearch) applyEdits(input []byte, edits []rankedEdit, tried map[uint64]bool, most int) {
 	for _, e := range edits {
 		if most == 0 || s.mutants.risky() {
 			return

@@ -73,24 +73,11 @@ func (m *mutants) list() [][]byte {
 // mutate is the stage that runs one batch of mutants.
 func (s *Search) mutate() (bool, error) {
 	// Mostly little padding, since a program that reads for ever takes all that it gets.
-	padding := 16 + s.breed(s.appendMutant)/2
+	padding := 16 + s.breed(s.kind.Append)/2
 	if s.random.OneIn(8) {
 		padding = 256 + 4*padding
 	}
-	return true, s.screen(nameMutation, padding, s.random.OneIn(4))
-}
-
-// mutateByHarness is the stage that leaves the mutation to LLVMFuzzerCustomMutator.
-func (s *Search) mutateByHarness() (bool, error) {
-	s.breed(func(buffer []byte, parent, _ *mutate.Seed) []byte { return append(buffer, parent.Input...) })
-	return true, s.screen(nameCustom, 0, false)
-}
-
-func (s *Search) appendMutant(buffer []byte, parent, donor *mutate.Seed) []byte {
-	if s.untyped() {
-		return s.byteMutator.Append(buffer, parent, donor)
-	}
-	return s.mutator.Append(buffer, parent, donor)
+	return true, s.screen(trace.Batch{Analysis: nameMutation, MaxPadding: padding, States: s.random.OneIn(4)})
 }
 
 // breed fills a batch with offspring, and returns the mean length of their parents.
@@ -149,28 +136,29 @@ func (s *Search) candidate() *entry {
 	return two[0]
 }
 
-// screen runs the mutants without traces.
-func (s *Search) screen(analysis string, padding int, states bool) error {
+// screen completes a batch with the mutants, and runs it without traces.
+func (s *Search) screen(b trace.Batch) error {
 	if s.batches++; s.batches%sweepInterval == 0 {
-		s.frontier.sweep(s.cost())
-		if s.frontier.prospects != nil && s.cost() >= s.nextSurvey {
-			cost := s.frontier.survey()
-			s.ownCost, s.nextSurvey = s.ownCost+cost, s.cost()+surveyShare*cost
-		}
-		if s.options.Share != nil {
-			s.frontier.share(s.options.Share())
-		}
+		s.tendFrontier()
 	}
-	b := trace.Batch{
-		Inputs: s.mutants.list(), Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(s.random.OneIn(16)),
-		Padding: mutate.Pick(&s.random, paddings), MaxPadding: padding, Seed: s.random.Uint64(),
-		States: states && s.tracksStates(), Custom: analysis == nameCustom, Analysis: analysis,
-	}
+	b.Inputs, b.Limits, b.Mode, b.Watch = s.mutants.list(), s.options.Limits, trace.Screen, s.watch(s.random.OneIn(16))
+	b.Padding, b.Seed, b.States = mutate.Pick(&s.random, paddings), s.random.Uint64(), b.States && s.tracksStates()
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
 	b.Limits.Steps = min(b.Limits.Steps, s.mutants.allowance+s.spare())
 	return s.engine.Run(&b, nil)
+}
+
+func (s *Search) tendFrontier() {
+	s.frontier.sweep(s.cost())
+	if s.frontier.prospects != nil && s.cost() >= s.nextSurvey {
+		cost := s.frontier.survey()
+		s.ownCost, s.nextSurvey = s.ownCost+cost, s.cost()+surveyShare*cost
+	}
+	if s.options.Share != nil {
+		s.frontier.share(s.options.Share())
+	}
 }
 
 // spare is what a mutant may take beyond its parent's allowance.

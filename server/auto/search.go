@@ -8,7 +8,6 @@ import (
 
 	"fizz/server/coverage"
 	"fizz/server/engine"
-	"fizz/server/hints"
 	"fizz/server/mutate"
 	"fizz/server/program"
 	"fizz/server/solver"
@@ -67,6 +66,18 @@ type Options struct {
 	Tried func(outcome uint32, executions uint64)
 }
 
+// kind is the part of a search that depends on whether inputs are typed values or plain bytes.
+type kind interface {
+	// Append appends a mutant of parent to buffer.
+	Append(buffer []byte, parent, donor *mutate.Seed) []byte
+	// stages are those that only this kind has.
+	stages() []*stage
+	// kept hears of each input that the corpus takes.
+	kept(e *entry, gain *coverage.Gain)
+	// retry takes over an edge that the solver has failed to flip, starting from an entry.
+	retry(e edge, from *entry, budget solver.Budget) error
+}
+
 // Search is the state of one search. It is for one goroutine.
 type Search struct {
 	options Options
@@ -75,19 +86,12 @@ type Search struct {
 	program *program.Program
 	random  mutate.Random
 	solver  *solver.Solver
-	// One of the two mutators is set, by the target's kind of input.
-	mutator     *mutate.Mutator
-	byteMutator *mutate.ByteMutator
-	finder      hints.Finder
-	editUses    []uint8
-	spellings   map[firstByte]spelling
+	kind    kind
 
 	corpus    corpus
 	frontier  frontier
 	states    stateQueue
 	cut       cutQueue
-	untrimmed waiting
-	unhinted  waiting
 	scheduler scheduler
 
 	mutants mutants
@@ -103,42 +107,20 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 	for _, name := range o.Without {
 		s.without[name] = true
 	}
-	integers, floats := p.Integers, p.Floats
-	if s.without[nameConstants] {
-		integers, floats = nil, nil
-	}
-	if s.untyped() {
-		s.byteMutator = mutate.NewBytes(&s.random, integers, o.Dictionary, o.Limits.Bytes)
-		s.editUses = make([]uint8, 1<<18)
-		s.finder.Longest, s.spellings = o.Limits.Bytes, map[firstByte]spelling{}
-		for _, word := range p.Words {
-			s.byteMutator.LearnLiteral(word)
-		}
-		for _, format := range p.Formats {
-			s.byteMutator.LearnFormat(format)
-		}
-		s.byteMutator.Structural = !s.without[nameStructure]
-	} else {
-		s.mutator = mutate.New(&s.random, integers, floats)
-		s.mutator.Structural = !s.without[nameStructure]
-		s.without[nameHints], s.without[nameTrimming] = true, true
-	}
-	s.without[nameCustom] = s.without[nameCustom] || !o.CustomMutator
 	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Untyped: s.untyped(), Without: s.without})
 	s.corpus = newCorpus(p.Slots())
 	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
-	if s.untyped() && !s.without[nameProspects] {
-		s.frontier.prospects = newProspects(p, e.Coverage)
+	if s.untyped() {
+		s.kind = newUntypedSearch(s)
+	} else {
+		s.kind = newTypedSearch(s)
 	}
-	s.scheduler.stages = slices.DeleteFunc([]*stage{
+	s.scheduler.stages = slices.DeleteFunc(append([]*stage{
 		{name: nameMutation, run: s.mutate, floor: 8},
 		{name: nameSolver, run: s.solve, floor: solverFloor},
 		{name: nameStates, run: s.exploreStates, floor: 3},
 		{name: nameDeepening, run: s.deepen, floor: 1},
-		{name: nameTrimming, run: s.trim, floor: 6},
-		{name: nameHints, run: s.hint, floor: 3},
-		{name: nameCustom, run: s.mutateByHarness, floor: 16},
-	}, func(each *stage) bool { return s.without[each.name] })
+	}, s.kind.stages()...), func(each *stage) bool { return s.without[each.name] })
 	e.Observe(s.observe)
 	return s
 }
@@ -162,21 +144,12 @@ func (s *Search) Run() error {
 
 func (s *Search) untyped() bool { return s.options.Source.Untyped() }
 
-// queue has an untyped input wait for trimming and for its hints.
-func (s *Search) queue(e *entry, gain *coverage.Gain) {
-	switch {
-	case gain.Outcomes > 0:
-	case len(gain.Slots) > 0:
-		e.rank = 1
-	default:
-		e.rank = 2
+// constants returns the numbers that the program compares with.
+func (s *Search) constants() ([]int64, []float64) {
+	if s.without[nameConstants] {
+		return nil, nil
 	}
-	if len(gain.Slots) == 0 || s.without[nameTrimming] {
-		s.unhinted.add(e)
-		return
-	}
-	e.won = slices.Clone(gain.Slots)
-	s.untrimmed.add(e)
+	return s.program.Integers, s.program.Floats
 }
 
 // cost is the search's clock.
@@ -214,7 +187,7 @@ func (s *Search) takeImports() error {
 	}
 	b := trace.Batch{
 		Inputs: inputs, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
-		MaxPadding: trace.NoPadding, States: s.tracksStates(), Analysis: "import",
+		MaxPadding: trace.NoPadding, Analysis: "import",
 	}
 	b.Limits.Steps = min(b.Limits.Steps, importSteps)
 	return s.engine.Run(&b, nil)
@@ -242,14 +215,12 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 	if gain.Covers() {
 		e = s.newEntry(r)
 		s.corpus.addCovering(e, r.Hits, gain)
-		if !s.untyped() {
-			s.mutator.Learn(&e.Seed)
-		}
 	}
-	if e != nil && s.untyped() {
-		s.queue(e, gain)
+	if e == nil {
+		return nil
 	}
-	if e != nil && r.Ending == trace.Violation && len(e.Input) == len(r.Input) {
+	s.kind.kept(e, gain)
+	if r.Ending == trace.Violation && len(e.Input) == len(r.Input) {
 		s.cut.add(e, len(gain.Slots) > 0)
 	}
 	return nil

@@ -25,6 +25,8 @@ const (
 	maxBackoff      = 8
 )
 
+func (e edge) doublings() int { return min(e.failures, maxDoublings) }
+
 // solve is the stage that hands one uncovered outcome to the solver.
 func (s *Search) solve() (bool, error) {
 	e, ok := s.frontier.takeUnsolved()
@@ -40,8 +42,7 @@ func (s *Search) solve() (bool, error) {
 	}
 	number, outcome := s.program.SiteOf(e.slot), e.slot&1 == 1
 	site := &s.program.Sites[number]
-	doublings := min(e.failures, maxDoublings)
-	budget := solver.Budget{Executions: firstExecutions << doublings, Steps: firstSolveSteps << doublings}
+	budget := solver.Budget{Executions: firstExecutions << e.doublings(), Steps: firstSolveSteps << e.doublings()}
 	if before := s.engine.Executions(); s.options.Tried != nil {
 		defer func() { s.options.Tried(s.program.OutcomeOf(e.slot^1), s.engine.Executions()-before) }()
 	}
@@ -58,12 +59,9 @@ func (s *Search) solve() (bool, error) {
 		s.mutants.expect(from.cost(), from.allowance+firstSteps)
 		s.mutants.buffer = append(s.mutants.buffer, solution...)
 		s.mutants.end()
-		err = s.screen(nameSolver, firstPadding, false)
-	case s.untyped() && !s.without[nameHints] && from.holders > 0 && e.failures%2 == 0:
-		// What the condition tests may have been decided by other comparisons, far earlier.
-		err = s.climb(from, []uint32{e.slot})
-	case e.failures > 0 && !s.without[nameProlonging]:
-		err = s.prolong(e.slot, budget, firstPatience<<doublings)
+		err = s.screen(trace.Batch{Analysis: nameSolver, MaxPadding: firstPadding})
+	default:
+		err = s.kind.retry(e, from, budget)
 	}
 	if s.frontier.open(e.slot) {
 		s.frontier.failed(e)
@@ -71,11 +69,12 @@ func (s *Search) solve() (bool, error) {
 	return true, err
 }
 
-// prolong passes the check that ends the closest run, again and again, while that brings the slot's
+// prolong passes the check that ends the closest run, again and again, while that brings the edge's
 // other outcome closer. It gets through a loop of assumptions, each of whose outcomes is covered.
-func (s *Search) prolong(slot uint32, budget solver.Budget, patience int) error {
+func (s *Search) prolong(e edge, budget solver.Budget) error {
+	slot, patience := e.slot, firstPatience<<e.doublings()
 	closest := s.corpus.closest[slot]
-	if closest == nil {
+	if closest == nil || e.failures == 0 || s.without[nameProlonging] {
 		return nil
 	}
 	input, until := closest.Input, s.cost()+ownStepCost*budget.Steps

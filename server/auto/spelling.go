@@ -30,7 +30,7 @@ type spelling struct {
 
 // spell turns the edits that match one byte into edits that match the whole word, where a program
 // tests a word byte by byte. Once each of those tests is covered, nothing else rewards half a word.
-func (s *Search) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([]hints.Edit, error) {
+func (s *untypedSearch) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([]hints.Edit, error) {
 	left := spellingRecords
 	for _, e := range edits {
 		if !e.Word || len(e.With) != 1 || e.Size != 1 {
@@ -49,7 +49,7 @@ func (s *Search) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([
 			}
 			if known.tries++; len(word) > max(len(known.word), 1) {
 				known.word, known.tries = word, known.tries+3
-				s.byteMutator.LearnWord(word)
+				s.LearnWord(word)
 			}
 			s.spellings[key] = known
 		}
@@ -60,7 +60,7 @@ func (s *Search) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([
 	return edits, nil
 }
 
-func (s *Search) spellAt(input []byte, at int, first firstByte, limits trace.Limits) ([]byte, error) {
+func (s *untypedSearch) spellAt(input []byte, at int, first firstByte, limits trace.Limits) ([]byte, error) {
 	word, id := []byte{first.b}, first.id
 	for more := true; more && len(word) < longestWord; {
 		marker := byte(s.random.Uint64())

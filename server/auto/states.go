@@ -88,5 +88,5 @@ func (s *Search) exploreStates() (bool, error) {
 			s.mutants.end()
 		}
 	}
-	return true, s.screen(nameStates, 8<<s.random.Skewed(6), true)
+	return true, s.screen(trace.Batch{Analysis: nameStates, MaxPadding: 8 << s.random.Skewed(6), States: true})
 }

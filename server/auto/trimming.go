@@ -28,13 +28,13 @@ type trimmer struct {
 }
 
 // trim is the stage that trims one input, and passes it on for its hints.
-func (s *Search) trim() (bool, error) {
+func (s *untypedSearch) trim() (bool, error) {
 	e := s.untrimmed.take()
 	if e == nil {
 		return false, nil
 	}
 	original := *e // the corpus may forget e meanwhile
-	t := trimmer{Search: s, slots: e.won, best: &original}
+	t := trimmer{Search: s.Search, slots: e.won, best: &original}
 	e.won = nil
 	for _, pass := range []func() error{t.cheapen, t.shorten} {
 		t.until = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
