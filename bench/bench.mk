@@ -3,7 +3,7 @@
 
 BENCH := build/bench/bench
 .PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-without bench-quick \
-	bench-go bench-scale bench-soak bench-ordeal bench-network
+	bench-libraries-without bench-go bench-scale bench-soak bench-ordeal bench-network
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
 # environment, where names such as TIME mean other things.
@@ -52,12 +52,18 @@ bench-libraries: bench-tools
 # One column with everything, and one without each technique.
 GOAL = branches
 COMMA = ,
-WITHOUT = distances constants structure paddings states deepening prolonging steering solver \
-	dependencies strings substitution linear bisection spaces chain repair extrapolation bits \
+BENCH_WITHOUT = $(BENCH_RUN) $(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) \
+	--tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
+
+bench-without: WITHOUT = distances constants structure paddings states deepening prolonging steering \
+	solver dependencies strings substitution linear bisection spaces chain repair extrapolation bits \
 	descent flips restart
 bench-without: bench-tools
-	$(BENCH) run $(BENCH_RUN) $(BENCH_TASKS) $(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) \
-		--tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
+	$(BENCH) run $(BENCH_WITHOUT) $(BENCH_TASKS)
+
+bench-libraries-without: WITHOUT = hints spelling trimming prospects solver length
+bench-libraries-without: bench-tools
+	$(BENCH) libraries $(BENCH_WITHOUT) $(call bench_flag,filter,FILTER)
 
 bench-quick: TIME = 4s
 bench-quick: SEEDS = 1
