@@ -8,21 +8,27 @@ GOLANGCI_VERSION := 2.12.2
 RESOURCES := $(shell $(CLANG) -print-resource-dir 2>/dev/null)
 LLVM_ROOT := $(abspath $(RESOURCES)/../../..)
 LLVM_MAJOR := $(firstword $(subst ., ,$(notdir $(RESOURCES))))
+LLVM_AT_HAND := $(foreach v,14 15 16 17 18 19 20 21 22,\
+	$(and $(wildcard /usr/bin/clang-$v),$(wildcard /usr/lib/llvm-$v/include/llvm),$v))
 
 PLUGIN := lib/fizz/fizz-llvm$(LLVM_MAJOR).so
 PLUGIN_BUILD := build/llvm$(LLVM_MAJOR)
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 
+# Go has no package that setup could install: Debian's is too old to read go.mod.
+GO = $(if $(shell go list -m),go,$(error fizz needs Go 1.26 on PATH, from https://go.dev/dl; \
+	before `sudo make install`, run `make` without sudo))
+
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all plugin runtime install uninstall dist setup demo test lint format clean
+.PHONY: all plugin runtime install uninstall dist setup demo test tested lint format clean
 
 all: bin/fizz bin/fizz-c++ plugin runtime
 
 # With their prerequisites known, `sudo make install` needs no Go after `make`.
 bin/fizz bin/fizz-cc: go.mod go.sum sources.go $(addsuffix /.,cmd server plugin rt) \
 		$(shell find cmd server plugin rt -mindepth 1 ! -name '* *')
-	go build -buildvcs=false -o $@ ./cmd/$(@F)
+	$(GO) build -buildvcs=false -o $@ ./cmd/$(@F)
 	@touch $@
 
 # Not a symbolic link, so that a link of any name to it still leads to its own.
@@ -53,7 +59,7 @@ GOARCH_32 := 386
 
 lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* rt/shim/*.h server/abi/*)
 	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
-		go build -buildvcs=false -trimpath -buildmode=c-archive -o build/rt/$(@F) ./rt
+		$(GO) build -buildvcs=false -trimpath -buildmode=c-archive -o build/rt/$(@F) ./rt
 	install -D -m 644 build/rt/$(@F) $@
 
 lib/fizz/libfizzshim%.a: Makefile $(wildcard rt/shim/*) server/abi/module.h
@@ -71,14 +77,13 @@ uninstall:
 	packaging/install.sh uninstall "$(DESTDIR)$(PREFIX)"
 
 # The versions that the archives get a plugin for, besides CLANG's: by default, all that are at hand.
-LLVM_VERSIONS ?= $(shell for v in $$(seq 14 22); do \
-	command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ] && echo $$v; done)
+LLVM_VERSIONS ?= $(LLVM_AT_HAND)
 
 # Keeps this machine's paths out of the programs, at the cost of compiling every package again.
 DIST_FLAGS ?= -trimpath
 
 dist: $(PLUGIN) runtime $(wildcard lib/fizz/*.so) $(LLVM_VERSIONS:%=lib/fizz/fizz-llvm%.so)
-	go build -buildvcs=false $(DIST_FLAGS) -ldflags=-s -o build/release/ ./cmd/fizz ./cmd/fizz-cc
+	$(GO) build -buildvcs=false $(DIST_FLAGS) -ldflags=-s -o build/release/ ./cmd/fizz ./cmd/fizz-cc
 	packaging/dist.sh $(LLVM_MAJOR)
 
 setup:
@@ -93,13 +98,10 @@ demo: setup
 
 test:
 	@scripts/setup.sh test
-	@$(MAKE) all
-	@for v in 14 19; do \
-		if command -v clang-$$v >/dev/null && [ -d /usr/lib/llvm-$$v/include/llvm ]; then \
-			$(MAKE) plugin CLANG=clang-$$v || exit; \
-		fi; \
-	done
+	@$(MAKE) tested
 	go test -count=1 $(TEST_FLAGS) ./...
+
+tested: all $(patsubst %,lib/fizz/fizz-llvm%.so,$(filter 14 19,$(LLVM_AT_HAND)))
 
 C_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.cpp' '*.h')
 
