@@ -41,7 +41,7 @@ if command -v dpkg-shlibdeps >/dev/null; then
 		Package: fizz
 		Version: $version
 		Architecture: amd64
-		Maintainer: ${MAINTAINER:-The fizz authors <fizz@example.org>}
+		Maintainer: ${MAINTAINER:-The fizz authors}
 		Installed-Size: $(du -sk "$deb/usr" | cut -f1)
 		Depends: ${libraries#*=}, clang-$llvm, llvm-$llvm, libc6-dev
 		Recommends: gcc-multilib, libclang-rt-$llvm-dev
