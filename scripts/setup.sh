@@ -1,17 +1,18 @@
 #!/bin/sh
 # Installs the Debian packages that fizz needs and that are missing.
 # The argument "test" adds what the tests use, and "lint" also the linters and the second LLVM that
-# CI builds against.
+# CI builds against. "bench" adds the other fuzzers and the libraries that the benchmarks use.
 set -eu
 
-packages="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
-if [ "${1-}" = test ] || [ "${1-}" = lint ]; then
-	packages="$packages afl++ autoconf automake chromium g++-multilib gdb lcov libtool nats-server"
-	packages="$packages libjsmn-dev libstb-dev rapidjson-dev zlib1g-dev dpkg-dev python3 unzip"
-fi
-if [ "${1-}" = lint ]; then
-	packages="$packages clang-format clang-tidy clang-19 llvm-19-dev"
-fi
+build="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
+peers="afl++ g++-multilib libjsmn-dev libstb-dev rapidjson-dev"
+tests="$peers autoconf automake chromium dpkg-dev gdb lcov libtool nats-server python3 unzip zlib1g-dev"
+case ${1-} in
+bench) packages="$build $peers lld" ;;
+test) packages="$build $tests" ;;
+lint) packages="$build $tests clang-format clang-tidy clang-19 llvm-19-dev" ;;
+*) packages=$build ;;
+esac
 
 if ! command -v dpkg-query >/dev/null; then
 	echo "setup: this is not Debian; make sure that you have the equivalents of: $packages" >&2
