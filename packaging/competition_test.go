@@ -76,6 +76,9 @@ func testCompetition(t *testing.T, tool string) {
 			fizz test-comp bug.c --property error.prp || [ $? = 2 ]`)
 		require.Regexp(t, `\nResult: ERROR \(test-suite holds files.*\)$`, said)
 		require.Equal(t, "mine\n", u.read("test-suite/1.xml"))
+
+		u.sh(`rm -r test-suite; echo mine >test-suite; fizz test-comp bug.c --property error.prp || [ $? = 2 ]`)
+		require.Equal(t, "mine\n", u.read("test-suite"))
 	})
 }
 

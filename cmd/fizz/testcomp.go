@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"fizz/server/build"
 	"fizz/server/campaign"
+	"fizz/server/files"
 	"fizz/server/output"
 	"fizz/server/status"
 	"fizz/server/suite"
@@ -96,14 +96,11 @@ func compete(c *cli.Context, ops *operands) (result string, err error) {
 // startCompetitionSuite empties the output folder and makes its suite a link to ./test-suite,
 // which is a real folder because BenchExec collects no links.
 func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (err error) {
-	source, err := os.ReadFile(b.Files[0])
+	hash, err := files.Hash(b.Files[0])
 	if err != nil {
-		return fmt.Errorf("cannot read the program: %w", err)
+		return fmt.Errorf("cannot read the program: %w; check the path", err)
 	}
-	metadata := suite.Metadata{
-		Specification: suite.CoverBranches, Bits: 64,
-		ProgramFile: b.Files[0], ProgramHash: fmt.Sprintf("%x", sha256.Sum256(source)),
-	}
+	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: 64, ProgramFile: b.Files[0], ProgramHash: hash}
 	if goal == campaign.Error {
 		metadata.Specification = suite.CoverError
 	}
@@ -116,7 +113,10 @@ func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (
 	}
 	link := filepath.Join(folder, competitionSuite)
 	earlier, _ := os.Readlink(link)
-	if entries, _ := os.ReadDir(place); len(entries) > 0 && earlier != place {
+	switch entries, err := os.ReadDir(place); {
+	case err != nil && !os.IsNotExist(err):
+		return fmt.Errorf("cannot write the suite: %w; move it away, or run in another folder", err)
+	case len(entries) > 0 && earlier != place:
 		return fmt.Errorf("%s holds files that fizz test-comp did not write; move it away, or run in another folder", competitionSuite)
 	}
 	dir, err := output.Create(folder, true)
