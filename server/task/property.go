@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"strings"
 
+	"fizz/server/files"
 	"fizz/server/suite"
 )
 
 // LoadProperty reads a property file and returns suite.CoverBranches or suite.CoverError.
 func LoadProperty(path string) (string, error) {
-	data, err := read(path)
+	data, err := files.ReadText(path, maxFileSize)
 	if err != nil {
-		return "", fmt.Errorf("cannot read the property: %w", err)
+		return "", fmt.Errorf("cannot read the property: %w; check the path", err)
 	}
 	// Older tasks call the error function __VERIFIER_error.
 	switch strings.Replace(squeeze(string(data)), "(__VERIFIER_error)", "(reach_error)", 1) {

@@ -9,7 +9,12 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"fizz/server/files"
 )
+
+// maxFileSize bounds task and property files. Real ones have a few hundred bytes.
+const maxFileSize = 1 << 20
 
 // Task is a program to test.
 type Task struct {
@@ -24,9 +29,9 @@ func IsDefinition(path string) bool {
 
 // Load reads a task definition.
 func Load(path string) (*Task, error) {
-	data, err := read(path)
+	data, err := files.ReadText(path, maxFileSize)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the task: %w", err)
+		return nil, fmt.Errorf("cannot read the task: %w; check the path", err)
 	}
 	t, err := parse(data)
 	if err != nil {
@@ -69,11 +74,12 @@ func parse(data []byte) (*Task, error) {
 	}
 	switch model := d.Options.DataModel; {
 	case !strings.HasPrefix(d.FormatVersion, "2."):
-		return nil, fmt.Errorf("its format_version is %q; fizz reads format 2.0", d.FormatVersion)
+		return nil, fmt.Errorf("its format_version is %q, but fizz reads format 2.0; "+
+			"give the C file instead, with --m32 if it is for 32 bits", d.FormatVersion)
 	case len(d.InputFiles) == 0 || slices.Contains(d.InputFiles, ""):
 		return nil, errors.New("it names no program; set input_files")
 	case d.Options.Language != "C":
-		return nil, fmt.Errorf("its options.language is %q; fizz tests only C", d.Options.Language)
+		return nil, fmt.Errorf("its options.language is %q, but fizz tests only C; set it to C if the program is", d.Options.Language)
 	case model != "ILP32" && model != "LP64":
 		return nil, fmt.Errorf("its options.data_model is %q; set it to ILP32 or LP64", model)
 	default:
