@@ -20,7 +20,7 @@ struct ModulePass : PassInfoMixin<ModulePass> {
   static bool isRequired() { return true; }
 };
 
-// Prints whether the module should be compiled "optimised" or "plain".
+// Prints, after the stubs, whether the module should be compiled "optimised" or "plain".
 struct ProgramPass : PassInfoMixin<ProgramPass> {
   explicit ProgramPass(PassBuilder &builder) : builder(&builder) {}
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {

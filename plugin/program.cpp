@@ -3,12 +3,29 @@
 
 namespace fizz {
 
+// Prints what a C compiler must know to define the same stub, as build.Stub describes it.
+static void printStub(const GlobalValue &stub, StringRef kind, Type *type) {
+  uint64_t bytes = type->isSized() ? stub.getParent()->getDataLayout().getTypeAllocSize(type) : 0;
+  outs() << "stub " << kind << ' ' << bytes << ' ' << stub.getName() << '\n';
+}
+
+static void printStub(const Function &function) {
+  Type *result = function.getReturnType();
+  if (function.doesNotReturn())
+    printStub(function, "noreturn", result);
+  else if (function.hasParamAttribute(0, Attribute::StructRet))
+    printStub(function, "struct", function.getParamStructRetType(0));
+  else
+    printStub(function, result->isFPOrFPVectorTy() ? "float" : "integer", result);
+}
+
 // Defines the comma-separated symbols: functions return zero, and variables are zero.
 void defineStubs(Module &module, StringRef names) {
   SmallVector<StringRef> list;
   names.split(list, ',', -1, false);
   for (StringRef name : list) {
     if (Function *function = module.getFunction(name); function && function->isDeclaration()) {
+      printStub(*function);
       IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", function));
       function->setSubprogram(nullptr);
       if (function->doesNotReturn()) {
@@ -26,6 +43,7 @@ void defineStubs(Module &module, StringRef names) {
       uint64_t size = declared->isSized() ? module.getDataLayout().getTypeAllocSize(declared) : 0;
       Type *type =
           size > 0 ? declared : ArrayType::get(Type::getInt8Ty(module.getContext()), kLeastBytes);
+      printStub(*old, "variable", type);
       GlobalVariable *stub = addGlobal(module, Constant::getNullValue(type), false, "stub");
       stub->setAlignment(Align(16));
       old->replaceAllUsesWith(ConstantExpr::getPointerCast(stub, old->getType()));

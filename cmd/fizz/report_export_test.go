@@ -60,6 +60,39 @@ func TestExportReplaysTypedValues(t *testing.T) {
 	}
 }
 
+func TestExportDefinesWhatTheBuildStubbed(t *testing.T) {
+	const driver = `int __VERIFIER_nondet_int(void); void reach_error(void);
+struct big { long words[8]; };
+extern long jiffies, table[], wide[1000];
+long long count(void); void *lookup(int); void release(void *); struct big fetch(void);
+float ratio(void); long double precise(void);
+__attribute__((noreturn)) void panic(void);
+int unmentioned(void);
+__attribute__((unused)) static int unused(void) { return unmentioned(); }
+int main(void) {
+  int x = __VERIFIER_nondet_int();
+  if (x == 1) panic();
+  release(lookup(x));
+  (void)fetch();
+  wide[999] = 7;
+  if (jiffies + table[9] + count() + (long)lookup(1) + ratio() + precise() + wide[999] == x) reach_error();
+  return 0;
+}
+`
+	for _, width := range []string{"", "--m32"} {
+		t.Run(width, func(t *testing.T) {
+			inFolder(t, map[string]string{"p.c": driver})
+			fizz(t, 1, reportRun+"--max-execs 5000 p.c "+width)
+			advice, _ := fizz(t, 0, "export out")
+			for _, compiler := range []string{"gcc", "clang"} {
+				out := regression(t, advice, compiler, 1)
+				require.Regexp(t, "FAIL findings/reach_error.*: called reach_error", out)
+				require.Contains(t, out, "2 passed, 2 failed")
+			}
+		})
+	}
+}
+
 func TestExportReplaysBytes(t *testing.T) {
 	const check = `#include <stdio.h>
 #include <stdlib.h>

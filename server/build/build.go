@@ -38,7 +38,8 @@ type builder struct {
 	temp    string
 	stderr  io.Writer
 	// task says that the program uses a __VERIFIER_ name.
-	task bool
+	task  bool
+	stubs []Stub
 }
 
 // Run builds a target. The output file appears whole or not at all.
@@ -131,7 +132,8 @@ func (b *builder) instrument(
 		return "", false, fmt.Errorf("cannot instrument %s; unless the message below names a cause, "+
 			"rebuild fizz with make and, if that does not help, report it as a bug in fizz\n%w", b.sources[0], err)
 	}
-	return instrumented, strings.TrimSpace(verdict) == "optimised", nil
+	b.stubs = parseStubs(verdict)
+	return instrumented, strings.HasSuffix(verdict, "optimised\n"), nil
 }
 
 func (b *builder) path(name string) string { return b.temp + "/" + name }

@@ -16,15 +16,16 @@ type label struct {
 	File   string   `json:"file"`
 	SHA256 string   `json:"sha256"`
 	Flags  []string `json:"flags,omitempty"`
+	Stubs  []Stub   `json:"stubs,omitempty"`
 }
 
 // writeLabel writes an assembler file that puts the source's label into labelSection.
-func writeLabel(path, source string, flags []string) error {
+func writeLabel(path, source string, flags []string, stubs []Stub) error {
 	text, err := os.ReadFile(source)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(label{source, fmt.Sprintf("%x", sha256.Sum256(text)), flags})
+	data, err := json.Marshal(label{source, fmt.Sprintf("%x", sha256.Sum256(text)), flags, stubs})
 	if err != nil {
 		return err
 	}

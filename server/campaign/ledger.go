@@ -26,10 +26,14 @@ func (c *campaign) writeLedger(final bool) error {
 }
 
 func (c *campaign) ledgerFile() *output.Ledger {
-	return &output.Ledger{
+	file := &output.Ledger{
 		Target: c.target.Path(), Args: c.Args, Flags: c.compilerFlags(),
 		Bits: c.target.Program.Bits, Input: c.target.Source.String(),
 	}
+	for _, stub := range build.Stubs(c.target.Path()) {
+		file.Stubs = append(file.Stubs, output.LedgerStub(stub))
+	}
+	return file
 }
 
 // compilerFlags are those that another compiler needs. Of a target from fizz-cc, only the

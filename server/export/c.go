@@ -5,14 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
-	"encoding/xml"
 	"fmt"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"fizz/server/output"
 	"fizz/server/results"
@@ -59,6 +53,7 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 	b.WriteString(strings.Replace(runner, tablesHere, tables.String(), 1))
 	addition := map[trace.Source]string{trace.Nondet: nondet, trace.Harness: harness}[source]
 	b.WriteString(strings.Replace(addition, "#include \"runner.c\"\n", "", 1))
+	writeStubs(&b, p.stubs)
 	fmt.Fprintf(&b, "\n#if __SIZEOF_POINTER__ * 8 != %d\n#warning \"the tests were made for -m%[1]d, and may take other paths\"\n#endif\n", p.bits)
 
 	advice = fmt.Sprintf("\nIt has %d of the suite's tests and %d of the findings' inputs. Build and run it with gcc or clang:\n\n"+
@@ -101,6 +96,35 @@ func writeTest(b *bytes.Buffer, t *test, source trace.Source) {
 	b.WriteString("),\n")
 }
 
+// writeStubs defines what fizz build did. The symbols are named in labels, so that they cannot clash
+// with what the headers declare, and are weak, so that the program may come to define them.
+func writeStubs(b *bytes.Buffer, stubs []output.LedgerStub) {
+	if len(stubs) > 0 {
+		b.WriteString("\n// The program uses these, and nothing defined them.\n")
+	}
+	for i, s := range stubs {
+		name, label := fmt.Sprintf("fizz_stub_%d", i), literal([]byte(s.Name))
+		// The widest integer clears every register that a result can be in.
+		result, body := "fizz_widest", "return 0;"
+		switch {
+		case s.Kind == "variable":
+			fmt.Fprintf(b, "FIZZ_WEAK _Alignas(16) char %s[%d] __asm__(%s) = {0};\n", name, s.Bytes, label)
+			continue
+		case s.Kind == "noreturn":
+			result, body = "void", "abort();"
+		case s.Kind == "struct":
+			result = "struct " + name
+			body = fmt.Sprintf("return (%s){{0}};", result)
+			fmt.Fprintf(b, "%s { char bytes[%d]; };\n", result, s.Bytes)
+		case s.Kind == "float" && s.Bytes > 8:
+			result = "long double"
+		case s.Kind == "float":
+			result = "double"
+		}
+		fmt.Fprintf(b, "FIZZ_WEAK %s %s(void) __asm__(%s);\n%[1]s %[2]s(void) { %[4]s }\n", result, name, label, body)
+	}
+}
+
 // literal spells bytes as a C string. An octal escape, unlike a hexadecimal one, has an end.
 func literal(data []byte) string {
 	b := []byte{'"'}
@@ -117,75 +141,4 @@ func literal(data []byte) string {
 		}
 	}
 	return string(append(b, '"'))
-}
-
-// program is what the folder knows of the program under test.
-type program struct {
-	bits                 int
-	sources, flags, args []string
-	// needsClang says that it includes a header of libFuzzer.
-	callsError, needsClang bool
-}
-
-func programOf(f *results.Folder) program {
-	p := program{bits: 64, args: f.Summary.Args, callsError: f.Summary.ErrorReached}
-	if l := f.Ledger; l != nil {
-		p.bits, p.flags, p.args = l.Bits, l.Flags, l.Args
-		for _, s := range l.Sources {
-			p.needsClang = p.needsClang || bytes.Contains(s.Text, []byte("<fuzzer/"))
-			if s.Unit {
-				p.sources = append(p.sources, s.Path)
-			}
-		}
-		for _, s := range l.Sites {
-			p.callsError = p.callsError || s.Role == output.RoleError
-		}
-		return p
-	}
-	var metadata struct {
-		File         string `xml:"programfile"`
-		Architecture string `xml:"architecture"`
-	}
-	if data, _, err := f.Read(results.Metadata, 1<<20); err == nil && xml.Unmarshal(data, &metadata) == nil {
-		if p.sources = []string{metadata.File}; metadata.Architecture == "32bit" {
-			p.bits = 32
-		}
-	}
-	return p
-}
-
-var checksOverflow = regexp.MustCompile(`^-fsanitize=.*(undefined|integer)`)
-
-// command builds the test so that the program behaves as it did in the campaign.
-func (p *program) command(path string) string {
-	words := []string{"cc", "-g"}
-	if p.needsClang {
-		words[0] = "clang"
-	}
-	// Wrapping would hide an overflow from UBSan.
-	if !slices.ContainsFunc(p.flags, checksOverflow.MatchString) {
-		words = append(words, "-fwrapv")
-	}
-	if p.bits == 32 {
-		words = append(words, "-m32")
-	}
-	if p.callsError {
-		words = append(words, "-finstrument-functions") // see __cyg_profile_func_enter
-	}
-	files := append(slices.Clone(p.sources), path)
-	if len(p.sources) == 0 {
-		files = []string{"PROGRAM.c", path}
-	}
-	words = append(words, "-o", "regression")
-	for _, file := range files {
-		if strings.HasPrefix(file, "-") {
-			file = "./" + file
-		}
-		words = append(words, file)
-	}
-	words = slices.Concat(words, p.flags, []string{"-lm"})
-	if slices.ContainsFunc(p.sources, func(s string) bool { return slices.Contains([]string{".cc", ".cpp", ".cxx"}, filepath.Ext(s)) }) {
-		words = append(words, "-lstdc++")
-	}
-	return shellescape.StripUnsafe(shellescape.QuoteCommand(words))
 }

@@ -22,8 +22,9 @@ type Ledger struct {
 	Target string   `json:"target"`
 	Args   []string `json:"args,omitempty"`
 	// Flags are those that another compiler needs for the program.
-	Flags []string `json:"flags,omitempty"`
-	Bits  int      `json:"bits"`
+	Flags []string     `json:"flags,omitempty"`
+	Stubs []LedgerStub `json:"stubs,omitempty"`
+	Bits  int          `json:"bits"`
 	// Input is as in Summary.
 	Input string `json:"input"`
 	// Build identifies the target's executable.
@@ -32,6 +33,13 @@ type Ledger struct {
 	Sites   []LedgerSite   `json:"sites"`
 	Tests   []LedgerTest   `json:"tests"`
 	Inputs  []LedgerInput  `json:"inputs"`
+}
+
+// LedgerStub is a build.Stub: a symbol that only fizz build defines.
+type LedgerStub struct {
+	Name  string `json:"name"`
+	Kind  string `json:"kind"`
+	Bytes uint64 `json:"bytes"`
 }
 
 // LedgerSource is a file of the program.

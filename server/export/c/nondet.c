@@ -12,13 +12,6 @@ static const char *fizz_next(void) {
   return value;
 }
 
-#ifdef __SIZEOF_INT128__
-__extension__ typedef unsigned __int128 fizz_widest;
-__extension__ typedef __int128 fizz_signed_widest;
-#else
-typedef unsigned long long fizz_widest;
-#endif
-
 static fizz_widest fizz_integer(void) {
   const char *text = fizz_next();
   fizz_widest n = 0;

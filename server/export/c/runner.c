@@ -33,6 +33,13 @@ struct fizz_test {
 #define FIZZ_FILE_PATH "/dev/fd/197"
 enum { FIZZ_FILE_DESCRIPTOR = 197, FIZZ_DEFAULT_SECONDS = 10, FIZZ_SHOWN_BYTES = 8192 };
 
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 fizz_widest;
+__extension__ typedef __int128 fizz_signed_widest;
+#else
+typedef unsigned long long fizz_widest;
+#endif
+
 // How a test ended. Its process shares this with the one that waits for it.
 static volatile struct fizz_verdict {
   const char *failure;
