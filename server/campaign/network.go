@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"fizz/server/broker"
@@ -15,8 +14,6 @@ import (
 	"fizz/server/output"
 	"fizz/server/remote"
 )
-
-const networkProcessors = 2
 
 // Network says how a campaign reaches its workers and its other members.
 type Network struct{ broker.Options }
@@ -52,9 +49,6 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// A search keeps its processor while it waits for its target. Without others to spare, each hop of
-	// each message would wait until Go preempts it.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), c.Jobs+networkProcessors))
 	n := &c.network
 	if n.conn, err = broker.Open(ctx, c.Network.Options, filepath.Join(c.Output.Path(), output.StreamFolder), c.Log); err != nil {
 		return cmp.Or(ctx.Err(), err)

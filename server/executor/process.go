@@ -134,6 +134,8 @@ func readable(fd int) bool {
 
 // await returns when the target hands the region back.
 func (p *process) await(ctx context.Context, stalled func() bool) error {
+	waiters.enter()
+	defer waiters.leave()
 	for {
 		if readable(p.replies) {
 			reply, ok := transfer(unix.SYS_READ, p.replies)
