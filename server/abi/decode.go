@@ -10,8 +10,6 @@ import (
 	"fizz/server/trace"
 )
 
-const maxSignal = 64
-
 // Decoder turns a region's output into checked results. It reuses one result's memory.
 type Decoder struct {
 	// Untyped says that the target takes its input as plain bytes.
@@ -75,9 +73,7 @@ func (d *Decoder) Next(inputs [][]byte) (int, *trace.Result, error) {
 
 func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	given := int(h.bytes_read) - len(padding)
-	if given < 0 || given > len(input) || h.bytes_read > MaxBytes || h.new_state_at > h.bytes_read ||
-		h.records > MaxRecords || h.signal > maxSignal || int(h.error_site) > d.hello.Sites ||
-		trace.Ending(h.ending) >= trace.EndingCount || trace.Limit(h.limit) >= trace.LimitCount {
+	if given < 0 || given > len(input) || h.bytes_read > MaxBytes || h.records > MaxRecords {
 		return false
 	}
 	r := &d.result
@@ -88,7 +84,7 @@ func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	r.Overflow, r.Stack = h.flags&C.FIZZ_OVERFLOW != 0, nil
 	r.Unread, r.Rejected = h.flags&C.FIZZ_UNREAD != 0, h.flags&C.FIZZ_REJECTED != 0
 	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
-	return true
+	return d.soundOutline(r)
 }
 
 func resize[T any](s *[]T, n int) []T {
@@ -123,7 +119,6 @@ func (d *Decoder) values(tags []uint32) bool {
 
 func (d *Decoder) records(raw []C.struct_fizz_record) bool {
 	records := resize(&d.result.Records, len(raw))
-	sites, most := uint32(d.hello.Sites), uint32(len(d.result.Input))
 	least := uint32(0)
 	for i := range raw {
 		from, r := &raw[i], &records[i]
@@ -131,44 +126,25 @@ func (d *Decoder) records(raw []C.struct_fizz_record) bool {
 		r.Direction, r.Xor = from.direction != 0, from.xored != 0
 		r.Predicate, r.Operands = trace.Predicate(from.predicate), trace.Operands(from.operands)
 		r.Left, r.Right = uint64(from.left), uint64(from.right)
-		if r.Site >= sites || r.NBytes < least || r.NBytes > most || r.Predicate >= trace.PredicateCount {
+		if !d.soundRecord(&d.result, r, least) {
 			return false
 		}
 		least = r.NBytes
 		// Nearly all operands are ints, whose difference cannot overflow.
 		if r.Operands == trace.Signed && (r.Left+1<<62|(r.Right+1<<62))>>63 == 0 {
 			r.F = float64(int64(r.Left - r.Right))
-		} else if !d.difference(r) {
+		} else if !deriveDifference(&d.result, r) {
 			return false
 		}
 	}
 	return true
 }
 
-func (d *Decoder) difference(r *trace.Record) bool {
-	if r.Operands < trace.WideSigned {
-		r.F = trace.Difference(r.Operands, r.Left, r.Right)
-		return true
-	}
-	if !d.inBlob(r.Operands, r.Left, r.Right) {
-		return false
-	}
-	left, right := d.result.Wide(r)
-	r.F = trace.WideDifference(r.Operands, left, right)
-	return true
-}
-
-func (d *Decoder) inBlob(operands trace.Operands, offset, size uint64) bool {
-	blob := uint64(len(d.result.Blob))
-	return operands < trace.OperandsCount && size <= C.FIZZ_MAX_BUFFER && offset <= blob &&
-		offset+2*size <= blob && (operands == trace.Buffers || size == trace.WideBytes)
-}
-
 func (d *Decoder) hits(raw []uint32) bool {
 	hits := resize(&d.result.Hits, len(raw))
 	for i, hit := range raw {
 		hits[i] = trace.Hit{Slot: hit >> 8, Class: uint8(hit)}
-		if class := uint8(hit); int(hit>>8) >= d.hello.Slots || class == 0 || class&(class-1) != 0 {
+		if !d.soundHit(hits[i]) {
 			return false
 		}
 	}
@@ -182,8 +158,7 @@ func (d *Decoder) approaches(raw []C.struct_fizz_approach) bool {
 			Slot: uint32(approach.slot), NBytes: uint32(approach.bytes_read), Distance: uint64(approach.distance),
 			Operands: trace.Operands(approach.operands), Left: uint64(approach.left), Right: uint64(approach.right),
 		}
-		if int(a.Slot) >= d.hello.Slots || int(a.NBytes) > len(d.result.Input) ||
-			a.Operands >= trace.WideSigned && !d.inBlob(a.Operands, a.Left, a.Right) {
+		if !d.soundApproach(&d.result, &a) {
 			return false
 		}
 		approaches[i] = a

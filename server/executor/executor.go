@@ -14,6 +14,11 @@ type Spent struct {
 	Executions, Steps uint64
 }
 
+// Since is the work done after before.
+func (s Spent) Since(before Spent) Spent {
+	return Spent{Executions: s.Executions - before.Executions, Steps: s.Steps - before.Steps}
+}
+
 // Executor is a trace.Runner for one target process at a time. It is for one goroutine.
 type Executor struct {
 	ctx     context.Context

@@ -36,7 +36,7 @@ type Executor struct {
 	guide   *trace.Guide
 	guided  bool
 	spent   executor.Spent
-	untyped abi.Decoder // only for its values
+	decoder *abi.Decoder // checks the workers' results
 	retired atomic.Bool
 }
 
@@ -46,7 +46,7 @@ func (p *Pool) New(ctx context.Context, kind executor.Kind) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Executor{ctx: ctx, pool: p, kind: kind, local: local}, nil
+	return &Executor{ctx: ctx, pool: p, kind: kind, local: local, decoder: local.Decoder()}, nil
 }
 
 // Close ends the session.
@@ -179,11 +179,8 @@ func (e *Executor) try(p *progress) error {
 
 // receive makes a worker's result what a local one would be, and reports whether it is sound.
 func (e *Executor) receive(r *trace.Result) bool {
-	target := e.pool.target
-	if r.Stack = renamed(r.Stack, targetObject, target.Path()); target.Source.Untyped() {
-		r.Values = e.untyped.Bytes(min(len(r.Input), abi.MaxBytes))
-	}
-	return soundResult(r, target.Program)
+	r.Stack = renamed(r.Stack, targetObject, e.pool.target.Path())
+	return e.decoder.Check(r)
 }
 
 // count takes in what one try has spent. The steps are capped so that no sum of them overflows.
@@ -196,10 +193,7 @@ func (e *Executor) count(p *progress, try executor.Spent) {
 func (e *Executor) runHere(p *progress) error {
 	b, before := *p.batch, e.local.Spent()
 	b.Guide = e.guide
-	count := func() {
-		now := e.local.Spent()
-		e.count(p, executor.Spent{Executions: now.Executions - before.Executions, Steps: now.Steps - before.Steps})
-	}
+	count := func() { e.count(p, e.local.Spent().Since(before)) }
 	defer count()
 	return e.local.Run(&b, func(i int, r *trace.Result) bool {
 		count()

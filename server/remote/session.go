@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -111,16 +112,16 @@ func (s *session) swap(r micro.Request) ([]byte, error) {
 }
 
 // Write waits until the campaign has asked for all of the data.
-func (s *session) Write(data []byte) (int, error) {
-	size := pieceSize(s.worker.conn.MaxPayload())
-	for at := 0; at < len(data); at += size {
+func (s *session) Write(data []byte) (n int, err error) {
+	for piece := range slices.Chunk(data, pieceSize(s.worker.conn.MaxPayload())) {
 		select {
-		case s.out <- append([]byte(nil), data[at:min(at+size, len(data))]...):
+		case s.out <- slices.Clone(piece):
+			n += len(piece)
 		case <-s.life.Done():
-			return at, s.life.Err()
+			return n, s.life.Err()
 		}
 	}
-	return len(data), nil
+	return n, nil
 }
 
 // obey runs the orders until the session ends.
@@ -178,10 +179,6 @@ func (s *session) run(o *order) (last report, err error) {
 		return last, s.runs.Err()
 	}
 	before, flushed := s.process.Spent(), time.Now()
-	spent := func() executor.Spent {
-		now := s.process.Spent()
-		return executor.Spent{Executions: now.Executions - before.Executions, Steps: now.Steps - before.Steps}
-	}
 	err = s.process.Run(&o.Batch, func(i int, r *trace.Result) bool {
 		if last.OtherLayout {
 			return true
@@ -190,13 +187,13 @@ func (s *session) run(o *order) (last report, err error) {
 		if result.Stack = renamed(r.Stack, s.target.Path(), targetObject); s.target.Source.Untyped() {
 			result.Values = nil // they say nothing, in ten times the input's size
 		}
-		failure := s.reports.Encode(&report{Spent: spent(), Index: i, Result: &result})
+		failure := s.reports.Encode(&report{Spent: s.process.Spent().Since(before), Index: i, Result: &result})
 		if failure == nil && time.Since(flushed) > pollTime {
 			failure, flushed = s.buffer.Flush(), time.Now()
 		}
 		return failure == nil && !s.enough.Load()
 	})
-	last.Spent = spent()
+	last.Spent = s.process.Spent().Since(before)
 	s.worker.executions.Add(last.Spent.Executions)
 	if errors.Is(err, executor.ErrNewLibrary) {
 		last.OtherLayout, err = true, s.worker.reload(s.runs, s.target)

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/snappy"
@@ -65,6 +66,20 @@ type report struct {
 	// OtherLayout says that the worker's target has loaded other libraries, so nothing was reported.
 	OtherLayout bool
 	Failure     string
+}
+
+// targetObject stands for the target's path in a report, since that differs between machines.
+const targetObject = "@target"
+
+// renamed returns the stack with one object under another name.
+func renamed(stack []trace.Frame, from, to string) []trace.Frame {
+	stack = slices.Clone(stack)
+	for i := range stack {
+		if stack[i].Object == from {
+			stack[i].Object = to
+		}
+	}
+	return stack
 }
 
 func subject(worker, endpoint string) string { return "fizz.worker." + worker + "." + endpoint }
