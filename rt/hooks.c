@@ -95,22 +95,29 @@ INLINE bool recording(const struct state *s) {
   return s->batch.mode != FIZZ_SCREEN && (s->run.result.bytes_read || s->setup.source);
 }
 
+INLINE void store_words(volatile uint64_t *to, uint64_t value) {
+  typedef uintptr_t __attribute__((may_alias)) word;
+  ((volatile word *)to)[0] = value;
+  if (sizeof(word) < sizeof value) ((volatile word *)to)[1] = value >> 32;
+}
+
 INLINE void record(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
   uint32_t count = s->run.result.records, frame = __fizz_frame;
   if (UNLIKELY(count >= s->batch.max_records)) fizz_violate(FIZZ_RECORD_LIMIT);
   if (UNLIKELY((frame & DEPTH_MASK) > s->batch.max_depth)) fizz_violate(FIZZ_DEPTH_LIMIT);
-  struct fizz_site kind = s->pair_kinds[slot / 2];
-  s->run.records[count] = (struct fizz_record){
-      .left = left,
-      .right = right,
-      .site = s->pair_sites[slot / 2],
-      .context = frame >> FIZZ_DEPTH_BITS,
-      .bytes_read = s->run.result.bytes_read,
-      .direction = slot & 1,
-      .xored = kind.flags & FIZZ_SITE_XOR,
-      .predicate = kind.predicate,
-      .operands = kind.operands,
-  };
+  const struct fizz_site *kind = &s->pair_kinds[slot / 2];
+  // One store for each word or field. GCC would merge them by way of the stack on 32 bits, and a
+  // wide load of narrow stores stalls for longer than all the rest takes.
+  volatile struct fizz_record *r = &s->run.records[count];
+  store_words(&r->left, left);
+  store_words(&r->right, right);
+  r->site = s->pair_sites[slot / 2];
+  r->context = frame >> FIZZ_DEPTH_BITS;
+  r->bytes_read = s->run.result.bytes_read;
+  r->direction = slot & 1;
+  r->xored = kind->flags & FIZZ_SITE_XOR;
+  r->predicate = kind->predicate;
+  r->operands = kind->operands;
   s->run.result.records = count + 1;
 }
 
