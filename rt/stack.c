@@ -41,7 +41,7 @@ bool fizz_add_frame(struct walk *walk, uintptr_t address) {
   struct object object = fizz_object_at(address);
   enum owner owner = owner_of(s, &object);
   if (owner == PROGRAM && !walk->place) walk->place = place_of(&object);
-  if (s->setup.quiet || s->run.has_stack) return !walk->place;
+  if (s->setup.quiet || s->run.has_stack || walk->frames == FIZZ_MAX_FRAMES) return !walk->place;
   if (owner < LIBRARY) return true;
   struct fizz_frame *frame = &s->region->frames[walk->frames++];
   frame->address = address - object.base;
@@ -50,7 +50,7 @@ bool fizz_add_frame(struct walk *walk, uintptr_t address) {
   frame->object[length] = 0;
   // What lies below the program's outermost frame only started it.
   if (owner == PROGRAM || !walk->place) s->region->frame_count = walk->frames;
-  return walk->frames < FIZZ_MAX_FRAMES;
+  return true;
 }
 
 static _Unwind_Reason_Code take_step(struct _Unwind_Context *context, void *argument) {

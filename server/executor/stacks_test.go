@@ -3,12 +3,14 @@ package executor_test
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"fizz/server/build/buildtest"
 	"fizz/server/executor"
 	"fizz/server/trace"
 )
@@ -94,6 +96,18 @@ func TestStacks(t *testing.T) {
 			require.Equal(t, want, endingOf(results[i]))
 			require.Contains(t, []string{"deep", "fail"}, functions(t, target, results[i].Stack)[0], "%s", b.Inputs[i])
 		}
+	}
+}
+
+func TestPlaceBelowAFullStack(t *testing.T) {
+	t.Parallel()
+	plain := filepath.Join(t.TempDir(), "libplain.so")
+	out, err := exec.Command("clang", "-shared", "-fPIC", "-o", plain, buildtest.File(t, "plain.c",
+		`int *null; int dive(int depth) { return depth ? dive(depth - 1) + 1 : *null; }`)).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	target := loadWith(t, compile(t, `int dive(int); HARNESS { if (data[0] == 'a') dive(100); else dive(101); return 0; }`, plain))
+	for _, r := range requirePlaces(t, target, texts("a", "b")) {
+		require.Len(t, r.Stack, 64)
 	}
 }
 
