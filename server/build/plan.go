@@ -27,12 +27,12 @@ type plan struct {
 var (
 	cxxSource   = regexp.MustCompile(`\.(cc|cpp|cxx|c\+\+|C|ii)$`)
 	linkerInput = regexp.MustCompile(`^[^-].*\.(o|a|so(\.\d+)*)$`)
-	linkerFlag  = regexp.MustCompile(`^-(l|L|Wl,|Xlinker$|z$|u$|T|static|rdynamic$|fuse-ld=)`)
-	sharedFlag  = regexp.MustCompile(`^-(f|m|B|pthread$|-sysroot|-gcc-|-coverage$)`)
+	linkerFlag  = regexp.MustCompile(`^-(l|L|Wl,|Xlinker$|z$|u$|T|static|rdynamic$|fuse-ld=|-ld-path=|-?(rt|unwind)lib=|rpath$)`)
+	sharedFlag  = regexp.MustCompile(`^-(f|m|B|pthread$|-?stdlib=|-sysroot|-gcc-|-coverage$)`)
 
 	// flagsWithValue take the next argument, which goes where they go whatever it looks like.
 	flagsWithValue = []string{
-		"-l", "-L", "-Xlinker", "-z", "-u", "-T", "-B", "--sysroot", "-mllvm",
+		"-l", "-L", "-Xlinker", "-z", "-u", "-T", "-rpath", "-B", "--sysroot", "-mllvm",
 		"-D", "-U", "-I", "-include", "-Xclang", "-Xpreprocessor", "-MT",
 	}
 )

@@ -15,6 +15,11 @@ func TestFlagsGoWhereTheyAreNeeded(t *testing.T) {
 		strings.Join(p.compileFlags, " "))
 	require.Equal(t, "-lz -l png -Llib x.o y.so.1 -pthread -Wl,-s -fwrapv", strings.Join(p.linkFlags, " "))
 
+	p = &plan{bits: 64}
+	require.NoError(t, p.addFlags(strings.Fields("-stdlib=libc++ --rtlib=compiler-rt --ld-path=mold -rpath lib")))
+	require.Equal(t, "-stdlib=libc++", strings.Join(p.compileFlags, " "))
+	require.Equal(t, "-stdlib=libc++ --rtlib=compiler-rt --ld-path=mold -rpath lib", strings.Join(p.linkFlags, " "))
+
 	require.ErrorContains(t, p.addFlags([]string{"-m32"}), "fizz's --m32")
 	require.ErrorContains(t, p.addFlags([]string{"-I"}), "lacks its value")
 }
