@@ -29,8 +29,7 @@ enum {
 
 struct state *fizz_state;
 
-// The server looks for this section before it starts a file.
-__attribute__((section(".fizz.abi"), used, retain)) static const uint32_t abi_version =
+__attribute__((section(FIZZ_VERSION_SECTION), used, retain)) static const uint32_t abi_version =
     FIZZ_ABI_VERSION;
 
 int __real_main(int argc, char **argv, char **envp);

@@ -21,16 +21,17 @@ import (
 
 // The protocol's constants; see region.h and module.h.
 const (
-	Version      = C.FIZZ_ABI_VERSION
-	Environment  = C.FIZZ_ENVIRONMENT
-	InputName    = C.FIZZ_INPUT_NAME
-	Damaged      = C.FIZZ_DAMAGED
-	MaxLibraries = C.FIZZ_MAX_LIBRARIES
-	MaxInputs    = C.FIZZ_MAX_INPUTS
-	MaxBytes     = C.FIZZ_MAX_BYTES
-	MaxRecords   = C.FIZZ_MAX_RECORDS
-	MaxSlots     = C.FIZZ_MAX_SLOTS
-	MaxDepth     = 1<<C.FIZZ_DEPTH_BITS - 1
+	Version        = C.FIZZ_ABI_VERSION
+	VersionSection = C.FIZZ_VERSION_SECTION
+	Environment    = C.FIZZ_ENVIRONMENT
+	InputName      = C.FIZZ_INPUT_NAME
+	Damaged        = C.FIZZ_DAMAGED
+	MaxLibraries   = C.FIZZ_MAX_LIBRARIES
+	MaxInputs      = C.FIZZ_MAX_INPUTS
+	MaxBytes       = C.FIZZ_MAX_BYTES
+	MaxRecords     = C.FIZZ_MAX_RECORDS
+	MaxSlots       = C.FIZZ_MAX_SLOTS
+	MaxDepth       = 1<<C.FIZZ_DEPTH_BITS - 1
 )
 
 // ErrCorrupt says that the region holds something that the runtime would never write.

@@ -7,6 +7,8 @@
 
 #include "module.h"
 
+// Holds FIZZ_ABI_VERSION. The server looks for it before it starts a file.
+#define FIZZ_VERSION_SECTION ".fizz.abi"
 // Its value is the scratch folder that the target makes, runs in and removes.
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
 // The file there that @@ stands for.

@@ -1,12 +1,14 @@
 package build
 
 import (
-	"crypto/sha256"
 	"debug/elf"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+
+	"fizz/server/abi"
+	"fizz/server/files"
 )
 
 const labelSection = ".fizz.program"
@@ -21,11 +23,11 @@ type label struct {
 
 // writeLabel writes an assembler file that puts the source's label into labelSection.
 func writeLabel(path, source string, flags []string, stubs []Stub) error {
-	text, err := os.ReadFile(source)
+	hash, err := files.Hash(source)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(label{source, fmt.Sprintf("%x", sha256.Sum256(text)), flags, stubs})
+	data, err := json.Marshal(label{source, hash, flags, stubs})
 	if err != nil {
 		return err
 	}
@@ -63,11 +65,11 @@ func readLabel(target string) (l label, err error) {
 	defer f.Close()
 	section := f.Section(labelSection)
 	if section == nil {
-		if f.Section(".fizz.abi") == nil {
+		if f.Section(abi.VersionSection) == nil {
 			return l, errors.New("it lacks fizz's runtime")
 		}
-		content, err := os.ReadFile(target)
-		return label{File: target, SHA256: fmt.Sprintf("%x", sha256.Sum256(content))}, err
+		hash, err := files.Hash(target)
+		return label{File: target, SHA256: hash}, err
 	}
 	err = json.NewDecoder(section.Open()).Decode(&l)
 	return l, err

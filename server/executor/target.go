@@ -55,7 +55,7 @@ func Check(path string) error {
 		return fmt.Errorf("%s is not an executable; %s, or build and fuzz at once with: fizz run FILE.c", path, remedy)
 	}
 	defer file.Close() //nolint:errcheck // only read
-	section := file.Section(".fizz.abi")
+	section := file.Section(abi.VersionSection)
 	if section == nil {
 		return fmt.Errorf("%s was not built by fizz, so it cannot report its comparisons; %s", path, remedy)
 	}
