@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -82,4 +84,18 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return errFindings
 	}
 	return nil
+}
+
+// ownCommand is "fizz" if a shell would find this program by that name, and otherwise its path.
+func ownCommand() string {
+	self, err := os.Executable()
+	if err != nil {
+		return "fizz"
+	}
+	found, _ := exec.LookPath("fizz")
+	a, _ := os.Stat(self)
+	if b, _ := os.Stat(found); os.SameFile(a, b) {
+		return "fizz"
+	}
+	return self
 }

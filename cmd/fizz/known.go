@@ -1,9 +1,6 @@
 package main
 
 import (
-	"os"
-	"os/exec"
-
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/triage"
@@ -18,18 +15,4 @@ func knownFlag() cli.Flag {
 
 func knownFindings(c *cli.Context) (triage.Known, error) {
 	return triage.LoadKnown(*c.Generic("known").(*pathList))
-}
-
-// ownCommand is "fizz" if a shell would find this program by that name, and otherwise its path.
-func ownCommand() string {
-	self, err := os.Executable()
-	if err != nil {
-		return "fizz"
-	}
-	found, _ := exec.LookPath("fizz")
-	a, _ := os.Stat(self)
-	if b, _ := os.Stat(found); os.SameFile(a, b) {
-		return "fizz"
-	}
-	return self
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"fizz/server/broker"
@@ -52,7 +51,7 @@ func (c *campaign) holdings(yield func(cluster.Item) bool) {
 	}
 	s := output.Summary{Analyses: map[string]output.Analysis{}}
 	c.keeper.Describe(&s)
-	for _, f := range slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) {
+	for _, f := range s.All() {
 		if !offer(cluster.Confirmed, f.Input) {
 			return
 		}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 func (f *Finding) parent() string {
@@ -100,7 +99,7 @@ func ReadFindings(path string) (findings []Finding, err error) {
 		if s.Format == 0 {
 			return nil, errors.New(path + " is neither a summary.json nor a finding.json")
 		}
-		return slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns), nil
+		return s.All(), nil
 	}
 	// The slash follows a link to a folder.
 	err = filepath.WalkDir(path+"/", func(path string, e fs.DirEntry, err error) error {

@@ -1,6 +1,11 @@
 // Package output owns the output folder: every path in it, and the format of every file.
 package output
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Format is the version of the output folder's layout.
 const Format = 1
 
@@ -10,14 +15,23 @@ const (
 	Failed  = "failed"
 )
 
+// The stop reasons of one that has.
+const (
+	StopTime        = "time"
+	StopExecutions  = "executions"
+	StopCovered     = "covered"
+	StopError       = "error_reached"
+	StopFinding     = "finding"
+	StopDepleted    = "depleted"
+	StopInterrupted = "interrupted"
+)
+
 // Summary is the content of summary.json.
 type Summary struct {
 	Format     int     `json:"format"`
 	Executions uint64  `json:"executions"`
 	Seconds    float64 `json:"seconds"`
-	// StopReason is one of: running, time, executions, covered, error_reached, finding, depleted,
-	// interrupted, failed.
-	StopReason string `json:"stop_reason"`
+	StopReason string  `json:"stop_reason"`
 	// Target is an absolute path, and Args are the arguments that it was given.
 	Target       string   `json:"target"`
 	Args         []string `json:"args,omitempty"`
@@ -67,6 +81,9 @@ func (s *Summary) Add(f Finding) {
 	}
 }
 
+// All lists the findings, the hangs and the memory overruns.
+func (s *Summary) All() []Finding { return slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) }
+
 // Finished reports whether the summary and the ledger have all the results.
 func (s *Summary) Finished() bool { return s.StopReason != Running && s.StopReason != Failed }
 
@@ -106,6 +123,9 @@ type Finding struct {
 	// Stale says that an earlier campaign found it, and that its input no longer shows it.
 	Stale bool `json:"stale,omitempty"`
 }
+
+// Label is the most exact word for what went wrong.
+func (f *Finding) Label() string { return cmp.Or(f.Detail, f.Signal, f.Kind) }
 
 // IsBug reports whether it is neither a hang nor a memory overrun.
 func (f *Finding) IsBug() bool { return f.parent() == BugsFolder }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"al.essio.dev/pkg/shellescape"
@@ -52,7 +51,7 @@ func linkTo(place string, sources []*source) link {
 }
 
 func findings(f *results.Folder, sources []*source) (list []finding) {
-	for _, found := range slices.Concat(f.Summary.Findings, f.Summary.Hangs, f.Summary.MemoryOverruns) {
+	for _, found := range f.Summary.All() {
 		one := finding{Finding: found, Place: linkTo(found.Location, sources)}
 		for _, fr := range found.Stack {
 			one.Frames = append(one.Frames, frame{fr.Function, linkTo(fr.Location, sources)})

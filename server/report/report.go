@@ -68,9 +68,13 @@ type file struct {
 }
 
 var endings = map[string]string{
-	"running": "still running, or killed", "time": "ran out of time", "executions": "ran out of executions",
-	"covered": "covered every branch", "error_reached": "stopped at reach_error", "finding": "stopped at a finding",
-	"depleted": "had nothing left to try",
+	output.Running:        "still running, or killed",
+	output.StopTime:       "ran out of time",
+	output.StopExecutions: "ran out of executions",
+	output.StopCovered:    "covered every branch",
+	output.StopError:      "stopped at reach_error",
+	output.StopFinding:    "stopped at a finding",
+	output.StopDepleted:   "had nothing left to try",
 }
 
 func coverageOf(sites []*site) (c output.Coverage) {

@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -158,7 +157,7 @@ func (b *Bug) blame(calls stack, r *trace.Result, stderr []byte) {
 // place names the bug. It prefers the line to the address, which differs between builds and
 // between inlined copies.
 func (b *Bug) place(at symbols.Frame) {
-	b.Name, b.Location = cmp.Or(b.Detail, b.Signal, b.Kind), at.Location()
+	b.Name, b.Location = b.Label(), at.Location()
 	b.key = classOf(&b.Finding)
 	switch {
 	case at.Line != 0:
@@ -178,11 +177,10 @@ var badAccess = regexp.MustCompile(`^(SIGSEGV|SIGBUS|SEGV|BUS|unknown-crash|.*-b
 
 // classOf is a finding's kind, but that all bad accesses are one: what a wild index hits is chance.
 func classOf(f *output.Finding) string {
-	label := cmp.Or(f.Detail, f.Signal, f.Kind)
-	if badAccess.MatchString(label) {
+	if badAccess.MatchString(f.Label()) {
 		return classAccess
 	}
-	return label
+	return f.Label()
 }
 
 // A #line directive can name any file, and a finding's name must do as a folder's.
