@@ -146,6 +146,14 @@ func TestExportZipAndOthersFiles(t *testing.T) {
 	}
 }
 
+func TestExportLeavesOutADeletedFinding(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": buggyProgram})
+	fizz(t, 1, reportRun+"--max-execs 20000 --goal error p.c")
+	require.NoError(t, os.RemoveAll("out/findings"))
+	advice, _ := fizz(t, 0, "export out")
+	require.Contains(t, advice, " 0 of the findings' inputs")
+}
+
 func TestExportHasFindingsThatAKillKeptFromTheSummary(t *testing.T) {
 	inFolder(t, map[string]string{"p.c": typedProgram})
 	fizz(t, 1, reportRun+"--max-execs 20000 --goal error p.c")

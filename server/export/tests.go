@@ -63,7 +63,9 @@ func collect(f *results.Folder) (tests []test, findings int, err error) {
 		tests = append(tests, test{name: name, mayHang: !clean[name]})
 	}
 	for _, found := range f.Summary.Findings {
-		tests = append(tests, test{name: f.Reproducer(&found), reachesError: found.Kind == output.KindError})
+		if name := f.Reproducer(&found); f.Has(name) { // the user may have deleted it
+			tests = append(tests, test{name: name, reachesError: found.Kind == output.KindError && !found.Stale})
+		}
 	}
 	size := 0
 	for i := range tests {
@@ -79,5 +81,5 @@ func collect(f *results.Folder) (tests []test, findings int, err error) {
 	if len(tests) == 0 {
 		return nil, 0, fmt.Errorf("%s has no test to export; let the campaign run longer", f.Path)
 	}
-	return tests, len(f.Summary.Findings), nil
+	return tests, len(tests) - len(names), nil
 }
