@@ -85,6 +85,27 @@ func TestPrintedCommandReplaysTypedValues(t *testing.T) {
 	require.Contains(t, stdout, "Program received signal SIGABRT")
 }
 
+func TestMovedFolderReplaysAndResumes(t *testing.T) {
+	inFolder(t, map[string]string{"seed": "x", "p.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv) { if (argc > 2 && getc(fopen(argv[2], "r")) == 'x') abort(); }`})
+	fizz(t, 0, "build p.c")
+	fizz(t, statusFindings, "fuzz p.fizz -o out --corpus seed"+budget+"1 -- it's @@")
+	// As an archive of a CI job has it.
+	require.NoError(t, os.Rename("out", "moved"))
+	require.NoError(t, os.Rename("p.fizz", "moved.fizz"))
+	require.NoError(t, os.Remove("moved/"+output.MarkerFile))
+
+	stdout, _ := fizz(t, 0, "replay moved.fizz moved/findings")
+	require.Contains(t, stdout, `which this run lacks; add: -- 'it'"'"'s' @@`+"\n")
+	stdout, _ = fizz(t, statusFindings, "replay moved.fizz moved -- it's @@")
+	require.NotContains(t, stdout, "lacks")
+
+	fizz(t, statusFailed, "fuzz moved.fizz -o moved --overwrite")
+	fizz(t, statusFindings, "fuzz moved.fizz -o moved --resume"+budget+"1 -- it's @@")
+	require.Regexp(t, "/moved.fizz'? .*/moved/findings/", readSummary(t, "moved").Findings[0].Replay)
+}
+
 func TestKnownFindingsOutlastMovedLines(t *testing.T) {
 	inFolder(t, map[string]string{"bugs.c": twoBugs})
 	fizz(t, statusFindings, "run bugs.c -o old"+budget+"20000")

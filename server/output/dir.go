@@ -98,7 +98,10 @@ func (d *Dir) claim() error {
 	if err != nil {
 		return fmt.Errorf("cannot list the output folder: %w; choose another with -o", err)
 	}
-	if !slices.Contains(names, MarkerFile) && len(names) > 0 {
+	summary, summaryErr := ReadSummary(d.path)
+	// An archive of a CI job may leave out hidden files, and to resume deletes nothing.
+	ours := slices.Contains(names, MarkerFile) || d.mode == Resume && summaryErr == nil && summary.Executor != ""
+	if !ours && len(names) > 0 {
 		return fmt.Errorf("the output folder %s holds files that fizz did not write, such as %s; "+
 			"choose a new or empty folder with -o", d.path, slices.Min(names))
 	}
@@ -107,8 +110,8 @@ func (d *Dir) claim() error {
 		return fmt.Errorf("the output folder %s holds earlier results; "+
 			"add --resume to go on from them or --overwrite to replace them, or choose another folder with -o", d.path)
 	}
-	if _, err := ReadSummary(d.path); errors.Is(err, errNewer) && d.mode == Resume {
-		return err
+	if errors.Is(summaryErr, errNewer) && d.mode == Resume {
+		return summaryErr
 	}
 	// A killed fizz leaves its unfinished files behind.
 	if err := cmp.Or(os.WriteFile(d.join(MarkerFile), nil, 0o666), d.remove(tempFolder), os.Mkdir(d.Temp(), 0o777)); err != nil {

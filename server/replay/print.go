@@ -38,8 +38,8 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 		section("values", o.values(most))
 	}
 	section("ended", o.ending())
-	if o.Saved != "" {
-		section("note", "it was found with arguments, which this run lacks; try:\n"+o.Saved)
+	if o.Lacks != "" {
+		section("note", "it was found with arguments, which this run lacks; add: "+o.Lacks)
 	}
 	for _, bug := range o.Bugs {
 		section("finding", headline(&bug))
@@ -60,7 +60,7 @@ func (o *Outcome) dump(most int) string {
 	if len(o.Given) > most {
 		text += fmt.Sprintf("and %d more\n", len(o.Given)-most)
 	}
-	if o.Unread && o.Saved == "" {
+	if o.Unread && o.Lacks == "" {
 		text += "the target did not read it; a file's name goes after --, as @@\n"
 	}
 	return text
@@ -104,7 +104,7 @@ func (o *Outcome) ending() string {
 func headline(b *triage.Bug) string {
 	text := b.Name
 	if b.Location != "" {
-		text += fmt.Sprintf(": %s at %s", cmp.Or(b.Detail, b.Signal, b.Kind), b.Location)
+		text += fmt.Sprintf(": %s at %s", b.Label(), b.Location)
 	}
 	if b.Known {
 		text += " (known)"

@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"fizz/server/abi"
@@ -54,8 +54,8 @@ type Outcome struct {
 	// Given is the whole input, of which the run may have read less.
 	Given []byte
 	Time  time.Duration // the limit
-	// Saved is the command that a finding was saved with, if this run lacks its arguments and shows nothing.
-	Saved string
+	// Lacks has the arguments that a finding was saved with, if this run has none and shows nothing.
+	Lacks string
 }
 
 // Fails reports whether the run shows a finding that is not known.
@@ -134,15 +134,21 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 	}
 	o := &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}
 	if len(run.Bugs) == 0 && len(p.options.Args) == 0 {
-		o.Saved = savedWithArguments(e.Name)
+		o.Lacks = savedArguments(e.Name)
 	}
 	return o, nil
 }
 
-func savedWithArguments(input string) (command string) {
+// afterInput matches the end of a finding's command, whose paths may be those of another machine.
+var afterInput = regexp.MustCompile(`(?s)/` + output.InputFile + `'? (-- .*)`)
+
+func savedArguments(input string) string {
 	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
-	if err != nil || len(saved) != 1 || !strings.Contains(saved[0].Replay, " -- ") {
+	if err != nil || len(saved) != 1 {
 		return ""
 	}
-	return saved[0].Replay
+	if m := afterInput.FindStringSubmatch(saved[0].Replay); m != nil {
+		return m[1]
+	}
+	return ""
 }
