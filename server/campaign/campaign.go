@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,30 +19,7 @@ import (
 	"fizz/server/triage"
 )
 
-var (
-	errDepleted     = errors.New("the search has nothing left to try")
-	errCovered      = errors.New("every branch is covered")
-	errErrorReached = errors.New("reach_error was reached")
-	errFinding      = errors.New("there is a new finding")
-)
-
 const maxReloads = 256
-
-type stopReason struct {
-	cause error
-	name  string
-}
-
-// stopReasons are the ordinary ends of a job. Of several, the first listed is the campaign's.
-var stopReasons = []stopReason{
-	{errErrorReached, "error_reached"},
-	{errFinding, "finding"},
-	{errCovered, "covered"},
-	{context.DeadlineExceeded, "time"},
-	{context.Canceled, "interrupted"},
-	{engine.ErrSpent, "executions"},
-	{errDepleted, "depleted"},
-}
 
 // campaign is the work on one set of the target's modules.
 type campaign struct {
@@ -63,6 +39,8 @@ type campaign struct {
 	// spentBefore is the tally at the last summary.
 	spentBefore map[string]uint64
 
+	// preparing says what comes before the search, while that lasts.
+	preparing   atomic.Pointer[string]
 	divergences atomic.Uint64
 }
 
@@ -101,7 +79,7 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 		if o.MaxExecs > 0 {
 			o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
 		}
-		c := &campaign{Options: o, start: start, target: target, exchange: newExchange(o.Jobs)}
+		c := &campaign{Options: o, start: start, target: target, exchange: newExchange(o.MaxMemory / 8)}
 		summary, err := c.run(ctx, before)
 		if !errors.Is(err, executor.ErrNewLibrary) {
 			return summary, err
@@ -167,21 +145,6 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 	return summary, err
 }
 
-// work returns why the search stopped.
-func (c *campaign) work(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
-	reason, err = c.restoreAndSearch(ctx, earlier)
-	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
-		reason, err = reasonFor([]error{ctx.Err()})
-	}
-	if errors.Is(context.Cause(ctx), errFinding) && reason != "error_reached" {
-		reason = "finding"
-	}
-	if errors.Is(context.Cause(ctx), cputime.ErrSpent) && reason == "interrupted" {
-		reason = "time"
-	}
-	return reason, err
-}
-
 func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
 	// With the summary the folder has its format.
 	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise(output.Running))); err != nil {
@@ -191,16 +154,17 @@ func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier
 	if err != nil {
 		return "", err
 	}
-	if err := c.restore(ctx, earlier); err != nil {
+	if err := c.reporting(ctx, func(ctx context.Context) error { return c.restore(ctx, earlier) }); err != nil {
 		return "", err
 	}
+	c.history.restored = true
 	if deaf {
-		return "depleted", c.keeper.Adopt("seed", [][]byte{nil})
-	}
-	if err := c.openImports(ctx); err != nil {
-		return "", err
+		return output.StopDepleted, c.keeper.Adopt("seed", [][]byte{nil})
 	}
 	defer func() { err = errors.Join(err, c.closeImports()) }()
+	if err := c.reporting(ctx, c.openImports); err != nil {
+		return "", err
+	}
 	if err := c.openNetwork(ctx); err != nil {
 		return "", err
 	}
@@ -212,23 +176,13 @@ func (c *campaign) finish(reason string) error {
 	if !c.history.restored {
 		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
 	}
-	if reason == "interrupted" && ledger.Cost(c.target.Program) > time.Second {
+	if reason == output.StopInterrupted && ledger.Cost(c.target.Program) > time.Second {
 		return c.keeper.Settle() // the user is waiting; the last ledger names the tests as they are now
 	}
 	if err := c.keeper.Minimise(c.Goal == Error); err != nil {
 		return err
 	}
 	return cmp.Or(c.writeLedger(true), c.keeper.Settle())
-}
-
-// outlast returns a context that ends some time after ctx does.
-func outlast(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	detach := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
-	return later, func() {
-		detach()
-		cancel()
-	}
 }
 
 func (c *campaign) startSuite() (err error) {
@@ -244,16 +198,4 @@ func (c *campaign) startSuite() (err error) {
 		return err
 	}
 	return c.Output.StartSuite(metadata)
-}
-
-func reasonFor(ends []error) (string, error) {
-	best := len(stopReasons)
-	for _, end := range ends {
-		i := slices.IndexFunc(stopReasons, func(r stopReason) bool { return errors.Is(end, r.cause) })
-		if i < 0 {
-			return "", end
-		}
-		best = min(best, i)
-	}
-	return stopReasons[best].name, nil
 }

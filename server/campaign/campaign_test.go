@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.uber.org/zap"
-	"go.uber.org/zap/zaptest/observer"
 
 	"fizz/server/campaign"
 	"fizz/server/output"
@@ -53,6 +51,52 @@ func TestBudgetIsExactAfterAllIsCovered(t *testing.T) {
 	require.Equal(t, 2, r.Coverage.BranchesCovered)
 	require.Equal(t, o.MaxExecs, r.Executions)
 	require.Equal(t, "executions", r.StopReason)
+}
+
+func TestOpenFaultProlongsACoveredProgram(t *testing.T) {
+	t.Parallel()
+	const budget = 100_000 // between the two laps
+	for _, c := range []struct {
+		name, result string
+		task         bool
+		want         string
+	}{
+		{"open", "100 / (x | 1)", false, output.StopExecutions},
+		{"open in a task", "100 / (x | 1)", true, output.StopCovered},
+		{"none", "0", false, output.StopCovered},
+	} {
+		parallel(t, c.name, func(t *testing.T) {
+			text := `int main(void) { unsigned x = __VERIFIER_nondet_int(); if (x == 5) return 1; return ` + c.result + `; }`
+			o := options(source(t, text), campaign.Auto, budget)
+			o.Task = c.task
+			r := run(t, o)
+			require.Equal(t, 2, r.Coverage.BranchesCovered)
+			require.Equal(t, c.want, r.StopReason)
+		})
+	}
+}
+
+func TestResumeShowsItsProgress(t *testing.T) {
+	t.Parallel()
+	// With an argument no run ends, so the campaign stays at its first earlier test.
+	o := options(source(t, `int main(int n, char **v) {
+		if (__VERIFIER_nondet_int() == 7) reach_error();
+		while (n > 1) pause();
+	}`), campaign.Auto, 1)
+	first := run(t, o)
+	ledger := first.read(t, output.LedgerFile)
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	o.Args, o.Progress = []string{"stall"}, func(s *output.Summary) {
+		if s.Working == "rerunning the earlier tests: 0 of 1" {
+			cancel()
+		}
+	}
+	r := runIn(ctx, t, first.folder, o)
+	require.Equal(t, output.StopInterrupted, r.StopReason)
+	require.Equal(t, first.Coverage, r.Coverage)
+	require.Equal(t, ledger, r.read(t, output.LedgerFile))
 }
 
 func TestExecutorsAgree(t *testing.T) {
@@ -107,26 +151,8 @@ func TestStopsWhenTimeIsUpOrInterrupted(t *testing.T) {
 		defer cancel()
 		o := options(target, campaign.Auto, 0)
 		o.Progress = func(*output.Summary) { cancel() }
-		require.Equal(t, "interrupted", runUntil(ctx, t, o).StopReason)
+		require.Equal(t, "interrupted", runIn(ctx, t, t.TempDir(), o).StopReason)
 	})
-}
-
-func TestWarnings(t *testing.T) {
-	t.Parallel()
-	for want, text := range map[string]string{
-		"reads no input":          `int main(void) { reach_error(); }`,
-		"before it read any":      `int main(int n, char **v) { if (n == 9) __VERIFIER_nondet_int(); }`,
-		"never calls reach_error": endless,
-		"use of: getpid":          `int main(void) { if (__VERIFIER_nondet_int() == getpid()) reach_error(); }`,
-	} {
-		parallel(t, want, func(t *testing.T) {
-			core, logs := observer.New(zap.WarnLevel)
-			o := options(source(t, text), campaign.Auto, 10)
-			o.Goal, o.Log = campaign.Error, zap.New(core)
-			run(t, o)
-			require.Equal(t, 1, logs.FilterMessageSnippet(want).Len(), logs.All())
-		})
-	}
 }
 
 func TestNondeterministicTargetIsSurvived(t *testing.T) {

@@ -7,10 +7,8 @@ import (
 
 const (
 	// outside is the sender of an input that no job of this campaign kept.
-	outside = -1
-	// defaultExchangeBytes holds until the search sets the campaign's own bound.
-	defaultExchangeBytes = 256 << 20
-	parcelOverhead       = 48 // bytes
+	outside        = -1
+	parcelOverhead = 48 // bytes
 )
 
 type parcel struct {
@@ -33,15 +31,7 @@ type exchange struct {
 	seen, missed int
 }
 
-func newExchange(jobs int) *exchange {
-	return &exchange{next: make(map[int]int, jobs), limit: defaultExchangeBytes}
-}
-
-func (x *exchange) bound(bytes int64) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.limit = bytes
-}
+func newExchange(limit int64) *exchange { return &exchange{next: map[int]int{}, limit: limit} }
 
 func (x *exchange) publish(from int, input []byte) { x.add(parcel{from, slices.Clone(input)}) }
 

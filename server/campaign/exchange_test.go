@@ -7,7 +7,7 @@ import (
 )
 
 func TestExchangeReachesOtherJobsOnce(t *testing.T) {
-	x := newExchange(2)
+	x := newExchange(1 << 10)
 	input := []byte{1}
 	x.publish(0, input)
 	input[0] = 2
@@ -19,8 +19,7 @@ func TestExchangeReachesOtherJobsOnce(t *testing.T) {
 }
 
 func TestExchangeDropsTheOldestWhenFull(t *testing.T) {
-	x := newExchange(2)
-	x.bound(2 * (1 + parcelOverhead))
+	x := newExchange(2 * (1 + parcelOverhead))
 	x.inject([]byte{0})
 	require.Len(t, x.collect(0), 1)
 	for i := range byte(4) {

@@ -57,14 +57,16 @@ type result struct {
 
 func run(t *testing.T, o campaign.Options) result {
 	t.Helper()
-	return runUntil(t.Context(), t, o)
+	return runIn(t.Context(), t, t.TempDir(), o)
 }
 
-func runUntil(ctx context.Context, t *testing.T, o campaign.Options) result {
+// runIn goes on from what the folder holds.
+func runIn(ctx context.Context, t *testing.T, folder string, o campaign.Options) result {
 	t.Helper()
 	var err error
-	o.Output, err = output.Create(t.TempDir(), false)
+	o.Output, err = output.Open(folder, output.Resume)
 	require.NoError(t, err)
+	require.NoError(t, o.Output.Begin())
 	summary, err := campaign.Run(ctx, o)
 	require.NoError(t, err)
 	require.NoError(t, o.Output.Close())

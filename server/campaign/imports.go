@@ -52,6 +52,7 @@ func (c *campaign) openImports(ctx context.Context) (err error) {
 }
 
 func (c *campaign) startTrading(s *seeder) error {
+	c.prepare("reading the --sync folder")
 	folder, err := corpus.OpenSync(c.Imports.Sync, c.Output.Path())
 	if err != nil {
 		return err

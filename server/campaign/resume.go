@@ -17,7 +17,8 @@ import (
 	"fizz/server/triage"
 )
 
-const restoreBatch = 256
+// restoreBatch is small, so that the progress of a slow target moves.
+const restoreBatch = 32
 
 // history is the summary of the earlier campaigns in the output folder, or zero.
 type history struct {
@@ -63,20 +64,11 @@ func longest(paths []string) (size int) {
 }
 
 // restore runs the earlier findings, tests and inputs again, and hands them to the searches.
-func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) error {
-	if err := c.keeper.Recheck(); err != nil {
+func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) (err error) {
+	c.prepare("rerunning the earlier findings")
+	if err := c.keeper.Recheck(); err != nil || len(earlier.Tests)+len(earlier.Inputs) == 0 {
 		return err
 	}
-	if len(earlier.Tests)+len(earlier.Inputs) > 0 {
-		if err := c.rerun(ctx, earlier); err != nil {
-			return err
-		}
-	}
-	c.history.restored = true
-	return nil
-}
-
-func (c *campaign) rerun(ctx context.Context, earlier *output.Earlier) (err error) {
 	process, err := executor.New(ctx, c.target, c.kind)
 	if err != nil {
 		return err
@@ -85,7 +77,9 @@ func (c *campaign) rerun(ctx context.Context, earlier *output.Earlier) (err erro
 	reader := corpus.NewReader(c.target.Source, process, c.raisedLimits())
 	// The tests come first, so that they stay the tests. They also make up for a deleted corpus.
 	if !c.target.Source.Untyped() && c.Output.HasSuite() {
-		whole, err := c.readEach(reader, earlier.Tests, func(inputs [][]byte) error { return c.keeper.Adopt(triage.Resumed, inputs) })
+		whole, err := c.readEach(reader, "tests", earlier.Tests, func(inputs [][]byte) error {
+			return c.keeper.Adopt(triage.Resumed, inputs)
+		})
 		if err != nil {
 			return err
 		}
@@ -98,7 +92,7 @@ func (c *campaign) rerun(ctx context.Context, earlier *output.Earlier) (err erro
 		_, err := c.keeper.Offer(analysis, r, gain)
 		return err
 	})
-	_, err = c.readEach(reader, earlier.Inputs, func(inputs [][]byte) error {
+	_, err = c.readEach(reader, "inputs", earlier.Inputs, func(inputs [][]byte) error {
 		return e.Run(&trace.Batch{
 			Inputs: inputs, Limits: c.raisedLimits(), Mode: trace.Screen, MaxPadding: trace.NoPadding, Analysis: triage.Resumed,
 		}, nil)
@@ -107,9 +101,11 @@ func (c *campaign) rerun(ctx context.Context, earlier *output.Earlier) (err erro
 }
 
 // readEach gives the files' inputs to run and to the searches, and reports whether all could be read.
-func (c *campaign) readEach(reader *corpus.Reader, paths []string, run func([][]byte) error) (whole bool, err error) {
-	whole = true
+func (c *campaign) readEach(reader *corpus.Reader, what string, paths []string, run func([][]byte) error) (whole bool, err error) {
+	whole, done := true, 0
 	for chunk := range slices.Chunk(paths, restoreBatch) {
+		c.prepare("rerunning the earlier %s: %d of %d", what, done, len(paths))
+		done += len(chunk)
 		var inputs [][]byte
 		for _, path := range chunk {
 			input, err := readInput(reader, c.target.Source, path)

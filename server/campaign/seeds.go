@@ -57,6 +57,7 @@ func (s *seeder) readSeeds() error {
 	reader := corpus.NewReader(s.target.Source, s.runner, s.limits)
 	bad, hangs := 0, 0
 	for i, e := range entries {
+		s.prepare("reading the seeds: %d of %d", i, len(entries))
 		if hangs == maxHangingSeeds {
 			s.Log.Warn(fmt.Sprintf("%d of the seeds that were saved as hangs still hang; skipping the other %d", hangs, len(entries)-i))
 			break

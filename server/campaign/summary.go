@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -14,27 +15,47 @@ const (
 	maxPoints = 4096
 )
 
-// report keeps summary.json and the user up to date until done is closed.
-func (c *campaign) report(done <-chan struct{}) error {
-	ticker := time.NewTicker(reportInterval)
-	defer ticker.Stop()
-	for {
+// reporting does some work, and meanwhile keeps summary.json and the user up to date.
+func (c *campaign) reporting(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer c.preparing.Store(nil)
+	done := make(chan error)
+	go func() { done <- work(ctx) }()
+	for ticks := time.Tick(reportInterval); ; {
 		select {
-		case <-done:
-			return nil
-		case <-ticker.C:
+		case err := <-done:
+			return err
+		case <-ticks:
 		}
-		summary := c.summarise(output.Running)
-		if err := c.Output.WriteSummary(summary); err != nil {
+		if err := c.report(); err != nil {
+			cancel()
+			<-done
 			return err
 		}
+	}
+}
+
+func (c *campaign) report() error {
+	summary := c.summarise(output.Running)
+	if err := c.Output.WriteSummary(summary); err != nil {
+		return err
+	}
+	if c.history.restored { // until then, the earlier ledger knows more
 		if err := c.writeLedger(false); err != nil {
 			return err
 		}
-		if c.Progress != nil {
-			c.Progress(summary)
-		}
 	}
+	if c.Progress != nil {
+		c.Progress(summary)
+	}
+	return nil
+}
+
+// prepare tells the user how far the work before the search has come.
+func (c *campaign) prepare(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	c.preparing.Store(&text)
 }
 
 // summarise describes the campaign as it is now, and adds that moment to the timeline.
@@ -69,6 +90,9 @@ func (c *campaign) summarise(reason string) *output.Summary {
 
 // working names the analysis that ran most since the last call, and the condition last focused on.
 func (c *campaign) working(spent map[string]uint64) (what string) {
+	if text := c.preparing.Load(); text != nil {
+		return *text
+	}
 	var most uint64
 	for name, executions := range spent {
 		if recent := executions - c.spentBefore[name]; recent > most {

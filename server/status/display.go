@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -117,19 +116,18 @@ func (d *Display) measure(s *output.Summary) {
 }
 
 func (d *Display) announce(s *output.Summary) {
-	for i, f := range slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) {
-		inherited := s.ResumedAt.Seconds > 0 && f.Seconds <= s.ResumedAt.Seconds
-		if inherited || d.announced[f.Input] {
+	for _, f := range s.All() {
+		if inherited(s, &f) || d.announced[f.Input] {
 			continue
 		}
 		d.announced[f.Input] = true
-		input, isBug := filepath.Join(d.campaign.Output, f.Input), i < len(s.Findings)
+		input := filepath.Join(d.campaign.Output, f.Input)
 		switch {
-		case d.format == JSON && isBug:
+		case d.format == JSON && f.IsBug():
 			d.Log.Info("finding", findingFields(&f, input)...)
 		case d.format == JSON:
 			d.Log.Info(f.Kind, findingFields(&f, input)...)
-		case isBug:
+		case f.IsBug():
 			fmt.Fprintf(d.lines, "%s finding: %s: %s\n", standing(&f), headline(&f), Clean(input))
 		default:
 			fmt.Fprintf(d.lines, "%s: %s\n", headline(&f), Clean(input))
@@ -146,6 +144,9 @@ func progressLine(s *output.Summary, rate float64) string {
 	}
 	if s.Members > 0 {
 		line += fmt.Sprintf("  members %d", s.Members)
+	}
+	if rate == 0 && s.Working != "" { // the figures stand still, so say why
+		line += "  " + Clean(s.Working)
 	}
 	return line
 }

@@ -33,7 +33,7 @@ type panel struct {
 	start    time.Time
 	colour   bool
 
-	summary *output.Summary // nil until the search has begun
+	summary *output.Summary // nil for the first second
 	rate    float64
 }
 
@@ -46,9 +46,6 @@ type figure struct {
 func (p *panel) lines(width int, now time.Time) []string {
 	title := p.paint(bold, "fizz "+Clean(filepath.Base(p.campaign.Target)))
 	lines, working := []string{title, p.clock(width, now)}, "starting"
-	if p.campaign.HasSeeds {
-		working = "reading the seeds"
-	}
 	if s := p.summary; s != nil {
 		lines[0] += p.paint(faint, fmt.Sprintf("  %s, %s, %s", s.Strategy, s.Executor, plural(s.Jobs, "job")))
 		lines, working = append(lines, p.grid(width)...), cmp.Or(s.Working, "waiting for a run")

@@ -29,7 +29,7 @@ func resumed(seconds float64) *output.Summary {
 		Coverage: output.Coverage{Branches: 10, BranchesCovered: 4},
 		Findings: []output.Finding{
 			{Kind: "sanitizer", Detail: "heap-buffer-overflow", Location: escapes, Input: "findings/a/input", Seconds: 101},
-			{Kind: "signal", Signal: "SIGFPE", Location: "p.c:3", Input: "findings/b/input", Known: true, Seconds: 101},
+			{Kind: "signal", Signal: "SIGFPE", Location: "p.c:3", Input: "findings/b/input", Known: true, Seconds: 101, Replay: "fizz replay b"},
 			{Kind: "abort", Input: "findings/earlier/input", Stale: true, Seconds: 50},
 		},
 		ResumedAt: output.Point{Seconds: 100, Executions: 9_000_000},
@@ -63,6 +63,13 @@ func TestPlain(t *testing.T) {
 	require.Len(t, lines, 4)
 	require.Equal(t, "known finding: SIGFPE at p.c:3: my out/findings/b/input", lines[2])
 	require.Contains(t, lines[3], " 103s  branches 4/10 (40.0%)  tests 0  findings 3  executions 9,001,500 (500/s)")
+}
+
+func TestPlainSaysWhyNothingRuns(t *testing.T) {
+	s := resumed(1)
+	require.NotContains(t, progressLine(s, 500), "solver at")
+	require.Contains(t, progressLine(s, 0), "solver at")
+	requireInert(t, progressLine(s, 0))
 }
 
 func TestJSON(t *testing.T) {
@@ -137,7 +144,7 @@ func TestSummarySaysWhatToDoNext(t *testing.T) {
 	PrintSummary(&out, s, asked)
 	requireInert(t, out.String())
 	for _, want := range []string{
-		"sanitizer (heap-buffer-overflow) at", "known", "fizz replay 'my target' 'my out/findings/b/input' -- @@",
+		"sanitizer (heap-buffer-overflow) at", "known; to see it:\n    fizz replay b\n",
 		"fizz report 'my out'", "fizz export 'my out'", "fizz fuzz --resume -o 'my out' 'my target' -- @@",
 		"stability   50%", "--corpus",
 	} {

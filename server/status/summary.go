@@ -19,18 +19,22 @@ const (
 )
 
 var stopReasons = map[string]string{
-	"time":          "the time is up",
-	"executions":    "--max-execs is reached",
-	"covered":       "every branch is covered",
-	"error_reached": "reach_error is reached",
-	"finding":       "there is a finding",
-	"depleted":      "the search has nothing left to try",
+	output.StopTime:       "the time is up",
+	output.StopExecutions: "--max-execs is reached",
+	output.StopCovered:    "every branch is covered",
+	output.StopError:      "reach_error is reached",
+	output.StopFinding:    "there is a finding",
+	output.StopDepleted:   "the search has nothing left to try",
 }
 
 func incomplete(s *output.Summary) bool { return s.Coverage.BranchesCovered < s.Coverage.Branches }
 
 func stalled(s *output.Summary) bool {
 	return incomplete(s) && s.Seconds-s.LastGain >= max(stallSeconds, s.LastGain)
+}
+
+func inherited(s *output.Summary, f *output.Finding) bool {
+	return s.ResumedAt.Seconds > 0 && f.Seconds <= s.ResumedAt.Seconds
 }
 
 func unstable(s *output.Summary) bool { return s.Stability < lowStability }
@@ -73,28 +77,18 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 
 func (c Campaign) list(w io.Writer, s *output.Summary, findings []output.Finding) {
 	for _, f := range findings {
-		input := filepath.Join(c.Output, f.Input)
-		fmt.Fprintf(w, "  %s: %s\n", headline(&f), Clean(input))
-		replay := Clean(cmp.Or(f.Replay, c.command("fizz", "replay", c.Target, input)))
+		fmt.Fprintf(w, "  %s: %s\n", headline(&f), Clean(filepath.Join(c.Output, f.Input)))
 		switch {
 		case !f.IsBug():
 		case f.Stale:
 			fmt.Fprintf(w, "    %s; to check:\n", standing(&f))
-		case f.Fails() && f.Seconds <= s.ResumedAt.Seconds && s.ResumedAt.Seconds > 0:
+		case f.Fails() && inherited(s, &f):
 			fmt.Fprintln(w, "    found earlier; to see it:")
 		default:
 			fmt.Fprintf(w, "    %s; to see it:\n", standing(&f))
 		}
-		fmt.Fprintf(w, "    %s\n", replay)
+		fmt.Fprintf(w, "    %s\n", Clean(f.Replay))
 	}
-}
-
-// command adds the target's arguments to a command that runs it.
-func (c Campaign) command(words ...string) string {
-	if len(c.Args) > 0 {
-		words = slices.Concat(words, []string{"--"}, c.Args)
-	}
-	return shellescape.QuoteCommand(words)
 }
 
 func (c Campaign) remedy(s *output.Summary) string {
@@ -126,7 +120,11 @@ func (c Campaign) printNext(w io.Writer, s *output.Summary) {
 	if s.Tests > 0 || s.Corpus > 0 {
 		suggest("fizz export "+folder, "a regression test in plain C")
 	}
-	if slices.Contains([]string{"time", "executions", "interrupted", "finding"}, s.StopReason) {
-		suggest(c.command(slices.Concat([]string{"fizz", "fuzz", "--resume", "-o", c.Output}, c.Flags, []string{c.Target})...), "go on")
+	if slices.Contains([]string{output.StopTime, output.StopExecutions, output.StopInterrupted, output.StopFinding}, s.StopReason) {
+		words := slices.Concat([]string{"fizz", "fuzz", "--resume", "-o", c.Output}, c.Flags, []string{c.Target})
+		if len(c.Args) > 0 {
+			words = slices.Concat(words, []string{"--"}, c.Args)
+		}
+		suggest(shellescape.QuoteCommand(words), "go on")
 	}
 }

@@ -43,22 +43,14 @@ type ending struct {
 
 // search runs the jobs, reports on them meanwhile, and returns why they stopped.
 func (c *campaign) search(ctx context.Context) (reason string, err error) {
-	c.exchange.bound(c.MaxMemory / 8)
-	searching, cancel := context.WithCancel(ctx)
-	defer cancel()
+	searching := ctx
 	if deadline, ok := ctx.Deadline(); ok && c.Network.Enabled() {
-		searching, cancel = context.WithDeadline(searching, deadline.Add(-c.mergingTime()))
+		var cancel context.CancelFunc
+		searching, cancel = context.WithDeadline(ctx, deadline.Add(-c.mergingTime()))
 		defer cancel()
 	}
 	w := &crew{campaign: c, ended: make(chan ending)}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		w.run(searching, cancel)
-	}()
-	if err = c.report(done); err != nil {
-		cancel()
-		<-done
+	if err := c.reporting(searching, w.run); err != nil {
 		return "", err
 	}
 	if lost := c.exchange.lost(); lost > 0 {
@@ -70,7 +62,10 @@ func (c *campaign) search(ctx context.Context) (reason string, err error) {
 	return reason, c.merge(ctx)
 }
 
-func (w *crew) run(ctx context.Context, cancel context.CancelFunc) {
+// run returns when all jobs have ended. Their errors are among the ends.
+func (w *crew) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	end := func(cause error) {
 		// A job that only ran out of work or executions leaves the others theirs.
 		if w.ends = append(w.ends, cause); !errors.Is(cause, errDepleted) && !errors.Is(cause, engine.ErrSpent) {
@@ -104,6 +99,7 @@ func (w *crew) run(ctx context.Context, cancel context.CancelFunc) {
 			}
 		}
 	}
+	return nil
 }
 
 // goalReached notices an error that another member reached.
