@@ -14,14 +14,14 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["${base-path}/server/{trace,files,cputime,csource,toolchain,broker,solver/model}/*.go", "!$test"]
+          files: ["${base-path}/server/{trace,files,cputime,csource,toolchain,broker}/*.go", "!$test"]
           list-mode: lax
           deny: &upwards
             - {pkg: fizz/server/, desc: "a package imports only from the layers below its own; see docs/architecture.md"}
             - {pkg: fizz/bench/, desc: the product does not know its benchmarks}
             - {pkg: github.com/urfave/cli, desc: flags belong in cmd/}
         parts:
-          files: ["${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,hints,mutate,optimizer,shrink}/*.go", "!$test"]
+          files: ["${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,solver/model,hints,mutate,optimizer,shrink}/*.go", "!$test"]
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
@@ -95,8 +95,8 @@ linters:
         place-the-package-in-a-layer:
           files:
             - "${base-path}/server/**"
-            - "!${base-path}/server/{trace,files,cputime,csource,toolchain,broker,solver/model}/*.go"
-            - "!${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,hints,mutate,optimizer,shrink}/*.go"
+            - "!${base-path}/server/{trace,files,cputime,csource,toolchain,broker}/*.go"
+            - "!${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,solver/model,hints,mutate,optimizer,shrink}/*.go"
             - "!${base-path}/server/{program,build,output,task,selection,cluster}/*.go"
             - "!${base-path}/server/{coverage,executor,results,status,paper}/*.go"
             - "!${base-path}/server/{engine,triage,ledger,corpus,remote,report,export,doctor}/*.go"
