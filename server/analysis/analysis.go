@@ -3,6 +3,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"fizz/server/trace"
 )
 
@@ -41,11 +43,7 @@ type buffers [][]byte
 // add appends a copy of data and returns it.
 func (b *buffers) add(data []byte) []byte {
 	n := len(*b)
-	if n < cap(*b) {
-		*b = (*b)[:n+1]
-	} else {
-		*b = append(*b, nil)
-	}
+	*b = slices.Grow(*b, 1)[:n+1]
 	(*b)[n] = append((*b)[n][:0], data...)
 	return (*b)[n]
 }
@@ -53,9 +51,4 @@ func (b *buffers) add(data []byte) []byte {
 func (b *buffers) reset() { *b = (*b)[:0] }
 
 // resized returns a slice of length n with unspecified contents, reusing s if it can.
-func resized[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = append(s[:cap(s)], make([]T, n-cap(s))...)
-	}
-	return s[:n]
-}
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

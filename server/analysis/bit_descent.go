@@ -14,7 +14,7 @@ func BitDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effort
 	o := s.newObjective(t, measure, 0)
 	var bits []sensitiveBit
 	for _, v := range o.variables {
-		for i := range width(v.Type) {
+		for i := range v.Type.Bits() {
 			bits = append(bits, sensitiveBit{index: 8*int(v.Offset) + i})
 		}
 	}

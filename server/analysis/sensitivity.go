@@ -80,26 +80,18 @@ func compare(base, got []trace.Record, first int, v trace.Value, spans [][]Span)
 	}
 }
 
-// width is the number of bits of a type that matter.
-func width(t trace.Type) int {
-	if t == trace.Bool {
-		return 1
-	}
-	return 8 * t.Size()
-}
-
 // flip inverts a bit, counting from the least significant bit of the first byte.
 func flip(data []byte, bit int) { data[bit/8] ^= 1 << (bit % 8) }
 
 func flipEachBit(batch *buffers, input []byte, v trace.Value) {
-	for bit := range width(v.Type) {
+	for bit := range v.Type.Bits() {
 		flip(batch.add(input)[v.Offset:], bit)
 	}
 }
 
 // flipTwoBits makes one small change, which is likely to stay on the path, and one other.
 func flipTwoBits(batch *buffers, input []byte, v trace.Value, random *rand.Rand) {
-	bits := width(v.Type)
+	bits := v.Type.Bits()
 	if v.Type.Float() {
 		// A low bit of a float is lost in rounding. The top of the exponent turns 0 into 2.
 		flip(batch.add(input)[v.Offset:], bits/2)

@@ -97,7 +97,7 @@ func nextDelta(v trace.Value, delta float64, leftPath bool) float64 {
 		return delta * 1024
 	}
 	// Shifts, divisions and the rounding of f all hide a step of one.
-	bits := width(v.Type)
+	bits := v.Type.Bits()
 	if delta = math.Ldexp(delta, max(bits/8, 2)); math.Abs(delta) >= math.Ldexp(1, bits) {
 		return 0
 	}
@@ -108,7 +108,7 @@ func nextDelta(v trace.Value, delta float64, leftPath bool) float64 {
 // that it is drawn from widens from 8 bits to the whole type.
 func seed(point []byte, v trace.Value, progress float64, random *rand.Rand) {
 	widened := func(most int) float64 { return 8 + float64(most-8)*progress }
-	bits := width(v.Type)
+	bits := v.Type.Bits()
 	switch {
 	case v.Type.Float():
 		storeFloat(point, v, seedFloat(v.Type, widened, random))

@@ -18,10 +18,10 @@ func Next(records []trace.Record, id trace.ID, last, marker byte) (next byte, by
 			if byte(own) != marker {
 				own, other = other, own
 			}
-			if rec.Operands == trace.NoOperands || rec.Operands > trace.Unsigned || byte(own) != marker || !fits(own, 1) {
+			if rec.Operands == trace.NoOperands || rec.Operands > trace.Unsigned || byte(own) != marker || !trace.Fits(own, 8) {
 				continue
 			}
-			if rec.Predicate > trace.NotEqual || !fits(other, 1) || ok && byte(other) != next {
+			if !rec.Predicate.Equality() || !trace.Fits(other, 8) || ok && byte(other) != next {
 				return 0, id, false
 			}
 			next, by, ok = byte(other), rec.ID, true

@@ -19,42 +19,6 @@ const (
 	maxPlaces = 6
 )
 
-// Record is a comparison and its place in the trace.
-type Record struct {
-	trace.Record
-	Index int
-}
-
-// Edit replaces Size bytes at an offset.
-type Edit struct {
-	At, Size int
-	With     []byte
-	// Record is the comparison that it should flip.
-	Record *Record
-	// Sure says that the operand was found at one place only, and Word that With is what the
-	// comparison looks for, so that it may do elsewhere too.
-	Sure, Word bool
-	// Relative says that it rests on the difference of the operands alone, as suits pointers.
-	Relative bool
-}
-
-// Apply appends the edited input to buffer.
-func (e *Edit) Apply(buffer, input []byte) []byte {
-	buffer = append(append(buffer, input[:min(e.At, len(input))]...), e.With...)
-	return append(buffer, input[min(e.At+e.Size, len(input)):]...)
-}
-
-const prime = 0x9e3779b97f4a7c15
-
-// Key is a hash of what the edit does.
-func (e *Edit) Key() uint64 {
-	key := (uint64(e.At)<<32 | uint64(e.Size)) * prime
-	for _, b := range e.With {
-		key = (key>>32 ^ key + 1 + uint64(b)) * prime
-	}
-	return key
-}
-
 // Finder finds edits. It reuses its memory, and the zero value is ready.
 type Finder struct {
 	// Longest bounds the edits that change the input's length to that of an operand.
@@ -83,7 +47,7 @@ func (f *Finder) Edits(r *trace.Result) []Edit {
 				i = len(r.Records) - 1 - i
 			}
 			rec := &r.Records[i]
-			count := &f.counts[(uint64(rec.Site)<<32|uint64(rec.Context))*prime>>50]
+			count := &f.counts[hashID(rec.ID)>>50]
 			// What the backward pass has taken, the forward pass need not.
 			if *count < evaluations && rec.Operands != trace.NoOperands && !f.taken[i] {
 				*count, f.taken[i] = *count+1, true
@@ -113,47 +77,28 @@ func (f *Finder) reset(input []byte) {
 }
 
 func (f *Finder) flip(r *trace.Result) {
-	switch rec := &f.record.Record; rec.Operands {
+	rec := f.record
+	step := uint64(rec.wanted().Steps()[0])
+	switch rec.Operands {
 	case trace.Buffers:
-		left, right := r.Wide(rec)
+		left, right := r.Wide(&rec.Record)
 		f.replaceText(left, right)
 		f.replaceText(right, left)
 	case trace.Signed, trace.Unsigned:
-		step := stepToFlip(rec)
 		found := f.replaceInteger(rec.Left, rec.Right+step)
 		if found = f.replaceInteger(rec.Right, rec.Left-step) || found; !found {
 			f.shift(rec.Left, rec.Right+step)
 			f.shift(rec.Right, rec.Left-step)
 		}
-		if !found && rec.Predicate > trace.NotEqual {
+		if !found && !rec.Predicate.Equality() {
 			f.fit(int64(rec.Left - rec.Right - step))
 		}
 	case trace.Single:
-		f.replaceField(rec.Left, rec.Right+stepToFlip(rec), 4)
+		f.replaceField(rec.Left, rec.Right+step, 4)
 	case trace.Double:
-		f.replaceField(rec.Left, rec.Right+stepToFlip(rec), 8)
+		f.replaceField(rec.Left, rec.Right+step, 8)
 	default:
 	}
-}
-
-// stepToFlip is the least Left - Right that gives the record its other outcome.
-func stepToFlip(rec *trace.Record) uint64 {
-	const minusOne = ^uint64(0)
-	// For each predicate, to make it true and to make it false.
-	steps := [trace.PredicateCount][2]uint64{
-		trace.Equal: {0, 1}, trace.NotEqual: {1, 0}, trace.Less: {minusOne, 0}, trace.LessOrEqual: {0, 1},
-		trace.Greater: {1, 0}, trace.GreaterOrEqual: {0, minusOne},
-	}[rec.Predicate]
-	if rec.Direction {
-		return steps[1]
-	}
-	return steps[0]
-}
-
-// fits reports whether a field of that size can be extended, with zeros or by its sign, to x.
-func fits(x uint64, size int) bool {
-	high := x >> (8*size - 1)
-	return high <= 1 || high == ^uint64(0)>>(8*size-1) || size < 4 && high == 0xffffffff>>(8*size-1)
 }
 
 func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
@@ -162,7 +107,7 @@ func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
 	}
 	// A wider field has the same low bytes, so the narrowest that holds both numbers is enough.
 	for _, size := range []int{1, 2, 3, 4, 8} {
-		if fits(own, size) && fits(wanted, size) {
+		if trace.Fits(own, 8*size) && trace.Fits(wanted, 8*size) {
 			if found = f.replaceField(own, wanted, size); found || size == 1 || size == 8 {
 				break
 			}
@@ -245,8 +190,7 @@ func (f *Finder) find(old []byte, found []int) []int {
 func (f *Finder) replace(old, with []byte) bool {
 	var room [maxPlaces]int
 	places := f.find(old, room[:0])
-	rec := &f.record.Record
-	matches := rec.Operands == trace.Buffers || rec.Predicate <= trace.NotEqual && stepToFlip(rec) == 0
+	matches := f.record.Operands == trace.Buffers || f.record.wanted() == trace.Level
 	for _, at := range places {
 		f.add(Edit{At: at, Size: len(old), With: with, Sure: len(places) == 1, Word: matches})
 	}
@@ -256,7 +200,7 @@ func (f *Finder) replace(old, with []byte) bool {
 func (f *Finder) add(e Edit) {
 	key := e.Key()
 	if e.Word { // the same byte may begin another word for each comparison
-		key += (uint64(f.record.Site)<<32 | uint64(f.record.Context)) * prime
+		key += hashID(f.record.ID)
 	}
 	if f.proposed[key] {
 		return

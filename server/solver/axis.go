@@ -29,14 +29,8 @@ type field struct {
 func fieldOf(v trace.Value) field { return field{offset: int(v.Offset), typ: v.Type} }
 
 func (f field) end() int          { return f.offset + f.typ.Size() }
+func (f field) width() int        { return f.typ.Bits() }
 func (f field) scale() trace.Type { return f.typ }
-
-func (f field) width() int {
-	if f.typ == trace.Bool {
-		return 1
-	}
-	return 8 * f.typ.Size()
-}
 
 // load returns the field's bits, zero-extended.
 func (f field) load(input []byte) uint128 {

@@ -11,7 +11,7 @@ const maxBits = 128
 
 // solveBits serves equalities whose operands are mixed bit by bit, where nearness means nothing.
 func (s *search) solveBits() {
-	if !s.base.integer() || relationFor(s.base.predicate, s.cond.want)&level == 0 {
+	if !s.base.integer() || s.base.predicate.Relation(s.cond.want)&trace.Level == 0 {
 		return
 	}
 	var places []int

@@ -199,14 +199,12 @@ func (w *chainWalk) teach(cond condition, records []trace.Record) *model.Constra
 	}
 	w.segment = w.segment[:0]
 	for _, rec := range records[first:] {
-		holding := relationFor(rec.Predicate, rec.Direction)
 		comparison := model.Comparison{
-			Left: int64(rec.Left), Right: int64(rec.Right), Outcome: rec.Direction,
-			Relation: model.Relation(relationFor(rec.Predicate, true)),
+			Left: int64(rec.Left), Right: int64(rec.Right), Outcome: rec.Direction, Relation: rec.Predicate.Relation(true),
 		}
 		// The model compares as int64. Of any other comparison it can still tabulate the outcome.
-		if rec.Operands > trace.Unsigned || !model.Relation(holding).Holds(comparison.Left, comparison.Right) {
-			comparison.Left, comparison.Right, comparison.Relation = int64(outcomeBit(rec.Direction)), 1, model.Above
+		if rec.Operands > trace.Unsigned || !rec.Predicate.Relation(rec.Direction).Holds(comparison.Left, comparison.Right) {
+			comparison.Left, comparison.Right, comparison.Relation = int64(outcomeBit(rec.Direction)), 1, trace.Above
 		}
 		w.segment = append(w.segment, comparison)
 	}

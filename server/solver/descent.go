@@ -27,7 +27,7 @@ func (s *search) descend() {
 // sidestep serves equalities like x * y == c, where the root along one axis is a whole number, or a
 // float, only for some values of another.
 func (s *search) sidestep() {
-	if len(s.axes) < 2 || !equality(s.base.predicate) {
+	if len(s.axes) < 2 || !s.base.predicate.Equality() {
 		return
 	}
 	const tries = 64

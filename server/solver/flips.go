@@ -27,7 +27,7 @@ func (s *search) flipEarlier() {
 				// chance, so the first pass collects them, and the later ones walk at random.
 				sideways := s.rng.IntN(2) == 0
 				if pass == 0 {
-					sideways = relationFor(rec.Predicate, !rec.Direction) == level
+					sideways = rec.Predicate.Relation(!rec.Direction) == trace.Level
 				}
 				before := s.base.distance()
 				if !s.flip(i, sideways) {

@@ -137,7 +137,7 @@ func (l *integerLine) secant(a, b sample) {
 // solveModular solves d + slope*t = 0 modulo the widths of C's integers, and then modulo whatever
 // divides the errors of the line further out, which finds the m of an x % m.
 func (l *integerLine) solveModular(d, slope *big.Int) {
-	if slope.Sign() == 0 || !equality(l.base.predicate) {
+	if slope.Sign() == 0 || !l.base.predicate.Equality() {
 		return
 	}
 	need := max(significantBits(l.base.left), significantBits(l.base.right))

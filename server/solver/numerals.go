@@ -8,7 +8,7 @@ import (
 )
 
 // replaceNumeral finds an operand printed in the input, and prints the other in its place.
-func (s *search) replaceNumeral(own, other uint128, wanted relation) {
+func (s *search) replaceNumeral(own, other uint128, wanted trace.Relation) {
 	if !slices.ContainsFunc(s.base.values, func(v trace.Value) bool { return isByte(v.Type) }) {
 		return
 	}
@@ -16,14 +16,14 @@ func (s *search) replaceNumeral(own, other uint128, wanted relation) {
 		text := printNumber(own, base)
 		places := s.occurrences(text)
 		for _, at := range places {
-			for _, d := range steps(wanted) {
+			for _, d := range wanted.Steps() {
 				s.queueText(at, len(text), printNumber(other.add(signExtend(d)), base))
 			}
 		}
 		// Text that is no number at all parses as 0.
 		if own.zero() && len(places) == 0 && significantBits(other) > 1 {
 			for _, at := range s.longTextStarts() {
-				for _, d := range steps(wanted) {
+				for _, d := range wanted.Steps() {
 					s.queueText(at, 0, printNumber(other.add(signExtend(d)), base))
 				}
 			}

@@ -48,15 +48,15 @@ func (f *rangeFinder) observe(i int, r *trace.Result) bool {
 	}
 	rec := &r.Records[fork]
 	own, bound := int64(rec.Left), int64(rec.Right)
-	wanted := relationFor(rec.Predicate, !rec.Direction)
+	wanted := rec.Predicate.Relation(!rec.Direction)
 	if own != f.probes[i] {
-		own, bound, wanted = bound, own, wanted.mirror()
+		own, bound, wanted = bound, own, wanted.Mirror()
 	}
-	if own != f.probes[i] || equality(rec.Predicate) || rec.Operands > trace.Unsigned {
+	if own != f.probes[i] || rec.Predicate.Equality() || rec.Operands > trace.Unsigned {
 		return true
 	}
 	f.chain.noteExit(r)
-	if bound += steps(wanted)[0]; wanted&above != 0 {
+	if bound += wanted.Steps()[0]; wanted&trace.Above != 0 {
 		f.found.Min = max(f.found.Min, bound)
 	} else {
 		f.found.Max = min(f.found.Max, bound)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 
-	"fizz/server/solver/model"
 	"fizz/server/trace"
 )
 
@@ -73,9 +72,6 @@ type reading struct {
 	blamed bool
 }
 
-// longestBuffer is the most bytes of a compared buffer that a record holds.
-const longestBuffer = 64
-
 func read(r *trace.Result, rec *trace.Record, want bool) reading {
 	x := reading{
 		reached: true, met: rec.Direction == want, kind: rec.Operands, predicate: rec.Predicate, f: rec.F,
@@ -94,8 +90,7 @@ func read(r *trace.Result, rec *trace.Record, want bool) reading {
 	case trace.WideSigned, trace.WideUnsigned:
 		x.left, x.right = littleEndian(left), littleEndian(right)
 	case trace.Extended:
-		x.left = uint128{lo: math.Float64bits(fromExtended(littleEndian(left)))}
-		x.right = uint128{lo: math.Float64bits(fromExtended(littleEndian(right)))}
+		x.left.lo, x.right.lo = math.Float64bits(trace.LongDouble(left)), math.Float64bits(trace.LongDouble(right))
 	case trace.Buffers:
 		x.compare(left, right)
 	default:
@@ -112,16 +107,6 @@ func wide(r *trace.Result, rec *trace.Record) (left, right []byte) {
 	return r.Wide(rec)
 }
 
-// fromExtended rounds an x87 long double.
-func fromExtended(x uint128) float64 {
-	const bias, fraction = 16383, 63
-	f := math.Ldexp(float64(x.lo), int(x.hi&0x7fff)-bias-fraction)
-	if x.hi&0x8000 != 0 {
-		return -f
-	}
-	return f
-}
-
 func (x *reading) compare(left, right []byte) {
 	x.left, x.right = uint128{}, uint128{}
 	x.digest = crc32.Update(crc32.ChecksumIEEE(left), crc32.IEEETable, right)
@@ -130,7 +115,7 @@ func (x *reading) compare(left, right []byte) {
 	}
 	if x.prefix < len(left) {
 		x.left.lo, x.right.lo = uint64(left[x.prefix]), uint64(right[x.prefix])
-		x.f = float64(max(longestBuffer-x.prefix, 1)) // only a longer prefix is progress
+		x.f = float64(max(trace.MaxBuffer-x.prefix, 1)) // only a longer prefix is progress
 	}
 }
 
@@ -164,35 +149,7 @@ func (x *reading) difference() *big.Int {
 	return d.Sub(d, x.right.big(signed))
 }
 
-func equality(p trace.Predicate) bool { return p == trace.Equal || p == trace.NotEqual }
-
 // flat reports whether a record looks like the test of a stored Boolean, whose distance says nothing.
 func flat(rec *trace.Record) bool {
-	return rec.Operands <= trace.Unsigned && equality(rec.Predicate) && rec.Right == 0 && rec.Left <= 1
+	return rec.Operands <= trace.Unsigned && rec.Predicate.Equality() && rec.Right == 0 && rec.Left <= 1
 }
-
-// relation is the set of the signs of left - right that give an outcome.
-type relation uint8
-
-const (
-	below = relation(model.Below)
-	level = relation(model.Level)
-	above = relation(model.Above)
-)
-
-var relations = [trace.PredicateCount]relation{
-	trace.Equal: level, trace.NotEqual: below | above,
-	trace.Less: below, trace.LessOrEqual: below | level,
-	trace.Greater: above, trace.GreaterOrEqual: above | level,
-}
-
-func relationFor(p trace.Predicate, outcome bool) relation {
-	r := relations[p%trace.PredicateCount]
-	if !outcome {
-		r ^= below | level | above
-	}
-	return r
-}
-
-// mirror swaps the operands.
-func (r relation) mirror() relation { return r&level | r&below<<2 | r&above>>2 }

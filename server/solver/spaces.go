@@ -100,7 +100,7 @@ func (s *search) localSpace(fields []field) []*direction {
 		readings := s.flush()
 		first := len(s.base.path)
 		for _, x := range readings {
-			if !x.reached && x.fork >= 0 && s.base.path[x.fork].F == 0 && equality(s.base.path[x.fork].Predicate) {
+			if !x.reached && x.fork >= 0 && s.base.path[x.fork].F == 0 && s.base.path[x.fork].Predicate.Equality() {
 				first = min(first, x.fork)
 			}
 		}

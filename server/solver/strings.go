@@ -17,9 +17,9 @@ func (s *search) replaceText() {
 		s.replaceBuffer(s.base.buffers[0], s.base.buffers[1])
 		s.replaceBuffer(s.base.buffers[1], s.base.buffers[0])
 	case s.base.integer():
-		wanted := relationFor(s.base.predicate, s.cond.want)
+		wanted := s.base.predicate.Relation(s.cond.want)
 		s.replaceNumeral(s.base.left, s.base.right, wanted)
-		s.replaceNumeral(s.base.right, s.base.left, wanted.mirror())
+		s.replaceNumeral(s.base.right, s.base.left, wanted.Mirror())
 	}
 	s.flush()
 }

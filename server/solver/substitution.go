@@ -70,13 +70,13 @@ func (s *search) substitute(f field) {
 	if s.base.kind == trace.Buffers || !s.free(f) {
 		return
 	}
-	wanted := relationFor(s.base.predicate, s.cond.want)
+	wanted := s.base.predicate.Relation(s.cond.want)
 	s.substituteOperand(f, s.base.left, s.base.right, wanted)
-	s.substituteOperand(f, s.base.right, s.base.left, wanted.mirror())
+	s.substituteOperand(f, s.base.right, s.base.left, wanted.Mirror())
 }
 
 // substituteOperand queues, if f holds own, the nearest values that stand to other as wanted.
-func (s *search) substituteOperand(f field, own, other uint128, wanted relation) {
+func (s *search) substituteOperand(f field, own, other uint128, wanted trace.Relation) {
 	bits := f.load(s.base.input)
 	switch {
 	case s.base.float():
@@ -85,11 +85,11 @@ func (s *search) substituteOperand(f field, own, other uint128, wanted relation)
 			s.queueAround(f, y)
 		}
 	case f.typ.Float() && math.Trunc(f.number(s.base.input)) == float64(int64(own.lo)):
-		for _, d := range steps(wanted) {
+		for _, d := range wanted.Steps() {
 			s.queueMove(f, rankOf(f.typ, float64(int64(other.lo)+d)))
 		}
 	case holdsInteger(bits, f.width(), own):
-		for _, d := range steps(wanted) {
+		for _, d := range wanted.Steps() {
 			f.store(s.variant(), other.add(signExtend(d)))
 		}
 	}
@@ -100,8 +100,8 @@ func holdsInteger(bits uint128, width int, operand uint128) bool {
 	if width > 32 && significantBits(operand) <= 32 {
 		width = 32
 	}
-	return bits.and(ones(width)) == operand.and(ones(width)) && significantBits(operand) <= max(width, 1) ||
-		bits.extend(width).and(ones(32)) == operand
+	return bits.xor(operand).and(ones(width)).zero() &&
+		(width > 64 || significantBits(operand) <= 64 && trace.Fits(operand.lo, width))
 }
 
 // queueAround queues x and its neighbours, since rounding may put x on either side.
@@ -114,10 +114,3 @@ func (s *search) queueAround(f field, x float64) {
 		}
 	}
 }
-
-var stepsByRelation = [8][]int64{
-	below: {-1}, above: {1}, below | above: {1, -1}, level: {0}, below | level: {0}, above | level: {0},
-}
-
-// steps returns the least differences that satisfy a relation.
-func steps(r relation) []int64 { return stepsByRelation[r] }

@@ -75,3 +75,10 @@ func Difference(kind Operands, left, right uint64) float64 {
 	}
 	return f
 }
+
+// Fits reports whether an integer operand can come from a number of so many bits: extended with
+// zeros or by its sign, or by its sign to an int that is then compared as unsigned.
+func Fits(operand uint64, bits int) bool {
+	high := operand >> (bits - 1)
+	return high <= 1 || high == math.MaxUint64>>(bits-1) || bits < 32 && high == math.MaxUint32>>(bits-1)
+}

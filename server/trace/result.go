@@ -3,7 +3,7 @@ package trace
 // Ending says how a run ended.
 type Ending uint8
 
-// The report's four endings are Normal, Crash, Timeout and Violation; Class maps to them.
+// The report's four endings are Normal, Crash, Timeout and Violation. The others are crashes to it.
 const (
 	Normal      Ending = iota // main returned, exit was called, or an assumption failed
 	Aborted                   // abort was called
@@ -15,16 +15,6 @@ const (
 	Sanitized                 // a sanitizer's report, which is on standard error
 	EndingCount
 )
-
-// Class folds an ending into one of the report's four.
-func (e Ending) Class() Ending {
-	switch e {
-	case Aborted, Asserted, OutOfMemory, Sanitized:
-		return Crash
-	default:
-		return e
-	}
-}
 
 // Limit names the counted limit that ended a run.
 type Limit uint8

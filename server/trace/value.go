@@ -30,6 +30,14 @@ var typeSizes = [TypeCount]int{1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8}
 // Size is the number of input bytes that a value of the type takes.
 func (t Type) Size() int { return typeSizes[t] }
 
+// Bits is the number of those bytes' bits that matter.
+func (t Type) Bits() int {
+	if t == Bool {
+		return 1
+	}
+	return 8 * t.Size()
+}
+
 // Float reports whether t is Float32 or Float64.
 func (t Type) Float() bool { return t == Float32 || t == Float64 }
 

@@ -7,8 +7,12 @@ import (
 	"math/bits"
 )
 
-// WideBytes is the size of a wide integer or a long double in Result.Blob.
-const WideBytes = 16
+const (
+	// WideBytes is the size of a wide integer or a long double in Result.Blob.
+	WideBytes = 16
+	// MaxBuffer is the most bytes of a compared buffer that a record holds.
+	MaxBuffer = 64
+)
 
 // WideDifference computes Record.F for the operands that Result.Wide returns.
 func WideDifference(kind Operands, left, right []byte) float64 {
@@ -27,13 +31,12 @@ func WideDifference(kind Operands, left, right []byte) float64 {
 	}
 }
 
-// Each byte of common prefix outweighs any difference in the next one. The scale is fixed, at the
-// longest buffer that a record holds, because strings change their length.
+// Each byte of common prefix outweighs any difference in the next one. The scale is fixed, because
+// strings change their length.
 func bufferDistance(left, right []byte) float64 {
-	const longest = 64
 	for i := range left {
 		if d := int(left[i]) - int(right[i]); d != 0 {
-			return float64((longest-i)<<8 + max(d, -d))
+			return float64((MaxBuffer-i)<<8 + max(d, -d))
 		}
 	}
 	return 0
@@ -59,8 +62,21 @@ func integerDifference(left, right []byte, signed bool) float64 {
 	return math.Ldexp(float64(top), shift)
 }
 
+// LongDouble rounds an Extended operand to a double.
+func LongDouble(operand []byte) float64 {
+	x := extended(operand)
+	if x == nil {
+		return math.NaN()
+	}
+	f, _ := x.Float64()
+	return f
+}
+
 // extended decodes an x87 long double, and returns nil for a NaN.
 func extended(bytes []byte) *big.Float {
+	if len(bytes) < WideBytes {
+		return nil
+	}
 	const maxExponent, bias = 0x7fff, 16383 + 63
 	mantissa, top := binary.LittleEndian.Uint64(bytes), binary.LittleEndian.Uint16(bytes[8:])
 	exponent, negative := int(top&maxExponent), top > maxExponent

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"fizz/server/trace"
+)
 
 // trustedRows is how many runs must agree before the last of several comparisons is taken to decide alone.
 const trustedRows = 8
@@ -16,7 +20,7 @@ type Constraint struct {
 	back int
 	// agrees says that this comparison has the same outcome as the last, not the opposite.
 	agrees      bool
-	relation    Relation
+	relation    trace.Relation
 	left, right term
 	// clues are the operands of the comparisons before it. Their variables are the likely scope of a table.
 	clues []clue
@@ -60,7 +64,7 @@ func (m *Model) NewConstraint(want bool) *Constraint {
 // Unlike returns a constraint that keeps a variable from one number. It must not be shown runs.
 func Unlike(variable int, number int64) *Constraint {
 	return &Constraint{
-		relation: Below | Above, scope: []int{variable},
+		relation: trace.Below | trace.Above, scope: []int{variable},
 		left:  term{sum: sum{signs: [2]int64{1}, variables: [2]int{variable}}},
 		right: term{sum: sum{constant: number}},
 	}
@@ -146,7 +150,7 @@ func (c *Constraint) fit() {
 	c.agrees = first.comparison(c.back).Outcome == first.comparison(0).Outcome
 	c.relation = first.comparison(c.back).Relation
 	if c.want != c.agrees {
-		c.relation ^= Below | Level | Above
+		c.relation = c.relation.Not()
 	}
 
 	c.clues = c.clues[:0]

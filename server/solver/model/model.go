@@ -3,37 +3,19 @@
 // the next run confirms or corrects.
 package model
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"fizz/server/trace"
+)
 
 // Range holds the numbers from Min to Max.
 type Range struct{ Min, Max int64 }
 
-// Relation is a set of the ways in which one number can stand to another.
-type Relation uint8
-
-// The members of a Relation.
-const (
-	Below Relation = 1 << iota
-	Level
-	Above
-)
-
-// Holds reports whether left stands in the relation to right.
-func (r Relation) Holds(left, right int64) bool {
-	switch {
-	case left < right:
-		return r&Below != 0
-	case left > right:
-		return r&Above != 0
-	default:
-		return r&Level != 0
-	}
-}
-
 // Comparison is one test that a run made. Its Outcome says whether the Relation held.
 type Comparison struct {
 	Left, Right int64
-	Relation    Relation
+	Relation    trace.Relation
 	Outcome     bool
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/solver/model"
+	"fizz/server/trace"
 )
 
 func newModel(variables int, most int64) *model.Model {
@@ -32,7 +33,7 @@ func learn(m *model.Model, samples int, compare func(x []int64) model.Comparison
 func TestLearnsASumFromFewRuns(t *testing.T) {
 	m := newModel(20, 100)
 	c, lessons := learn(m, 100, func(x []int64) model.Comparison {
-		return model.Comparison{Left: x[3] - x[11], Right: x[7] + 95, Relation: model.Level}
+		return model.Comparison{Left: x[3] - x[11], Right: x[7] + 95, Relation: trace.Level}
 	})
 	assert.LessOrEqual(t, lessons, 8)
 	x, _ := m.Solve([]*model.Constraint{c}, nil, 1_000_000)
@@ -43,7 +44,7 @@ func TestLearnsASumFromFewRuns(t *testing.T) {
 func TestTabulatesWhatIsNoSum(t *testing.T) {
 	m := newModel(20, 5)
 	c, lessons := learn(m, 1000, func(x []int64) model.Comparison {
-		return model.Comparison{Left: x[2] * x[9], Right: 15, Relation: model.Level}
+		return model.Comparison{Left: x[2] * x[9], Right: 15, Relation: trace.Level}
 	})
 	assert.Less(t, lessons, 2*6*6)
 	x, _ := m.Solve([]*model.Constraint{c}, nil, 1_000_000)
@@ -58,7 +59,7 @@ func TestTellsNoSolutionFromNoEffortLeft(t *testing.T) {
 	for i := range pigeons {
 		for j := range i {
 			c, _ := learn(m, 50, func(x []int64) model.Comparison {
-				return model.Comparison{Left: x[i], Right: x[j], Relation: model.Below | model.Above}
+				return model.Comparison{Left: x[i], Right: x[j], Relation: trace.Below | trace.Above}
 			})
 			apart = append(apart, c)
 		}
