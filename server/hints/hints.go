@@ -6,6 +6,7 @@ package hints
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strconv"
 
@@ -94,9 +95,17 @@ func (f *Finder) flip(r *trace.Result) {
 			f.fit(int64(rec.Left - rec.Right - step))
 		}
 	case trace.Single:
-		f.replaceField(rec.Left, rec.Right+step, 4)
+		x := math.Float32frombits(uint32(rec.Right))
+		if step != 0 {
+			x = math.Nextafter32(x, float32(math.Inf(int(step))))
+		}
+		f.replaceField(rec.Left, uint64(math.Float32bits(x)), 4)
 	case trace.Double:
-		f.replaceField(rec.Left, rec.Right+step, 8)
+		x := math.Float64frombits(rec.Right)
+		if step != 0 {
+			x = math.Nextafter(x, math.Inf(int(step)))
+		}
+		f.replaceField(rec.Left, math.Float64bits(x), 8)
 	default:
 	}
 }

@@ -1,6 +1,7 @@
 package hints
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -33,6 +34,12 @@ func TestEdits(t *testing.T) {
 		"a numeral":      {"n=417;", "n=90000;", "", equal(417, 90000)},
 		"the length":     {"abcde", "abcde\x00\x00", "", trace.Record{Operands: trace.Unsigned, Predicate: trace.Less, Direction: true, Left: 5, Right: 7}},
 		"a string":       {"x=ab;", "x=key;", "ab\x00key", trace.Record{Operands: trace.Buffers, Right: 3}},
+		"below a negative float": {"\x01\x02\x03\x04", "\x01\x00\x80\xbf", "", trace.Record{
+			Operands: trace.Single, Predicate: trace.Less, Left: 0x04030201, Right: uint64(math.Float32bits(-1)),
+		}},
+		"below zero": {"12345678", "\x01\x00\x00\x00\x00\x00\x00\x80", "", trace.Record{
+			Operands: trace.Double, Predicate: trace.Less, Left: 0x3837363534333231,
+		}},
 		"a length field that must fit": {"\x00\x00\x70\x09rest", "\x00\x00\x00\x04rest", "", trace.Record{
 			Operands: trace.Unsigned, Predicate: trace.LessOrEqual, Left: 0x5500_0000_0004 + 0x7009, Right: 0x5500_0000_0008,
 		}},
