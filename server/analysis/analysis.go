@@ -26,8 +26,12 @@ type Probe func(inputs [][]byte, visit trace.Visit) error
 // left the path. It stops at the first that inverts the target and returns its index, or else -1.
 type Measure func(inputs [][]byte, f []float64) (inverted int, err error)
 
-// maxBatch makes the cost of a batch negligible while its inputs still fit in the CPU's cache.
-const maxBatch = 256
+const (
+	// maxBatch makes the cost of a batch negligible while its inputs still fit in the CPU's cache.
+	maxBatch = 256
+	// maxBatchBytes makes the batches of very long inputs smaller.
+	maxBatchBytes = 16 << 20
+)
 
 // Scratch is memory that the analyses reuse from one call to the next. The zero value is ready.
 // What an analysis returns is valid until the next call with the same Scratch.
@@ -46,6 +50,12 @@ func (b *buffers) add(data []byte) []byte {
 	*b = slices.Grow(*b, 1)[:n+1]
 	(*b)[n] = append((*b)[n][:0], data...)
 	return (*b)[n]
+}
+
+// full reports whether the buffers, which are equally long, make a batch.
+func (b *buffers) full() bool {
+	n := len(*b)
+	return n >= maxBatch || n > 0 && n*len((*b)[0]) >= maxBatchBytes
 }
 
 func (b *buffers) reset() { *b = (*b)[:0] }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -258,4 +259,19 @@ func BenchmarkDescent(b *testing.B) {
 			})
 		})
 	}
+}
+
+func TestLongInputsTakeBoundedMemory(t *testing.T) {
+	const size = 1 << 17
+	target := Target{Input: make([]byte, size), Sensitive: []Span{{0, size - 200}, {size - 100, size}}}
+	for i := range uint32(size) {
+		target.Values = append(target.Values, trace.Value{Offset: i})
+	}
+	solution, err := BitDescent(new(Scratch), target, func(inputs [][]byte, f []float64) (int, error) {
+		require.LessOrEqual(t, len(inputs)*size, maxBatchBytes)
+		clear(f)
+		return slices.IndexFunc(inputs, func(input []byte) bool { return input[size-maxPoint-70] != 0 }), nil
+	}, rand.New(rand.NewPCG(1, 0)), 0)
+	require.NoError(t, err)
+	assert.Len(t, solution, maxPoint)
 }

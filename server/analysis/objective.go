@@ -2,9 +2,14 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"fizz/server/trace"
 )
+
+// maxPoint bounds a point to the sensitive bytes read last. One step of a descent makes up to eight
+// points for each of them, which comes to 32 MiB.
+const maxPoint = 2048
 
 // objective is the report's ExecuteTarget, for many points at once. A point is the target's
 // sensitive values, packed together in input order.
@@ -35,7 +40,7 @@ func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective
 	o.spans, o.variables, o.start = o.spans[:0], o.variables[:0], o.start[:0]
 	o.points.reset()
 	o.cache.clear()
-	sensitive := t.Sensitive
+	sensitive := lastBytes(t.Sensitive, maxPoint)
 	for _, v := range t.Values {
 		for len(sensitive) > 0 && sensitive[0].End <= v.Offset {
 			sensitive = sensitive[1:]
@@ -45,6 +50,17 @@ func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective
 		}
 	}
 	return o
+}
+
+// lastBytes cuts spans to their last n bytes.
+func lastBytes(spans []Span, n uint32) []Span {
+	for i, span := range slices.Backward(spans) {
+		if span.End-span.Start > n {
+			return append([]Span{{Start: span.End - n, End: span.End}}, spans[i+1:]...)
+		}
+		n -= span.End - span.Start
+	}
+	return spans
 }
 
 func (o *objective) addVariable(v trace.Value) {
@@ -88,7 +104,7 @@ func (o *objective) evaluate() (points [][]byte, f []float64) {
 		} else if i == 0 || o.keys[i] != o.keys[i-1] {
 			o.queue(i, point)
 		}
-		if len(o.pending) == maxBatch {
+		if o.inputs.full() {
 			o.flush(points)
 		}
 	}

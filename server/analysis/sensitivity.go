@@ -45,7 +45,7 @@ func Sensitivity(s *Scratch, p Path, probe Probe, random *rand.Rand) ([][]Span, 
 		for len(mutated) < len(s.batch) {
 			mutated = append(mutated, v)
 		}
-		if len(s.batch) >= maxBatch || i == len(values)-1 {
+		if s.batch.full() || i == len(values)-1 {
 			if err := probe(s.batch, visit); err != nil {
 				return nil, err
 			}

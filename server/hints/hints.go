@@ -34,6 +34,7 @@ type Finder struct {
 	records  []Record
 	edits    []Edit
 	text     []byte
+	zeros    []byte
 	record   *Record
 }
 
@@ -152,7 +153,13 @@ func (f *Finder) resize(length uint64) {
 	if n := len(f.input); length < uint64(n) {
 		f.add(Edit{At: int(length), Size: n - int(length), Relative: true})
 	} else if length <= uint64(f.Longest) {
-		f.add(Edit{At: n, With: make([]byte, int(length)-n), Relative: true})
+		// Each of thousands of records may ask for another length, so they share their zeros.
+		if len(f.zeros) < f.Longest {
+			f.zeros = make([]byte, f.Longest)
+		}
+		if e := (Edit{At: n, With: f.zeros[:int(length)-n], Record: f.record, Relative: true}); f.propose(&e) {
+			f.edits = append(f.edits, e)
+		}
 	}
 }
 
@@ -206,15 +213,24 @@ func (f *Finder) replace(old, with []byte) bool {
 	return len(places) > 0
 }
 
-func (f *Finder) add(e Edit) {
+// propose reports whether an edit is new.
+func (f *Finder) propose(e *Edit) bool {
 	key := e.Key()
 	if e.Word { // the same byte may begin another word for each comparison
 		key += hashID(f.record.ID)
 	}
 	if f.proposed[key] {
-		return
+		return false
 	}
 	f.proposed[key] = true
+	return true
+}
+
+// add keeps a copy of an edit that is new. It copies each field, so that e.With can be on the stack.
+func (f *Finder) add(e Edit) {
+	if !f.propose(&e) {
+		return
+	}
 	f.text = append(f.text, e.With...)
 	f.edits = append(f.edits, Edit{
 		At: e.At, Size: e.Size, With: f.text[len(f.text)-len(e.With):], Record: f.record, Sure: e.Sure, Word: e.Word,

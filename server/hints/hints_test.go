@@ -76,3 +76,14 @@ func TestEditsStayWithinTheInput(t *testing.T) {
 	}
 	require.Greater(t, count, 2000)
 }
+
+func TestLongEditsTakeNoMemoryOfTheirOwn(t *testing.T) {
+	f, result := Finder{Longest: 1 << 16}, trace.Result{Input: []byte("ab")}
+	for site := range uint32(100) {
+		result.Records = append(result.Records, trace.Record{
+			ID: trace.ID{Site: site}, Operands: trace.Unsigned, Left: 2, Right: 60_000 + uint64(site),
+		})
+	}
+	require.Len(t, f.Edits(&result), len(result.Records))
+	require.Empty(t, f.text)
+}

@@ -6,9 +6,13 @@ import (
 	"fizz/server/trace"
 )
 
-// blindSubstitutions bounds the guesses made without dependencies: in an input of zeros, every
-// value looks like the operand.
-const blindSubstitutions = 16
+const (
+	// blindSubstitutions bounds the guesses made without dependencies: in an input of zeros, every
+	// value looks like the operand.
+	blindSubstitutions = 16
+	// maxQueuedBytes splits the batch of a long input with many floats, each of which gets 12 copies.
+	maxQueuedBytes = 16 << 20
+)
 
 // substituteAnywhere looks for an operand among the values, last read first, and writes the other
 // operand in its place.
@@ -44,6 +48,9 @@ func (s *search) substituteAxes() {
 				s.queueMove(f, rankOf(f.typ, x))
 				s.queueMove(f, rankOf(f.typ, -x))
 			}
+		}
+		if s.queued*len(s.base.input) > maxQueuedBytes {
+			s.flush()
 		}
 	}
 	s.flush()
