@@ -8,15 +8,12 @@ import (
 	"fizz/server/trace"
 )
 
-// Span is the input bytes from Start up to End. As an alias it is also tree.Span.
-type Span = struct{ Start, End uint32 }
-
 // Target is a Boolean instruction on a path, whose direction is to be inverted.
 type Target struct {
 	// Input reaches the instruction, and Values tile it. Neither is modified.
 	Input     []byte
 	Values    []trace.Value
-	Sensitive []Span
+	Sensitive []trace.Span
 }
 
 // Probe runs inputs and shows their results in order, until visit returns false.
@@ -37,7 +34,7 @@ const (
 // What an analysis returns is valid until the next call with the same Scratch.
 type Scratch struct {
 	batch     buffers
-	spans     [][]Span
+	spans     [][]trace.Span
 	objective objective
 }
 

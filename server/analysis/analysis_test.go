@@ -25,7 +25,7 @@ func newBench(p fake.Program, input ...byte) *bench {
 	base := fake.Execute(p, input)
 	return &bench{
 		runner: fake.Runner{Program: p}, base: base, random: rand.New(rand.NewPCG(1, 0)),
-		target: Target{Input: base.Input, Values: base.Values, Sensitive: []Span{{0, uint32(len(base.Input))}}},
+		target: Target{Input: base.Input, Values: base.Values, Sensitive: []trace.Span{{Start: 0, End: uint32(len(base.Input))}}},
 	}
 }
 
@@ -49,7 +49,7 @@ func (b *bench) measure(inputs [][]byte, f []float64) (inverted int, err error) 
 	return inverted, err
 }
 
-func (b *bench) sensitivity(s *Scratch, thorough int) ([][]Span, error) {
+func (b *bench) sensitivity(s *Scratch, thorough int) ([][]trace.Span, error) {
 	return Sensitivity(s, Path{b.base.Input, b.base.Values, b.base.Records, thorough}, b.probe, b.random)
 }
 
@@ -67,7 +67,9 @@ func TestSensitivityFindsTheValuesOfEachRecord(t *testing.T) {
 		b.runner.Executions = 0
 		spans, err := b.sensitivity(new(Scratch), thorough)
 		require.NoError(t, err)
-		assert.Equal(t, [][]Span{{{8, 9}}, nil, {{0, 4}, {8, 10}}, {{10, 11}}, {{11, 19}}}, spans)
+		assert.Equal(t, [][]trace.Span{
+			{{Start: 8, End: 9}}, nil, {{Start: 0, End: 4}, {Start: 8, End: 10}}, {{Start: 10, End: 11}}, {{Start: 11, End: 19}},
+		}, spans)
 		assert.EqualValues(t, runs, b.runner.Executions)
 	}
 }
@@ -80,7 +82,7 @@ func TestSensitivityStopsComparingWhereThePathTurns(t *testing.T) {
 	})
 	spans, err := b.sensitivity(new(Scratch), 0)
 	require.NoError(t, err)
-	assert.Equal(t, [][]Span{{{0, 1}}, nil}, spans)
+	assert.Equal(t, [][]trace.Span{{{Start: 0, End: 1}}, nil}, spans)
 }
 
 func TestSensitivityTriesExtremes(t *testing.T) {
@@ -90,7 +92,7 @@ func TestSensitivityTriesExtremes(t *testing.T) {
 	})
 	spans, err := b.sensitivity(new(Scratch), 0)
 	require.NoError(t, err)
-	assert.Equal(t, [][]Span{{{0, 4}}}, spans)
+	assert.Equal(t, [][]trace.Span{{{Start: 0, End: 4}}}, spans)
 }
 
 func TestBitshareWritesSamplesOverTheSensitiveBytes(t *testing.T) {
@@ -99,11 +101,10 @@ func TestBitshareWritesSamplesOverTheSensitiveBytes(t *testing.T) {
 		m.Assume(m.Uint(1, m.Uint8(), trace.Equal, 9))
 		m.Uint(2, low|m.Uint8()<<8, trace.Equal, 0xbeef)
 	}, 0, 9, 0)
-	b.target.Sensitive = []Span{{0, 1}, {2, 3}}
-	won, err := Bitshare(new(Scratch), b.target, b.measure, [][]byte{{1}, {0xef, 0xbe, 0x77}, {2, 2}})
+	b.target.Sensitive = []trace.Span{{Start: 0, End: 1}, {Start: 2, End: 3}}
+	err := Bitshare(new(Scratch), b.target, b.measure, [][]byte{{1}, {0xef, 0xbe, 0x77}, {2, 2}})
 	require.NoError(t, err)
-	assert.True(t, won)
-	assert.EqualValues(t, 2, b.runner.Executions)
+	assert.EqualValues(t, 2, b.runner.Executions, "the second sample inverts the target")
 }
 
 func TestSamplesKeepTheLatestDistinctSolutions(t *testing.T) {
@@ -263,7 +264,7 @@ func BenchmarkDescent(b *testing.B) {
 
 func TestLongInputsTakeBoundedMemory(t *testing.T) {
 	const size = 1 << 17
-	target := Target{Input: make([]byte, size), Sensitive: []Span{{0, size - 200}, {size - 100, size}}}
+	target := Target{Input: make([]byte, size), Sensitive: []trace.Span{{Start: 0, End: size - 200}, {Start: size - 100, End: size}}}
 	for i := range uint32(size) {
 		target.Values = append(target.Values, trace.Value{Offset: i})
 	}

@@ -29,13 +29,12 @@ func (s Samples) Learn(g Goal, solution []byte) {
 	s[g] = append(known, solution)
 }
 
-// Bitshare (section 5.2) writes each sample over the target's sensitive bytes, and reports
-// whether one inverted it.
-func Bitshare(s *Scratch, t Target, measure Measure, samples [][]byte) (bool, error) {
+// Bitshare (section 5.2) writes each sample over the target's sensitive bytes, until one inverts it.
+func Bitshare(s *Scratch, t Target, measure Measure, samples [][]byte) error {
 	o := s.newObjective(t, measure, len(samples))
 	for _, sample := range samples {
 		copy(o.add(o.start), sample)
 	}
 	o.evaluate()
-	return o.solution != nil, o.err
+	return o.err
 }

@@ -20,6 +20,7 @@ type cache struct {
 // clear changes every key, which is cheaper than erasing the entries.
 func (c *cache) clear() { c.salt = mix(c.salt + 1) }
 
+// key avoids hash/maphash, whose random seed would make a search unrepeatable.
 func (c *cache) key(point []byte) uint64 {
 	hash := c.salt
 	for ; len(point) >= 8; point = point[8:] {

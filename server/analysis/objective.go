@@ -7,16 +7,22 @@ import (
 	"fizz/server/trace"
 )
 
-// maxPoint bounds a point to the sensitive bytes read last. One step of a descent makes up to eight
-// points for each of them, which comes to 32 MiB.
-const maxPoint = 2048
+const (
+	// baseBudget is the most evaluations that a descent gets at no effort.
+	baseBudget = 1024
+	// seedsAtOnce seeds share a batch, since most leave the path. The best one is descended from.
+	seedsAtOnce = 8
+	// maxPoint bounds a point to the sensitive bytes read last. One step of a descent makes up to eight
+	// points for each of them, which comes to 32 MiB.
+	maxPoint = 2048
+)
 
 // objective is the report's ExecuteTarget, for many points at once. A point is the target's
 // sensitive values, packed together in input order.
 type objective struct {
 	input     []byte
 	measure   Measure
-	spans     []Span        // where a point goes in the input
+	spans     []trace.Span  // where a point goes in the input
 	variables []trace.Value // offsets are within a point
 	start     []byte        // the point of the target's own input
 
@@ -53,10 +59,10 @@ func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective
 }
 
 // lastBytes cuts spans to their last n bytes.
-func lastBytes(spans []Span, n uint32) []Span {
+func lastBytes(spans []trace.Span, n uint32) []trace.Span {
 	for i, span := range slices.Backward(spans) {
 		if span.End-span.Start > n {
-			return append([]Span{{Start: span.End - n, End: span.End}}, spans[i+1:]...)
+			return append([]trace.Span{{Start: span.End - n, End: span.End}}, spans[i+1:]...)
 		}
 		n -= span.End - span.Start
 	}
@@ -67,7 +73,7 @@ func (o *objective) addVariable(v trace.Value) {
 	if last := len(o.spans) - 1; last >= 0 && o.spans[last].End == v.Offset {
 		o.spans[last].End = uint32(v.End())
 	} else {
-		o.spans = append(o.spans, Span{Start: v.Offset, End: uint32(v.End())})
+		o.spans = append(o.spans, trace.Span{Start: v.Offset, End: uint32(v.End())})
 	}
 	offset := uint32(len(o.start))
 	o.start = append(o.start, o.input[v.Offset:v.End()]...)

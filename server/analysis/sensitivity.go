@@ -18,7 +18,7 @@ type Path struct {
 
 // Sensitivity (section 5.1) returns, for each record of the path, the input values that were
 // seen to change its branching value or direction.
-func Sensitivity(s *Scratch, p Path, probe Probe, random *rand.Rand) ([][]Span, error) {
+func Sensitivity(s *Scratch, p Path, probe Probe, random *rand.Rand) ([][]trace.Span, error) {
 	s.spans = resized(s.spans, len(p.Records))
 	for k := range s.spans {
 		s.spans[k] = s.spans[k][:0]
@@ -64,14 +64,14 @@ func readBefore(values []trace.Value, nbytes uint32) []trace.Value {
 }
 
 // compare marks v as sensitive at the records that it changed, up to where the paths part.
-func compare(base, got []trace.Record, first int, v trace.Value, spans [][]Span) {
+func compare(base, got []trace.Record, first int, v trace.Value, spans [][]trace.Span) {
 	for k := first; k < min(len(base), len(got)) && base[k].ID == got[k].ID; k++ {
 		turned := base[k].Direction != got[k].Direction
 		if turned || base[k].F != got[k].F {
 			if last := len(spans[k]) - 1; last >= 0 && spans[k][last].End >= v.Offset {
 				spans[k][last].End = uint32(v.End())
 			} else {
-				spans[k] = append(spans[k], Span{Start: v.Offset, End: uint32(v.End())})
+				spans[k] = append(spans[k], trace.Span{Start: v.Offset, End: uint32(v.End())})
 			}
 		}
 		if turned {

@@ -10,12 +10,8 @@ import (
 // step that leaves the path, where tenths would take many rounds.
 var multipliers = [...]float64{1, 0.5, 0.1, 0.01, 0.001, 10, 100, 1000}
 
-const (
-	// maxProbes bounds the steps tried for one partial derivative.
-	maxProbes = 8
-	// seedsAtOnce seeds share a batch, since most leave the path. The best one is descended from.
-	seedsAtOnce = 8
-)
+// maxProbes bounds the steps tried for one partial derivative.
+const maxProbes = 8
 
 // TypedDescent (Algorithm 1) is gradient descent over the sensitive values, first from the
 // target's own input and then from random seeds. It returns the sensitive bytes that inverted
@@ -40,9 +36,6 @@ func TypedDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effo
 	}
 	return o.solution, o.err
 }
-
-// baseBudget is the most evaluations that a descent gets at no effort.
-const baseBudget = 1024
 
 type typedDescent struct {
 	*objective

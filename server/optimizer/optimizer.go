@@ -74,9 +74,6 @@ func (q *Queue) firstAtItsSite(r *trace.Result) bool {
 	return true
 }
 
-// Len is the number of inputs waiting.
-func (q *Queue) Len() int { return len(q.entries) }
-
 // Run works off the queue, cheapest input first, and returns the runner's error unchanged.
 // Keeping what the reruns cover is up to the runner.
 func (q *Queue) Run(runner trace.Runner, limits trace.Limits, padding trace.Padding) error {

@@ -41,7 +41,7 @@ func TestRerunsKeptAndFirstViolationsCheapestFirst(t *testing.T) {
 	runner.Budget = 0
 	require.NoError(t, q.Run(runner, DefaultLimits, trace.PadZero))
 	assert.Equal(t, []byte{4, 5, 2, 6}, ran)
-	assert.Zero(t, q.Len())
+	assert.Empty(t, q.entries)
 }
 
 func TestReachesCodeBeyondTheLimit(t *testing.T) {
@@ -72,11 +72,11 @@ func TestQueueIsBounded(t *testing.T) {
 	for i := range uint32(maxInputs + 10) {
 		small.Note(violation(i, 1, byte(i), byte(i>>8)), true)
 	}
-	assert.Equal(t, maxInputs, small.Len())
+	assert.Len(t, small.entries, maxInputs)
 	input := make([]byte, maxBytes/4)
 	for i := range byte(6) {
 		input[0] = i
 		large.Note(violation(1, 1, input...), true)
 	}
-	assert.Equal(t, 4, large.Len())
+	assert.Len(t, large.entries, 4)
 }

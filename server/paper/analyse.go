@@ -59,7 +59,7 @@ func (s *Search) sensitivity(job selection.Job) error {
 		s.tree.AddSensitive(ref, spans[depth])
 	}
 	if n := s.tree.Node(job.Node); n.Retries > 0 && n.Indirect() && n.HasInput() {
-		s.tree.AddSensitive(job.Node, []tree.Span{{Start: n.NBytes - min(n.NBytes, guessedBytes), End: n.NBytes}})
+		s.tree.AddSensitive(job.Node, []trace.Span{{Start: n.NBytes - min(n.NBytes, guessedBytes), End: n.NBytes}})
 	}
 	return nil
 }
@@ -92,8 +92,7 @@ func (s *Search) target(ref tree.Ref) (analysis.Target, analysis.Goal) {
 func (s *Search) bitshare(ref tree.Ref) error {
 	target, goal := s.target(ref)
 	s.tree.Mark(ref, tree.BitshareDone)
-	_, err := analysis.Bitshare(&s.scratch, target, s.measure, s.samples[goal])
-	return err
+	return analysis.Bitshare(&s.scratch, target, s.measure, s.samples[goal])
 }
 
 func (s *Search) descend(job selection.Job) error {

@@ -41,7 +41,7 @@ func (r rig) fail(job Job, sensitive map[uint32]uint32) {
 	case Sensitivity:
 		for _, ref := range r.tree.Path(nil, job.Subject) {
 			count := sensitive[r.tree.Node(ref).ID.Site]
-			r.tree.AddSensitive(ref, []tree.Span{{Start: 0, End: count}}[:min(count, 1)])
+			r.tree.AddSensitive(ref, []trace.Span{{Start: 0, End: count}}[:min(count, 1)])
 		}
 	case Bitshare:
 		r.tree.Mark(job.Node, tree.BitshareDone)

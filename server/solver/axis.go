@@ -125,6 +125,7 @@ func rankOf(t trace.Type, x float64) uint128 {
 	return rank(uint128{lo: math.Float64bits(x)}, 64)
 }
 
+// finite excludes MaxFloat64, which stands for a NaN in a record.
 func finite(x float64) bool { return math.Abs(x) < math.MaxFloat64 }
 
 // wordTypes are the integers that programs assemble from bytes.

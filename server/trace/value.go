@@ -84,3 +84,6 @@ func (v Value) Store(input []byte, bits uint64) {
 		binary.LittleEndian.PutUint64(b, bits)
 	}
 }
+
+// Span is the input bytes from Start up to End.
+type Span struct{ Start, End uint32 }

@@ -1,6 +1,10 @@
 package tree
 
-import "slices"
+import (
+	"slices"
+
+	"fizz/server/trace"
+)
 
 // Mark sets flags on a node.
 func (t *Tree) Mark(ref Ref, f Flags) {
@@ -31,12 +35,12 @@ func (t *Tree) Reopen(ref Ref) {
 
 // AddSensitive adds ordered spans to the node's sensitive bytes and marks it SensitivityDone.
 // Going up a path costs less than going down it, since nodes close from the leaves.
-func (t *Tree) AddSensitive(ref Ref, found []Span) {
+func (t *Tree) AddSensitive(ref Ref, found []trace.Span) {
 	if n := t.Node(ref); n.HasInput() && len(found) > 0 {
 		t.merged = union(t.merged[:0], t.spans.get(n.spans), found)
 		if slices.Equal(t.merged, t.spans.get(t.lastSpans)) {
 			t.spans.assign(&n.spans, t.lastSpans)
-		} else if t.pooled()+sizeOf[Span](len(t.merged)) <= t.maxPooled {
+		} else if t.pooled()+sizeOf[trace.Span](len(t.merged)) <= t.maxPooled {
 			t.lastSpans = t.spans.put(slices.Clone(t.merged))
 			t.spans.assign(&n.spans, t.lastSpans)
 		}
@@ -44,7 +48,7 @@ func (t *Tree) AddSensitive(ref Ref, found []Span) {
 	t.Mark(ref, SensitivityDone)
 }
 
-func union(out, a, b []Span) []Span {
+func union(out, a, b []trace.Span) []trace.Span {
 	for len(a)+len(b) > 0 {
 		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
 			a, b = b, a

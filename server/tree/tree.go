@@ -8,10 +8,6 @@ import (
 	"fizz/server/trace"
 )
 
-// Span is the input bytes from Start up to End. As an alias it is also analysis.Span,
-// and neither package has to import the other.
-type Span = struct{ Start, End uint32 }
-
 // MinMemory is the least memory limit; New raises a lower one to it.
 const MinMemory = 1 << 20
 
@@ -23,7 +19,7 @@ type Tree struct {
 	arena
 	locations
 	inputs pool[byte]
-	spans  pool[Span]
+	spans  pool[trace.Span]
 	root   Ref
 
 	maxNodes  int
@@ -34,10 +30,10 @@ type Tree struct {
 	lossy       bool
 
 	changed   []Ref
-	stored    handle   // the input of the result being added, once a node needs it
-	lastSpans handle   // neighbours on a path mostly have the same sensitive bytes
-	numbers   []uint32 // scratch for grow
-	merged    []Span   // scratch for AddSensitive
+	stored    handle       // the input of the result being added, once a node needs it
+	lastSpans handle       // neighbours on a path mostly have the same sensitive bytes
+	numbers   []uint32     // scratch for grow
+	merged    []trace.Span // scratch for AddSensitive
 }
 
 // New returns an empty tree. Half of maxMemory is for nodes, a quarter for their inputs and
@@ -85,4 +81,4 @@ func (t *Tree) Input(ref Ref, buffer []trace.Value) (input []byte, values []trac
 }
 
 // Sensitive returns the node's sensitive bytes in order. They are never modified, and may be kept.
-func (t *Tree) Sensitive(ref Ref) []Span { return t.spans.get(t.Node(ref).spans) }
+func (t *Tree) Sensitive(ref Ref) []trace.Span { return t.spans.get(t.Node(ref).spans) }

@@ -88,9 +88,9 @@ func TestDivergenceIsCountedAndLeavesTheTreeAlone(t *testing.T) {
 func TestSensitiveBytesAccumulate(t *testing.T) {
 	tr := New(0)
 	tr.Add(fake.Execute(twoTests, nil), None)
-	tr.AddSensitive(tr.Root(), []Span{{2, 4}, {10, 12}})
-	tr.AddSensitive(tr.Root(), []Span{{0, 1}, {4, 6}, {9, 14}})
-	assert.Equal(t, []Span{{0, 1}, {2, 6}, {9, 14}}, tr.Sensitive(tr.Root()))
+	tr.AddSensitive(tr.Root(), []trace.Span{{Start: 2, End: 4}, {Start: 10, End: 12}})
+	tr.AddSensitive(tr.Root(), []trace.Span{{Start: 0, End: 1}, {Start: 4, End: 6}, {Start: 9, End: 14}})
+	assert.Equal(t, []trace.Span{{Start: 0, End: 1}, {Start: 2, End: 6}, {Start: 9, End: 14}}, tr.Sensitive(tr.Root()))
 }
 
 func TestATraceGrowsTheTreeUpToTheHorizon(t *testing.T) {
@@ -181,7 +181,7 @@ func changeAtRandom(tr *Tree, ref Ref, random *rand.Rand) {
 	switch random.IntN(5) {
 	case 0:
 		for _, above := range tr.Path(nil, ref) {
-			tr.AddSensitive(above, []Span{{0, 1 + random.Uint32N(2)}}[:random.IntN(2)])
+			tr.AddSensitive(above, []trace.Span{{End: 1 + random.Uint32N(2)}}[:random.IntN(2)])
 		}
 	case 1:
 		tr.Mark(ref, allDone)
