@@ -36,7 +36,8 @@ if command -v dpkg-shlibdeps >/dev/null; then
 	mv "$deb/usr/share/doc/fizz/LICENSE" "$deb/usr/share/doc/fizz/copyright"
 	mkdir "$deb/DEBIAN"
 	touch "$stage/debian/control" # dpkg-shlibdeps insists on one
-	libraries=$(cd "$stage" && dpkg-shlibdeps --warnings=0 -O "$deb"/usr/bin/* "$deb"/usr/lib/fizz/*.so)
+	# The compiler wrappers are static, which it would complain of.
+	libraries=$(cd "$stage" && dpkg-shlibdeps --warnings=0 -O "$deb"/usr/bin/fizz "$deb"/usr/lib/fizz/*.so)
 	cat >"$deb/DEBIAN/control" <<-END
 		Package: fizz
 		Version: $version
