@@ -74,6 +74,7 @@ int main(void) {
   if (x == 1) panic();
   release(lookup(x));
   (void)fetch();
+  __asm__ volatile("" : : "i"(&jiffies));
   wide[999] = 7;
   if (jiffies + table[9] + count() + (long)lookup(1) + ratio() + precise() + wide[999] == x) reach_error();
   return 0;

@@ -71,6 +71,8 @@ func (p *program) command(path string) string {
 	if len(p.stubs) > 0 {
 		// gcc keeps the unused static functions that clang drops, and their symbols have no stubs.
 		words = append(words, "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
+		// A driver's assembly takes addresses as constants.
+		words = append(words, "-fno-pie", "-no-pie")
 	}
 	files := append(slices.Clone(p.sources), path)
 	if len(p.sources) == 0 {
