@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ type operands struct {
 	files []string
 	rest  []string // after "--"
 }
+
+// joinedJobs is how make spells it.
+var joinedJobs = regexp.MustCompile(`^-j\d+$`)
 
 // extract takes the operands out of a command line and returns what is left for the parser,
 // which would otherwise stop at the first file name.
@@ -31,6 +35,8 @@ func (o *operands) extract(app *cli.App, args []string) []string {
 			return left
 		case arg == "-" || !strings.HasPrefix(arg, "-"):
 			o.files = append(o.files, arg)
+		case joinedJobs.MatchString(arg):
+			left = append(left, "--jobs", arg[len("-j"):])
 		case takesValue(command, strings.TrimLeft(arg, "-")) && i+1 < len(args):
 			i++
 			left = append(left, arg, args[i])

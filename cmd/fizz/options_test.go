@@ -65,6 +65,7 @@ func TestBadFlags(t *testing.T) {
 		"--time=":                     `--time cannot be ""`,
 		"--time":                      "needs an argument",
 		"--jobs 0":                    "--jobs 0",
+		"-j0":                         "--jobs 0",
 		"--seed -3":                   "whole number",
 		"--max-trace 4294967296":      "to 2147483647",
 		"--max-memory 2048":           "at least 1MiB",

@@ -77,7 +77,7 @@ func propertyGoal(c *cli.Context) (campaign.Goal, error) {
 // applyTask replaces a task definition in b.Files with what it defines.
 func applyTask(b *build.Options) error {
 	if len(b.Files) > 1 {
-		return errors.New("a task definition names its own sources; give it as the only file")
+		return errors.New("a task definition names its own sources; give it as the only file, and a property with --property FILE")
 	}
 	t, err := task.Load(b.Files[0])
 	if err != nil {
