@@ -80,7 +80,12 @@ func start(
 	// A group of its own keeps the terminal's Ctrl-C from it.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	region.WriteSetup(setup)
-	err = errors.Join(p.cmd.Start(), theirs[0].Close(), theirs[1].Close())
+	if setup.Quiet {
+		err = startAtFixedAddresses(p.cmd)
+	} else {
+		err = p.cmd.Start() // what a new process confirms must also hold for the user
+	}
+	err = errors.Join(err, theirs[0].Close(), theirs[1].Close())
 	if err == nil {
 		deadline := time.Now().Add(startTimeout)
 		err = p.await(ctx, func() bool { return time.Now().After(deadline) })
