@@ -2,7 +2,6 @@ package executor
 
 import (
 	"errors"
-	"path/filepath"
 	"time"
 
 	"fizz/server/trace"
@@ -40,7 +39,7 @@ func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done 
 		return done, false, e.ctx.Err()
 	}
 	if !damaged {
-		if library := e.region.NewLibrary(); filepath.IsAbs(library) {
+		if library := e.region.NewLibrary(); e.target.canAdd(library) {
 			e.target.seen.add(library)
 			return done, false, ErrNewLibrary
 		}

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -12,7 +13,8 @@ import (
 )
 
 // ErrNewLibrary ends a batch in which the target loaded an instrumented library that Program lacks.
-// Target.Reload returns a target that has it, and whose sites have other numbers.
+// Target.Reload returns a target that has it, and whose sites have other numbers. Each such
+// target has more libraries than the last, so this happens at most abi.MaxLibraries times.
 var ErrNewLibrary = errors.New("the target loaded another instrumented library")
 
 // libraries are those that any executor has seen a target load with dlopen.
@@ -33,6 +35,11 @@ func (l *libraries) list() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clone(l.paths)
+}
+
+// canAdd checks the target's word that it has loaded a new library.
+func (t *Target) canAdd(library string) bool {
+	return filepath.IsAbs(library) && len(t.libraries) < abi.MaxLibraries && !slices.Contains(t.libraries, library)
 }
 
 // Reload starts the target again, with every library that it has been seen to load.
