@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"fizz/server/abi"
 	"fizz/server/program"
 	"fizz/server/trace"
@@ -62,6 +64,9 @@ func Check(path string) error {
 	var version uint32
 	if binary.Read(section.Open(), file.ByteOrder, &version) != nil || version != abi.Version {
 		return fmt.Errorf("cannot use %s: %w", path, abi.ErrVersion)
+	}
+	if unix.Access(path, unix.X_OK) != nil {
+		return fmt.Errorf("%s may not be executed; allow it with chmod +x, or move it off a noexec file system", path)
 	}
 	return nil
 }
