@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,16 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/cc"
-	"fizz/server/doctor"
 	"fizz/server/toolchain"
 )
-
-func ccCommands(ops *operands) []*cli.Command {
-	return []*cli.Command{
-		wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
-		flagsCommand(ops), doctorCommand(ops),
-	}
-}
 
 func wrapperCommand(name, compiler string, cxx bool) *cli.Command {
 	return &cli.Command{
@@ -78,37 +69,4 @@ func flagsFor(step string, tools *toolchain.Toolchain, bits int) ([]string, erro
 		return cc.Quietly(slices.Concat(cc.CompileFlags(tools), link)), err
 	}
 	return nil, fmt.Errorf("unknown step %q; use one of compile, link and shared", step)
-}
-
-func doctorCommand(ops *operands) *cli.Command {
-	return &cli.Command{
-		Name:      "doctor",
-		Usage:     "check that this machine can build and run targets, and say what to install",
-		UsageText: "fizz doctor [flags]",
-		Description: `Exit status: 0 fizz is usable, though an optional part may be missing; 2 it is not.
-
-Examples:
-   fizz doctor
-   fizz doctor --clang clang-19`,
-		Flags: []cli.Flag{clangFlag()},
-		Action: func(c *cli.Context) error {
-			if len(ops.files) > 0 {
-				return errors.New("fizz doctor takes no file; see fizz doctor --help")
-			}
-			usable, err := doctor.Run(c.Context, c.String("clang"), "", func(check doctor.Check) {
-				verdict, detail := "ok", check.Found
-				if check.Err != nil {
-					verdict, detail = "missing", strings.TrimSpace(check.Err.Error())
-					if check.Required {
-						verdict = "FAILED"
-					}
-				}
-				fmt.Fprintf(c.App.Writer, "%-8s %s: %s\n", verdict, check.Name, strings.ReplaceAll(detail, "\n", "\n\t "))
-			})
-			if err == nil && !usable {
-				return errors.New("this machine cannot build targets yet; mend what failed, then run fizz doctor again")
-			}
-			return err
-		},
-	}
 }

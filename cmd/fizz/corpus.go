@@ -1,10 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,19 +10,6 @@ import (
 	"fizz/server/corpus"
 	"fizz/server/trace"
 )
-
-// pathList is a flag that can be repeated. A StringSliceFlag would split its paths at commas.
-type pathList []string
-
-func (l *pathList) String() string { return strings.Join(*l, " ") }
-
-func (l *pathList) Set(path string) error {
-	if path == "" {
-		return errors.New("give it a path")
-	}
-	*l = append(*l, path)
-	return nil
-}
 
 func importFlags() []cli.Flag {
 	const category = "Inputs from other tools:"

@@ -77,10 +77,11 @@ Examples:
 
 See fizz COMMAND --help for its flags and more examples.
 Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
-		Commands: slices.Concat(
-			[]*cli.Command{buildCommand(ops), fuzzCommand(ops), runCommand(ops), replayCommand(ops)}, reportCommands(ops),
-			[]*cli.Command{mergeCommand(ops), workerCommand(ops)}, ccCommands(ops),
-			[]*cli.Command{testCompCommand(ops), completionCommand(ops)}),
+		Commands: []*cli.Command{
+			buildCommand(ops), fuzzCommand(ops), runCommand(ops), replayCommand(ops), reportCommand(ops), exportCommand(ops),
+			mergeCommand(ops), workerCommand(ops), wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
+			flagsCommand(ops), doctorCommand(ops), testCompCommand(ops), completionCommand(ops),
+		},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				name := c.Args().First()

@@ -2,20 +2,14 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"runtime"
-	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/broker"
 	"fizz/server/campaign"
-	"fizz/server/remote"
-	"fizz/server/status"
 )
 
 const networkCategory = "Network (the token comes from " + broker.TokenVariable + "):"
@@ -51,49 +45,4 @@ func networkOptions(c *cli.Context) (campaign.Network, error) {
 	}
 	// The target is not trusted with it.
 	return campaign.Network{Options: o}, cmp.Or(os.Unsetenv(broker.TokenVariable), o.Check())
-}
-
-func workerCommand(ops *operands) *cli.Command {
-	return &cli.Command{
-		Name:      "worker",
-		Usage:     "run inputs for campaigns on other machines",
-		UsageText: "fizz worker --connect URL [flags] TARGET [-- ARGS]",
-		Description: `A worker serves every campaign on the same target file, until it is interrupted.
-
-Example:
-   fizz fuzz --listen :4222 --jobs 0 program.fizz
-   fizz worker --connect nats://127.0.0.1:4222 program.fizz`,
-		Flags:  append(connectFlags(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
-		Action: func(c *cli.Context) error { return work(c, ops) },
-	}
-}
-
-func work(c *cli.Context, ops *operands) error {
-	r := valueReader{c: c}
-	jobs := int(r.number("jobs", 1, remote.MaxSlots))
-	network, err := networkOptions(c)
-	switch err := cmp.Or(r.err, err); {
-	case !c.IsSet("connect"):
-		return errors.New("a worker needs a server to find campaigns on; add --connect nats://HOST:PORT")
-	case err != nil:
-		return err
-	case len(ops.files) != 1:
-		return fmt.Errorf("fizz worker takes one target, not %d; the target's own arguments go after --", len(ops.files))
-	}
-	log := status.NewLogger(c.App.ErrWriter)
-	worker, err := remote.NewWorker(c.Context, ops.files[0], ops.rest, jobs)
-	if err != nil {
-		return err
-	}
-	conn, err := broker.Open(c.Context, network.Options, "", log)
-	if err == nil {
-		log.Info("serving campaigns at " + conn.Address())
-		err = worker.Serve(c.Context, conn)
-		conn.Close()
-	}
-	if c.Err() == nil {
-		return err
-	}
-	fmt.Fprintf(c.App.Writer, "executions  %s\n", humanize.Comma(int64(worker.Executions())))
-	return nil
 }

@@ -16,9 +16,8 @@ import (
 	"fizz/server/results"
 )
 
-func reportCommands(ops *operands) []*cli.Command {
-	overwrite := &cli.BoolFlag{Name: "overwrite", Usage: "replace a file that fizz did not write", DisableDefaultText: true}
-	return []*cli.Command{{
+func reportCommand(ops *operands) *cli.Command {
+	return &cli.Command{
 		Name:      "report",
 		Usage:     "write a page that shows what was covered, and why the rest was missed",
 		UsageText: "fizz report [flags] [DIR]",
@@ -30,10 +29,14 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`", DefaultText: "DIR/report.html"},
 			&cli.StringFlag{Name: "lcov", Usage: "write the lcov tracefile to `FILE`", DefaultText: "DIR/coverage.info"},
-			overwrite,
+			overwriteFileFlag(),
 		},
 		Action: withFolder(ops, writeReport),
-	}, {
+	}
+}
+
+func exportCommand(ops *operands) *cli.Command {
+	return &cli.Command{
 		Name:      "export",
 		Usage:     "write the tests as a regression test in plain C, or as test-suite.zip",
 		UsageText: "fizz export [flags] [DIR]",
@@ -48,10 +51,14 @@ Examples:
 				DefaultText: "regression.c or test-suite.zip in DIR/export",
 			},
 			&cli.StringFlag{Name: "format", Usage: "write `FORMAT` c or zip", DefaultText: "zip if FILE ends in .zip, else c"},
-			overwrite,
+			overwriteFileFlag(),
 		},
 		Action: withFolder(ops, writeExport),
-	}}
+	}
+}
+
+func overwriteFileFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "overwrite", Usage: "replace a file that fizz did not write", DisableDefaultText: true}
 }
 
 func withFolder(ops *operands, action func(*cli.Context, *results.Folder) error) cli.ActionFunc {

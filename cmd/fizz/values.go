@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,19 @@ import (
 // valueFlag is a flag whose text a valueReader checks.
 func valueFlag(name, initial, usage string) *cli.StringFlag {
 	return &cli.StringFlag{Name: name, Value: initial, DefaultText: initial, Usage: usage}
+}
+
+// pathList is a flag that can be repeated. A StringSliceFlag would split its paths at commas.
+type pathList []string
+
+func (l *pathList) String() string { return strings.Join(*l, " ") }
+
+func (l *pathList) Set(path string) error {
+	if path == "" {
+		return errors.New("give it a path")
+	}
+	*l = append(*l, path)
+	return nil
 }
 
 // valueReader converts flags and remembers the first mistake.

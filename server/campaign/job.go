@@ -10,8 +10,6 @@ import (
 	"fizz/server/coverage"
 	"fizz/server/engine"
 	"fizz/server/executor"
-	"fizz/server/optimizer"
-	"fizz/server/paper"
 	"fizz/server/trace"
 )
 
@@ -138,52 +136,4 @@ func (j *job) searchByAuto() error {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}
 	return err
-}
-
-// until is a runner that ends with its context, between two batches.
-type until struct {
-	ctx    context.Context
-	runner trace.Runner
-}
-
-func (u until) Run(b *trace.Batch, visit trace.Visit) error {
-	if err := u.ctx.Err(); err != nil {
-		return err
-	}
-	return u.runner.Run(b, visit)
-}
-
-// searchByPaper leaves the optimizer its share of the time and of the executions.
-func (j *job) searchByPaper(ctx context.Context) error {
-	var queue optimizer.Queue
-	j.engine.Observe(func(_ string, r *trace.Result, gain *coverage.Gain) error {
-		queue.Note(r, len(gain.Slots) > 0)
-		return nil
-	})
-	searchCtx := ctx
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		searchCtx, cancel = context.WithDeadline(ctx, deadline.Add(-j.optimizerTime()))
-		defer cancel()
-	}
-	limit := j.engine.Limit
-	j.engine.Limit -= limit / 100
-	runner := &until{searchCtx, j.engine}
-	search := paper.New(runner, paper.Options{
-		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.inbox,
-		Untyped: j.target.Source.Untyped(),
-	})
-	defer func() { j.divergences.Add(search.Divergences()) }()
-
-	err := search.Run()
-	outOfShare := errors.Is(err, engine.ErrSpent) || errors.Is(err, context.DeadlineExceeded)
-	if j.finished(err) || err != nil && !outOfShare {
-		return err
-	}
-	j.setLimit(limit)
-	runner.ctx = ctx
-	if err := queue.Run(j.engine, j.raisedLimits(), j.Padding); err != nil || !outOfShare {
-		return err
-	}
-	return search.Run() // with what the optimizer left
 }

@@ -2,13 +2,9 @@ package campaign
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"fizz/server/abi"
-	"fizz/server/auto"
 	"fizz/server/optimizer"
 	"fizz/server/paper"
 	"fizz/server/trace"
@@ -79,29 +75,4 @@ func (o *Options) searchCPUTime() time.Duration {
 // confirmingTime is how long after the search its last results may still be confirmed.
 func (o *Options) confirmingTime() time.Duration {
 	return max(o.finishingTime()*3/4, 75*time.Millisecond)
-}
-
-// Validate refuses limits and names that fizz does not have.
-func (o *Options) Validate() error {
-	if err := o.Network.Validate(o.Jobs); err != nil {
-		return err
-	}
-	for _, limit := range []struct {
-		what        string
-		value, most int
-	}{
-		{"trace length", o.Limits.Records, abi.MaxRecords},
-		{"input size", max(o.Limits.Bytes, o.OptimizerLimits.Bytes), abi.MaxBytes},
-		{"stack depth", o.Limits.Depth, abi.MaxDepth},
-	} {
-		if limit.value > limit.most {
-			return fmt.Errorf("the %s %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
-		}
-	}
-	for _, name := range o.Without {
-		if !slices.Contains(auto.Techniques, name) {
-			return fmt.Errorf("there is no technique %q to turn off; choose from: %s", name, strings.Join(auto.Techniques, ", "))
-		}
-	}
-	return nil
 }

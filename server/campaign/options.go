@@ -2,10 +2,15 @@
 package campaign
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
+	"fizz/server/abi"
+	"fizz/server/auto"
 	"fizz/server/output"
 	"fizz/server/trace"
 	"fizz/server/triage"
@@ -72,4 +77,29 @@ type Options struct {
 	Log *zap.Logger
 	// Progress, unless nil, is called about once a second from one goroutine.
 	Progress func(*output.Summary)
+}
+
+// Validate refuses limits and names that fizz does not have.
+func (o *Options) Validate() error {
+	if err := o.Network.Validate(o.Jobs); err != nil {
+		return err
+	}
+	for _, limit := range []struct {
+		what        string
+		value, most int
+	}{
+		{"trace length", o.Limits.Records, abi.MaxRecords},
+		{"input size", max(o.Limits.Bytes, o.OptimizerLimits.Bytes), abi.MaxBytes},
+		{"stack depth", o.Limits.Depth, abi.MaxDepth},
+	} {
+		if limit.value > limit.most {
+			return fmt.Errorf("the %s %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
+		}
+	}
+	for _, name := range o.Without {
+		if !slices.Contains(auto.Techniques, name) {
+			return fmt.Errorf("there is no technique %q to turn off; choose from: %s", name, strings.Join(auto.Techniques, ", "))
+		}
+	}
+	return nil
 }
