@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -18,8 +17,6 @@ import (
 	"fizz/server/suite"
 	"fizz/server/triage"
 )
-
-const maxReloads = 256
 
 // campaign is the work on one set of the target's modules.
 type campaign struct {
@@ -75,7 +72,7 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 		defer cancel()
 	}
 	var before *campaign
-	for range maxReloads {
+	for {
 		if o.MaxExecs > 0 {
 			o.Jobs = int(min(uint64(o.Jobs), o.MaxExecs))
 		}
@@ -96,8 +93,6 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 			o.MaxExecs -= min(summary.Executions-c.history.Executions, o.MaxExecs-1)
 		}
 	}
-	return nil, fmt.Errorf("the target loaded another instrumented library %d times, and each makes fizz start over; "+
-		"have it load them at its start, or build them without fizz-cc", maxReloads)
 }
 
 // run returns a summary with executor.ErrNewLibrary too. before is the campaign that ended so, if any.

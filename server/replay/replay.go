@@ -25,9 +25,6 @@ const (
 	hangTime    = time.Second
 )
 
-// maxReloads bounds the libraries that one input may bring in.
-const maxReloads = 256
-
 // Options say what to run.
 type Options struct {
 	Target string
@@ -101,9 +98,9 @@ func (p *Player) limits(limit time.Duration) trace.Limits {
 
 // Play runs one input. The error is a corpus.BadInput if only this one cannot be used.
 func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
-	for reloads := 0; ; reloads++ {
+	for {
 		outcome, err := p.play(e)
-		if !errors.Is(err, executor.ErrNewLibrary) || reloads == maxReloads {
+		if !errors.Is(err, executor.ErrNewLibrary) {
 			return outcome, err
 		}
 		target, err := p.target.Reload(ctx)
