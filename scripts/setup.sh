@@ -6,7 +6,8 @@ set -eu
 
 build="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
 peers="afl++ g++-multilib libjsmn-dev libstb-dev rapidjson-dev"
-tests="$peers autoconf automake chromium dpkg-dev gdb lcov libtool nats-server python3 unzip zlib1g-dev"
+tests="$peers autoconf automake chromium chromium-sandbox dpkg-dev gdb lcov libtool nats-server"
+tests="$tests python3 unzip zlib1g-dev"
 case ${1-} in
 bench) packages="$build $peers lld" ;;
 test) packages="$build $tests" ;;
