@@ -33,8 +33,10 @@ inline Function *calleeOf(const CallBase &call) {
   return dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
 }
 
+constexpr StringLiteral kInputPrefix = "__VERIFIER_nondet_";
+
 inline bool isInputFunction(const Function *function) {
-  return function && hasPrefix(function->getName(), "__VERIFIER_nondet_");
+  return function && hasPrefix(function->getName(), kInputPrefix);
 }
 
 inline bool isErrorFunction(const Function *function) {

@@ -99,6 +99,7 @@ const char *instrumentProgram(Module &module) {
   markExcluded(module);
   if (const char *stubs = std::getenv("FIZZ_STUBS")) defineStubs(module, stubs);
   bool reads = readsVerifierInput(module);
+  if (reads) warnOfUndeclaredInputs(module);
   if (reads) protectNames(module);
   ResetVerdict verdict = judgeReset(module, true);
   bool optimising = mayOptimise(module, isTask(module));

@@ -60,6 +60,7 @@ bool isStandardLibrary(const Function &function);
 
 // program.cpp
 void defineStubs(Module &module, StringRef names);
+void warnOfUndeclaredInputs(const Module &module);
 void protectNames(Module &module);
 void guardIndirectCalls(Module &module);
 

@@ -52,6 +52,32 @@ void defineStubs(Module &module, StringRef names) {
   }
 }
 
+// C takes the result of an undeclared function as an int, and `fizz build` has warnings off. It is
+// no error, since a validator would run the task so too.
+void warnOfUndeclaredInputs(const Module &module) {
+  StringMap<StringRef> types = {{"float", "float"},
+                                {"double", "double"},
+                                {"longlong", "long long"},
+                                {"ulonglong", "unsigned long long"}};
+  if (module.getDataLayout().getPointerSize() == 8)
+    types.insert({{"long", "long"},
+                  {"ulong", "unsigned long"},
+                  {"size_t", "size_t"},
+                  {"pointer", "void *"}});
+  for (const Function &function : module) {
+    for (const Instruction &instruction : instructions(function)) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call || !call->getType()->isIntegerTy(32) || !isInputFunction(calleeOf(*call))) continue;
+      StringRef name = calleeOf(*call)->getName(), kind = name.drop_front(kInputPrefix.size());
+      StringRef type = types.lookup(kind);
+      if (calleeOf(*call)->isDeclaration() && types.erase(kind))
+        errs() << "fizz: " << name << " is not declared with its type, so the program takes its "
+               << "value as an int and gets a wrong one; add: " << type << ' ' << name
+               << "(void);\n";
+    }
+  }
+}
+
 // Tasks define read, malloc and memcpy. Those must not replace the C library's for the runtime, nor
 // for the calls that code generation adds.
 void protectNames(Module &module) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -97,6 +98,24 @@ func TestOnlyUndefinedSymbolsAreStubbed(t *testing.T) {
 		require.Equal(t, 7, status)
 		require.Equal(t, "bye", out)
 		require.Contains(t, notes.String(), "nothing defines jiffies, kernel_call;")
+	})
+}
+
+func TestUndeclaredInputsAreNamed(t *testing.T) {
+	onBothWidths(t, func(t *testing.T, m32 bool) {
+		o := options(t, `float __VERIFIER_nondet_float(void);
+			int main(void) {
+			  return __VERIFIER_nondet_int() + __VERIFIER_nondet_float() + __VERIFIER_nondet_long() +
+			         __VERIFIER_nondet_double() + __VERIFIER_nondet_double();
+			}`)
+		var notes strings.Builder
+		o.M32, o.Stderr = m32, &notes
+		require.NoError(t, build.Run(t.Context(), o))
+		want := []string{"add: long __VERIFIER_nondet_long(void);", "add: double __VERIFIER_nondet_double(void);"}
+		if m32 {
+			want = want[1:]
+		}
+		require.Equal(t, want, regexp.MustCompile(`add: .*`).FindAllString(notes.String(), -1))
 	})
 }
 
