@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -74,18 +73,20 @@ func loadWordFiles(folder string) (words [][]byte, err error) {
 	return words, nil
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // ParseDictionary returns the distinct words up to a level, from lines like name@level="word".
 func ParseDictionary(name string, data []byte, level int) (words [][]byte, err error) {
 	if data, err = files.Decode(name, data); err != nil {
 		return nil, err
 	}
 	seen, number := map[string]bool{"": true}, 0
-	for line := range bytes.Lines(data) {
+	for line := range strings.Lines(lineEnds.Replace(string(data))) {
 		number++
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
+		if line = strings.TrimSpace(line); len(line) == 0 || line[0] == '#' {
 			continue
 		}
-		word, wordLevel, err := parseEntry(string(line))
+		word, wordLevel, err := parseEntry(line)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)

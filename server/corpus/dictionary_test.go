@@ -24,10 +24,12 @@ func TestLoadDictionary(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "a.dict", dictionary)
 	write(t, "my, b@1", "\ufeff"+strings.ReplaceAll(dictionary, "\n", "\r\n"))
+	write(t, "mac.dict", strings.ReplaceAll(dictionary, "\n", "\r"))
 	write(t, "folder/1", `"raw"`)
 	all := "plain|a\"b\\c\x00\xff|#\"é"
 	for path, want := range map[string]string{
-		"a.dict": all, "my, b@1": all, "a.dict@2": all, "a.dict@1": "plain|a\"b\\c\x00\xff", "folder": `"raw"`,
+		"a.dict": all, "my, b@1": all, "a.dict@2": all, "a.dict@1": "plain|a\"b\\c\x00\xff",
+		"mac.dict": all, "folder": `"raw"`,
 	} {
 		words, err := corpus.LoadDictionary(path)
 		require.NoError(t, err)
