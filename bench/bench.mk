@@ -12,25 +12,12 @@ BENCH_RUN = $(call bench_flag,time,TIME) $(call bench_flag,out,OUT)
 BENCH_TASKS = $(call bench_flag,tasks,TASKS) $(call bench_flag,filter,FILTER)
 
 $(BENCH):
-	@go build -buildvcs=false -o $@ ./bench
-
-# Setup brings libFuzzer's runtime, which for 32 bits also needs g++-multilib.
-PEER_PACKAGES := afl++ lld g++-multilib libstb-dev libjsmn-dev rapidjson-dev
+	@$(GO) build -buildvcs=false -o $@ ./bench
 
 # Runs make again because the compiler's variables are read before setup installs it.
-bench-tools: setup $(BENCH)
-	@missing=; sudo=; \
-	command -v dpkg-query >/dev/null || exit 0; \
-	for package in $(PEER_PACKAGES); do \
-		dpkg-query -W -f '$${db:Status-Status}\n' $$package 2>/dev/null | grep -qx installed || \
-			missing="$$missing $$package"; \
-	done; \
-	[ -n "$$missing" ] || exit 0; \
-	[ "$$(id -u)" -eq 0 ] || sudo=sudo; \
-	echo "bench: installing$${sudo:+ with sudo}:$$missing" >&2; \
-	$$sudo apt-get update -qq && \
-	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
-	@$(MAKE) -s all
+bench-tools:
+	@scripts/setup.sh bench
+	@$(MAKE) -s all $(BENCH)
 
 BENCH_COMPARE = $(call bench_flag,time,TIME) $(call bench_flag,tools,TOOLS) \
 	$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
@@ -87,8 +74,8 @@ bench-soak: bench-tools
 	$(BENCH) scale soak $(BENCH_RUN) $(call bench_flag,program,PROGRAM) $(call bench_flag,flags,FLAGS) \
 		$(call bench_flag,strategy,STRATEGY) $(call bench_flag,max-memory,MAX_MEMORY)
 
-bench-ordeal: setup $(BENCH)
-	@$(MAKE) -s all
+bench-ordeal: setup
+	@$(MAKE) -s all $(BENCH)
 	$(BENCH) ordeal $(BENCH_RUN) $(call bench_flag,kills,KILLS) $(call bench_flag,regions,REGIONS) \
 		$(call bench_flag,seed,SEED)
 
