@@ -70,18 +70,12 @@ func (m *merger) judge(name string, r *trace.Result) error {
 	}
 }
 
-func (m *merger) countBranches(result *Result) {
+func (m *merger) coverage() output.Coverage {
 	covered := make([]bool, 2*len(m.program.Sites))
 	for feature, seen := range m.seen {
 		if seen {
 			covered[m.program.OutcomeOf(uint32(feature/classes))] = true
 		}
 	}
-	for outcome := range covered {
-		if m.program.Sites[outcome/2].Branches {
-			if result.Branches++; covered[outcome] {
-				result.BranchesCovered++
-			}
-		}
-	}
+	return triage.Count(m.program, covered)
 }

@@ -11,6 +11,7 @@ import (
 	"fizz/server/corpus"
 	"fizz/server/coverage"
 	"fizz/server/executor"
+	"fizz/server/output"
 	"fizz/server/program"
 	"fizz/server/trace"
 )
@@ -34,8 +35,8 @@ type Result struct {
 	Present, Read, LeftOut, Added int
 	AddedBytes                    int
 	// Failures counts those left out that show a bug.
-	Failures                  int
-	Branches, BranchesCovered int
+	Failures int
+	output.Coverage
 }
 
 // merger is the work on one set of the target's modules.
@@ -98,7 +99,7 @@ func (m *merger) merge(out string, sources []string) (result Result, err error) 
 		}
 		result.Added, result.AddedBytes = result.Added+1, result.AddedBytes+len(input)
 	}
-	m.countBranches(&result)
+	result.Coverage = m.coverage()
 	return result, nil
 }
 

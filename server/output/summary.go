@@ -147,6 +147,20 @@ type Coverage struct {
 	ConditionsCovered int `json:"conditions_covered"`
 }
 
+// Add counts one outcome of a site, which may be a branch, a condition or both.
+func (c *Coverage) Add(branch, condition, covered bool) {
+	if branch {
+		if c.Branches++; covered {
+			c.BranchesCovered++
+		}
+	}
+	if condition {
+		if c.Conditions++; covered {
+			c.ConditionsCovered++
+		}
+	}
+}
+
 // Analysis is what one source of inputs spent and won.
 type Analysis struct {
 	Executions uint64 `json:"executions"`

@@ -79,12 +79,8 @@ var endings = map[string]string{
 
 func coverageOf(sites []*site) (c output.Coverage) {
 	for _, s := range sites {
-		n := count(s.Outcomes[0].Covered) + count(s.Outcomes[1].Covered)
-		if s.Branches {
-			c.Branches, c.BranchesCovered = c.Branches+2, c.BranchesCovered+n
-		}
-		if s.Role == output.RoleCondition {
-			c.Conditions, c.ConditionsCovered = c.Conditions+2, c.ConditionsCovered+n
+		for i := range s.Outcomes {
+			c.Add(s.Branches, s.Role == output.RoleCondition, s.Outcomes[i].Covered)
 		}
 	}
 	return c

@@ -5,6 +5,7 @@ import (
 
 	"fizz/server/abi"
 	"fizz/server/output"
+	"fizz/server/program"
 )
 
 // Describe adds what was found to the summary.
@@ -24,7 +25,7 @@ func (k *Keeper) Describe(s *output.Summary) {
 		analysis.Goals = goals
 		s.Analyses[name] = analysis
 	}
-	s.Coverage = k.count()
+	s.Coverage = Count(k.program, k.covered)
 }
 
 // Progress reports whether reach_error was confirmed, and whether every branch is covered.
@@ -41,19 +42,11 @@ func (k *Keeper) Covered() []bool {
 	return slices.Clone(k.covered)
 }
 
-func (k *Keeper) count() output.Coverage {
-	var c output.Coverage
-	for outcome, covered := range k.covered {
-		site, one := &k.program.Sites[outcome/2], 0
-		if covered {
-			one = 1
-		}
-		if site.Branches {
-			c.Branches, c.BranchesCovered = c.Branches+1, c.BranchesCovered+one
-		}
-		if site.Role == abi.Condition {
-			c.Conditions, c.ConditionsCovered = c.Conditions+1, c.ConditionsCovered+one
-		}
+// Count sums up a program's coverage, given for each outcome.
+func Count(p *program.Program, covered []bool) (c output.Coverage) {
+	for outcome := range covered {
+		site := &p.Sites[outcome/2]
+		c.Add(site.Branches, site.Role == abi.Condition, covered[outcome])
 	}
 	return c
 }

@@ -74,7 +74,7 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
 		won: map[string]int{}, leads: map[symptom]*lead{},
 	}
-	k.uncovered = k.count().Branches
+	k.uncovered = Count(p, k.covered).Branches
 	if k.forks, err = executor.New(ctx, target, executor.Fork); err != nil {
 		return nil, err
 	}
