@@ -78,7 +78,7 @@ func TestCArchiveInCxx(t *testing.T) {
 	p.sh(`fizz-cc -fPIC -fsanitize=fuzzer-no-link -c magic.c; ar rcs libmagic.a magic.o
 		fizz-c++ -Werror -c harness.cc; ar rcs libharness.a harness.o
 		fizz-c++ -fsanitize=fuzzer libharness.a libmagic.a -o wrapped
-		g++ harness.o libmagic.a $(fizz flags link) -o plain
+		eval "g++ harness.o libmagic.a $(fizz flags link) -o plain"
 		fizz build -o built harness.cc libmagic.a -- -std=c++17 -fsanitize=fuzzer`)
 	for _, target := range []string{"wrapped", "plain", "built"} {
 		require.Subset(t, []string{"LLVMFuzzerTestOneInput", "check"}, p.branching(target))

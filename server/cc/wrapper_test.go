@@ -43,8 +43,8 @@ func TestEveryWayToAProgram(t *testing.T) {
 		"fizz-cc -c hello.c; ar rcs libmain.a hello.o; fizz-cc -L. -lmain -o a",
 		"fizz-cc -O2 -flto hello.c -o a",
 		"fizz-cc -O2 -flto=thin -c hello.c; fizz-cc -flto=thin -fuse-ld=gold hello.o -o a",
-		"clang -Werror -c hello.c $(fizz flags); clang -Werror hello.o $(fizz flags) -o a",
-		"clang $(fizz flags compile) -c hello.c; gcc hello.o $(fizz flags link) -o a",
+		`eval "clang -Werror -c hello.c $(fizz flags); clang -Werror hello.o $(fizz flags) -o a"`,
+		`eval "clang $(fizz flags compile) -c hello.c; gcc hello.o $(fizz flags link) -o a"`,
 	} {
 		require.Equal(t, "hello\n", p.sh("rm -f a; "+script+"; ./a"), script)
 		require.Equal(t, []string{"main"}, p.branching("a"), script)
