@@ -38,6 +38,8 @@ const (
 type Options struct {
 	Target string
 	Args   []string
+	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
+	Cwd string
 	// Task says that the program is a Test-Comp task, which needs a suite even if it reads no input.
 	Task bool
 	// Output is the opened output folder.

@@ -14,6 +14,8 @@ func (f *Finding) parent() string {
 		return HangsFolder
 	case KindMemory:
 		return MemoryFolder
+	case KindExit:
+		return ExitsFolder
 	default:
 		return BugsFolder
 	}

@@ -12,6 +12,7 @@ const (
 	BugsFolder   = "findings"
 	HangsFolder  = "hangs"
 	MemoryFolder = "memory"
+	ExitsFolder  = "exits"
 	// StreamFolder is the store of an embedded NATS server.
 	StreamFolder = "stream"
 	ReportFile   = "report.html"
@@ -26,6 +27,8 @@ const (
 	TestFile        = "test.xml"
 	StderrFile      = "stderr"
 	DescriptionFile = "finding.json"
+	// EarlierFile spells the name of an input that runs before InputFile. They count from 1.
+	EarlierFile = "earlier-%06d"
 )
 
 // MetadataFile is the one file of SuiteFolder that is no test.
@@ -34,6 +37,6 @@ const MetadataFile = "metadata.xml"
 // results are the entries that a new campaign replaces. The target is not among them,
 // because it may be the program that the new campaign runs.
 var results = []string{
-	SummaryFile, LedgerFile, CorpusFolder, SuiteFolder, BugsFolder, HangsFolder, MemoryFolder,
+	SummaryFile, LedgerFile, CorpusFolder, SuiteFolder, BugsFolder, HangsFolder, MemoryFolder, ExitsFolder,
 	StreamFolder, ReportFile, LcovFile, ExportFolder,
 }

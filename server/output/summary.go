@@ -1,10 +1,7 @@
 // Package output owns the output folder: every path in it, and the format of every file.
 package output
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Format is the version of the output folder's layout.
 const Format = 1
@@ -33,14 +30,16 @@ type Summary struct {
 	Seconds    float64 `json:"seconds"`
 	StopReason string  `json:"stop_reason"`
 	// Target is an absolute path, and Args are the arguments that it was given.
-	Target       string   `json:"target"`
-	Args         []string `json:"args,omitempty"`
-	Executor     string   `json:"executor"`
-	Strategy     string   `json:"strategy"`
-	Seed         uint64   `json:"seed"`
-	Jobs         int      `json:"jobs"`
-	Tests        int      `json:"tests"`
-	ErrorReached bool     `json:"error_reached"`
+	Target string   `json:"target"`
+	Args   []string `json:"args,omitempty"`
+	// Cwd is the absolute path of --cwd, if that was given.
+	Cwd          string `json:"cwd,omitempty"`
+	Executor     string `json:"executor"`
+	Strategy     string `json:"strategy"`
+	Seed         uint64 `json:"seed"`
+	Jobs         int    `json:"jobs"`
+	Tests        int    `json:"tests"`
+	ErrorReached bool   `json:"error_reached"`
 	// Findings, Hangs and MemoryOverruns are never null in the file.
 	Findings       []Finding           `json:"findings"`
 	Hangs          []Finding           `json:"hangs"`
@@ -86,58 +85,6 @@ func (s *Summary) All() []Finding { return slices.Concat(s.Findings, s.Hangs, s.
 
 // Finished reports whether the summary and the ledger have all the results.
 func (s *Summary) Finished() bool { return s.StopReason != Running && s.StopReason != Failed }
-
-// The kinds of finding.
-const (
-	KindError     = "reach_error"
-	KindAssert    = "assert"
-	KindAbort     = "abort"
-	KindSignal    = "signal"
-	KindSanitizer = "sanitizer"
-	KindHang      = "hang"
-	KindMemory    = "memory"
-)
-
-// Finding describes one distinct bug, hang or memory overrun.
-type Finding struct {
-	// Name is the finding's folder.
-	Name     string  `json:"name"`
-	Kind     string  `json:"kind"`
-	Signal   string  `json:"signal,omitempty"`
-	Location string  `json:"location,omitempty"`
-	Seconds  float64 `json:"seconds"`
-	// Input is the reproducer's path, relative to the output folder.
-	Input string `json:"input"`
-	// Detail is a few words on what went wrong, such as "heap-buffer-overflow".
-	Detail string `json:"detail,omitempty"`
-	// Source is the text of the line at Location.
-	Source string `json:"source,omitempty"`
-	// ID names the bug in a way that outlasts edits which only move its line.
-	ID string `json:"id,omitempty"`
-	// Stack is innermost first.
-	Stack []Frame `json:"stack,omitempty"`
-	// Replay is a shell command that runs the reproducer.
-	Replay string `json:"replay,omitempty"`
-	// Known says that the user listed it, so it does not fail the campaign.
-	Known bool `json:"known,omitempty"`
-	// Stale says that an earlier campaign found it, and that its input no longer shows it.
-	Stale bool `json:"stale,omitempty"`
-}
-
-// Label is the most exact word for what went wrong.
-func (f *Finding) Label() string { return cmp.Or(f.Detail, f.Signal, f.Kind) }
-
-// IsBug reports whether it is neither a hang nor a memory overrun.
-func (f *Finding) IsBug() bool { return f.parent() == BugsFolder }
-
-// Fails reports whether the finding should fail a CI job.
-func (f *Finding) Fails() bool { return f.IsBug() && !f.Known && !f.Stale }
-
-// Frame is one call on a finding's stack.
-type Frame struct {
-	Function string `json:"function"`
-	Location string `json:"location,omitempty"`
-}
 
 // Coverage counts outcomes: each branch and each condition has two.
 type Coverage struct {
