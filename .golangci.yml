@@ -14,7 +14,7 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["${base-path}/server/{trace,files,cputime,csource,toolchain,broker}/*.go", "!$test"]
+          files: ["${base-path}/server/{trace,files,cputime,csource,toolchain,broker,sanitizer}/*.go", "!$test"]
           list-mode: lax
           deny: &upwards
             - {pkg: fizz/server/, desc: "a package imports only from the layers below its own; see docs/architecture.md"}
@@ -25,14 +25,14 @@ linters:
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$]
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$]
           deny: *upwards
         formats:
           files: ["${base-path}/server/{program,build,output,task,selection,cluster}/*.go", "!$test"]
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$, fizz/server/abi$,
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
             fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
             fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
             fizz/server/optimizer$, fizz/server/shrink$]
@@ -42,7 +42,7 @@ linters:
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$, fizz/server/abi$,
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
             fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
             fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
             fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
@@ -53,7 +53,7 @@ linters:
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$, fizz/server/abi$,
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
             fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
             fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
             fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
@@ -66,7 +66,7 @@ linters:
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$, fizz/server/abi$,
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
             fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
             fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
             fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
@@ -81,7 +81,7 @@ linters:
           list-mode: lax
           allow: [
             fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/solver/model$, fizz/server/abi$,
+            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
             fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
             fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
             fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
@@ -95,7 +95,7 @@ linters:
         place-the-package-in-a-layer:
           files:
             - "${base-path}/server/**"
-            - "!${base-path}/server/{trace,files,cputime,csource,toolchain,broker}/*.go"
+            - "!${base-path}/server/{trace,files,cputime,csource,toolchain,broker,sanitizer}/*.go"
             - "!${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,solver/model,hints,mutate,optimizer,shrink}/*.go"
             - "!${base-path}/server/{program,build,output,task,selection,cluster}/*.go"
             - "!${base-path}/server/{coverage,executor,results,status,paper}/*.go"

@@ -65,9 +65,8 @@ inline bool mayBeInLibrary(const Module &module) {
   return module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
 }
 
-inline bool usesAddressSanitizer(const Module &module) {
-  return any_of(module,
-                [](const Function &f) { return f.hasFnAttribute(Attribute::SanitizeAddress); });
+inline bool usesSanitizer(const Module &module, Attribute::AttrKind sanitizer) {
+  return any_of(module, [&](const Function &f) { return f.hasFnAttribute(sanitizer); });
 }
 
 // Keeps sanitizers off the pass's own loads and stores.
@@ -75,6 +74,19 @@ template <typename T>
 T *unsanitized(T *instruction) {
   instruction->setMetadata("nosanitize", MDNode::get(instruction->getContext(), {}));
   return instruction;
+}
+
+// Splitting the entry block must not leave a fixed-size alloca outside it. Returns the first
+// instruction after them.
+inline Instruction *hoistAllocas(Function &function) {
+  BasicBlock &entry = function.getEntryBlock();
+  auto isFixed = [](Instruction &each) {
+    return isa<AllocaInst>(each) && cast<AllocaInst>(each).isStaticAlloca();
+  };
+  Instruction *first = &*find_if_not(entry, isFixed);
+  for (Instruction &each : make_early_inc_range(make_range(first->getIterator(), entry.end())))
+    if (isFixed(each)) each.moveBefore(entry, first->getIterator());
+  return first;
 }
 
 inline GlobalVariable *addGlobal(Module &module, Constant *value, bool constant, StringRef name) {

@@ -20,6 +20,13 @@ constexpr std::pair<const char *, const char *> kRedirects[] = {
     {"strndup", "__fizz_strndup"},
 };
 
+// The runtime's handler of faults stays in front of the program's. No reset undoes these calls.
+constexpr std::pair<const char *, const char *> kSignalRedirects[] = {
+    {"sigaction", "__fizz_sigaction"},
+    {"signal", "__fizz_signal"},
+    {"__sysv_signal", "__fizz_sysv_signal"},
+};
+
 constexpr const char *kOperatorsNew[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
 
 // These keep nothing from one run to the next that the program could see. Output is discarded.
@@ -50,6 +57,8 @@ constexpr const char *kRand = "rand srand random srandom";
 constexpr const char *kFenv =
     "fegetround fesetround feclearexcept feraiseexcept fetestexcept fegetenv fesetenv";
 
+constexpr const char *kClocks = "time stat stat64 fstat fstat64 llvm.readcyclecounter";
+
 bool isListed(StringRef list, StringRef name) {
   for (auto parts = list.split(' '); !parts.first.empty(); parts = parts.second.split(' '))
     if (parts.first == name) return true;
@@ -61,10 +70,22 @@ bool hasRedirect(StringRef name) {
 }
 
 // Other modules may compare a function's address, so only a whole program has that redirected.
-bool isRedirected(const GlobalValue &symbol, bool whole) {
+bool mayRedirect(const GlobalValue &symbol, bool whole) {
   const auto *function = dyn_cast<Function>(&symbol);
-  return function && function->isDeclaration() && hasRedirect(symbol.getName()) &&
+  return function && function->isDeclaration() &&
          (whole || !(function->hasAddressTaken() || function->hasExternalWeakLinkage()));
+}
+
+bool isRedirected(const GlobalValue &symbol, bool whole) {
+  return hasRedirect(symbol.getName()) && mayRedirect(symbol, whole);
+}
+
+void redirect(Module &module, const char *from, const char *to, bool whole) {
+  Function *function = module.getFunction(from);
+  if (!function || !mayRedirect(*function, whole)) return;
+  function->setName(to);
+  // The linker must still look for the original, in the archives that come before the runtime.
+  module.appendModuleInlineAsm(std::string(".globl ") + from);
 }
 
 bool isHarmless(const GlobalValue &symbol) {
@@ -78,12 +99,34 @@ bool isHarmless(const GlobalValue &symbol) {
          (suffixed && isListed(kMath, name.drop_back()));
 }
 
-bool talksToSystem(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallBase>(&instruction);
-  if (!call || !call->isInlineAsm()) return false;
-  StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-  return any_of(ArrayRef<StringRef>{"syscall", "sysenter", "int $", "ldcw", "mxcsr", "ldenv"},
-                [&](StringRef word) { return text.contains(word); });
+bool hasAssembly(const Module &module, ArrayRef<StringRef> words) {
+  auto mentionsOne = [&](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || !call->isInlineAsm()) return false;
+    StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
+    return any_of(words, [&](StringRef word) { return text.contains(word); });
+  };
+  return any_of(module, [&](const Function &f) { return any_of(instructions(f), mentionsOne); });
+}
+
+// The flags of enum fizz_module_flags that the use of an outside symbol sets.
+uint32_t flagsOfUse(StringRef name) {
+  if (isListed(kRand, name)) return FIZZ_USES_RAND;
+  if (isListed(kFenv, name)) return FIZZ_USES_FENV;
+  if (name == "getenv") return FIZZ_USES_ENVIRONMENT;
+  if (name.contains("scanf")) return FIZZ_USES_SCANF;
+  bool varies = isListed(kClocks, name) || hasPrefix(name, "llvm.x86.rd");
+  return varies ? FIZZ_USES_CLOCK : 0;
+}
+
+uint32_t flagsOfFunction(const Function &function) {
+  if (isErrorFunction(&function)) return FIZZ_USES_ERROR;
+  bool isMain = function.getName() == "main";
+  if (!hasBody(function) || !(isMain || function.getName() == "LLVMFuzzerTestOneInput")) return 0;
+  uint32_t flags = isExcluded(function) ? 0 : FIZZ_HAS_ENTRY;
+  if (isMain && function.arg_size() > 1) flags |= FIZZ_USES_ARGUMENTS;
+  if (isMain && function.arg_size() > 2) flags |= FIZZ_USES_ENVIRONMENT;
+  return flags;
 }
 
 bool isSanitized(const Function &function) {
@@ -133,23 +176,22 @@ ResetVerdict judgeReset(const Module &module, bool whole) {
       verdict.provides.push_back(name.str());
       // The arena would take the place of the program's allocator in other modules.
       if (hasRedirect(name)) verdict.needs.push_back("its own " + name.str());
-    } else if (symbol.use_empty()) {
-      continue;
-    } else if (isListed(kRand, name)) {
-      verdict.flags |= FIZZ_USES_RAND;
-    } else if (isListed(kFenv, name)) {
-      verdict.flags |= FIZZ_USES_FENV;
-    } else if (!isHarmless(symbol) && !isRedirected(symbol, whole)) {
-      verdict.needs.push_back(name.str());
+    } else if (!symbol.use_empty()) {
+      verdict.flags |= flagsOfUse(name);
+      bool restored = isListed(kRand, name) || isListed(kFenv, name);
+      if (!restored && !isHarmless(symbol) && !isRedirected(symbol, whole))
+        verdict.needs.push_back(name.str());
     }
   }
+  for (const Function &function : module) verdict.flags |= flagsOfFunction(function);
+  if (hasAssembly(module, {"rdtsc", "rdrand", "rdseed"})) verdict.flags |= FIZZ_USES_CLOCK;
+  if (hasAssembly(module, {"stsw", "stenv"})) verdict.flags |= FIZZ_USES_FENV;
   need(module.getNamedGlobal("llvm.global_ctors"), "a constructor");
   need(module.getNamedGlobal("llvm.global_dtors"), "a destructor");
   need(any_of(module.globals(), [](const auto &global) { return global.isThreadLocal(); }),
        "a thread-local variable");
   need(any_of(module, isSanitized), "a sanitizer");
-  need(any_of(module, [](const Function &f) { return any_of(instructions(f), talksToSystem); }),
-       "inline assembly");
+  need(hasAssembly(module, {"syscall", "sysenter", "int $"}), "inline assembly");
   // A reset covers the executable's data only.
   need(mayBeInLibrary(module), "code that may be in a shared library");
   return verdict;
@@ -160,13 +202,8 @@ void redirectToRuntime(Module &module, bool whole) {
     if (Function *function = module.getFunction(name)) chargeFor(*function);
   if (Function *loader = module.getFunction("dlopen"); loader && loader->isDeclaration())
     anchorNamesOf(*loader);
-  for (auto [from, to] : kRedirects) {
-    Function *function = module.getFunction(from);
-    if (!function || !isRedirected(*function, whole)) continue;
-    function->setName(to);
-    // The linker must still look for the original, in the archives that come before the runtime.
-    module.appendModuleInlineAsm(std::string(".globl ") + from);
-  }
+  for (auto [from, to] : kRedirects) redirect(module, from, to, whole);
+  for (auto [from, to] : kSignalRedirects) redirect(module, from, to, whole);
 }
 
 }  // namespace fizz

@@ -9,9 +9,9 @@ namespace {
 
 class Injector {
  public:
-  Injector(Module &module, bool compact)
+  explicit Injector(Module &module)
       : module(module),
-        compact(compact),
+        checksRaces(usesSanitizer(module, Attribute::SanitizeThread)),
         builder(module.getContext()),
         bytePointer(pointerTo(builder.getInt8Ty())),
         word(module.getDataLayout().getIntPtrType(module.getContext())),
@@ -25,9 +25,11 @@ class Injector {
         calls.push_back(call);
     if (calls.empty() && each.sites.empty()) return;
 
-    hoistAllocas(function);
+    // MemorySanitizer would take a probe's result for set, whatever it compared.
+    compact = each.compact && !function.hasFnAttribute(Attribute::SanitizeMemory);
+    builder.SetInsertPoint(hoistAllocas(function));
     frameVariable = locateFrame();
-    Value *frame = unsanitized(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
+    Value *frame = shared(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
     counters = each.sites.empty() ? nullptr : locateCounters(each, frame);
     // From the end, so that each split moves few instructions.
     for (size_t i = each.sites.size(); i-- > 0;) injectSite(each.sites[i], 2 * i);
@@ -35,16 +37,11 @@ class Injector {
   }
 
  private:
-  // Splitting the entry block must not leave a fixed-size alloca outside it.
-  void hoistAllocas(Function &function) {
-    BasicBlock &entry = function.getEntryBlock();
-    auto isFixed = [](Instruction &each) {
-      return isa<AllocaInst>(each) && cast<AllocaInst>(each).isStaticAlloca();
-    };
-    Instruction *first = &*find_if_not(entry, isFixed);
-    for (Instruction &each : make_early_inc_range(make_range(first->getIterator(), entry.end())))
-      if (isFixed(each)) each.moveBefore(entry, first->getIterator());
-    builder.SetInsertPoint(first);
+  // For what threads may change at once. An old ThreadSanitizer checks even unsanitized accesses.
+  template <typename Access>
+  Access *shared(Access *access) {
+    if (checksRaces) access->setAtomic(AtomicOrdering::Monotonic);
+    return unsanitized(access);
   }
 
   // For what the runtime sets before the code runs: inlined functions can share one load.
@@ -83,10 +80,10 @@ class Injector {
   void bracket(CallBase &call, Value *frame, uint32_t offset) {
     builder.SetInsertPoint(&call);
     Value *inner = builder.CreateAdd(frame, builder.getInt32(offset << FIZZ_DEPTH_BITS | 1));
-    unsanitized(builder.CreateStore(inner, frameVariable));
+    shared(builder.CreateStore(inner, frameVariable));
     auto restoreAt = [&](Instruction *before) {
       builder.SetInsertPoint(before);
-      unsanitized(builder.CreateStore(frame, frameVariable));
+      shared(builder.CreateStore(frame, frameVariable));
     };
     if (!call.isTerminator())
       restoreAt(call.getNextNode());
@@ -114,9 +111,9 @@ class Injector {
         builder.CreateGEP(builder.getInt8Ty(), pair, builder.CreateZExt(outcomeOf(site), word));
     if (site.kind.role == FIZZ_ERROR) return callHook("__fizz_error", {counter});
 
-    Value *count = builder.CreateAdd(unsanitized(builder.CreateLoad(builder.getInt8Ty(), counter)),
+    Value *count = builder.CreateAdd(shared(builder.CreateLoad(builder.getInt8Ty(), counter)),
                                      builder.getInt8(1));
-    unsanitized(builder.CreateStore(count, counter));
+    shared(builder.CreateStore(count, counter));
     Value *hot = builder.CreateICmpSLT(count, builder.getInt8(0));
 
     BasicBlock *head = before->getParent(), *tail = head->splitBasicBlock(before);
@@ -207,20 +204,20 @@ class Injector {
   }
 
   Module &module;
-  bool compact;
+  bool checksRaces;
   IRBuilder<> builder;
   PointerType *bytePointer;
   IntegerType *word;
   MDNode *rarely;
+  bool compact = false;
   Value *frameVariable = nullptr;
   Value *counters = nullptr;  // the current function's, for its context
 };
 
 }  // namespace
 
-void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            bool compact) {
-  Injector injector(module, compact);
+void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts) {
+  Injector injector(module);
   for (const FunctionSites &each : functions) injector.inject(each, contexts);
 }
 

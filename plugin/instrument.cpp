@@ -64,6 +64,11 @@ bool isUncountedCopy(const Function &function) {
          !function.hasFnAttribute(Attribute::AlwaysInline);
 }
 
+void prepareBody(Function &function, bool task) {
+  if (!task) keepEndingsApart(function);
+  checkVariableArrays(function);
+}
+
 }  // namespace
 
 void instrumentModule(Module &module) {
@@ -74,6 +79,10 @@ void instrumentModule(Module &module) {
   Survey survey(module);
 
   auto &functions = survey.functions;
+  for (FunctionSites &each : functions) {
+    each.compact = each.function->hasOptNone();  // as clang marks it at -O0
+    if (!each.compact) spareTailCalls(each, survey.contexts);
+  }
   auto repeated = std::partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
   addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},
                 survey.variables, verdict);
@@ -85,12 +94,7 @@ void instrumentModule(Module &module) {
     if (isUncountedCopy(function)) function.addFnAttr(Attribute::NoInline);
     keepEndingsApart(function);
   }
-  // Clang marks the functions so at -O0.
-  bool plain = all_of(functions, [](const FunctionSites &each) {
-    return each.sites.empty() || each.function->hasOptNone() ||
-           each.function->hasFnAttribute(Attribute::AlwaysInline);
-  });
-  inject(module, functions, survey.contexts, plain);
+  inject(module, functions, survey.contexts);
   redirectToRuntime(module, false);
 }
 
@@ -106,23 +110,35 @@ const char *instrumentProgram(Module &module) {
   Survey survey(module);
 
   addDescriptor(module, survey.functions, survey.variables, verdict);
+  Bodies bodies;
+  std::vector<FunctionSites> fast;
+  if (optimising) fast = addFastBodies(survey.functions, survey.contexts, bodies);
   for (FunctionSites &each : survey.functions) {
-    Function &function = *each.function;
+    Function &plain = *each.function;
+    each.compact = true;
+    if (optimising) keepUnoptimised(plain);
+    prepareBody(plain, survey.task);
+    Function *copy = bodies.lookup(&plain);
+    if (!copy) {
+      zeroLocals(plain, survey.task, false);
+      continue;
+    }
     // A task's recursion must overflow the stack no later than in its replay. Locals in registers
     // would be lost over a longjmp.
-    bool keepFrame = survey.task ? survey.contexts.recursive.contains(&function)
-                                 : function.callsFunctionThatReturnsTwice();
-    if (optimising) pinBehaviour(function, keepFrame);
-    if (!survey.task) keepEndingsApart(function);
-    tameStack(function, survey.task);
+    pinBehaviour(*copy, survey.task ? survey.contexts.recursive.contains(&plain)
+                                    : plain.callsFunctionThatReturnsTwice());
+    prepareBody(*copy, survey.task);
+    zeroLocals(*copy, survey.task, true);
   }
-  inject(module, survey.functions, survey.contexts, !optimising);
+  inject(module, survey.functions, survey.contexts);
+  inject(module, fast, survey.contexts);
   redirectToRuntime(module, true);
   if (reads && verdict.needs.empty()) guardIndirectCalls(module);
+  leadToFastBodies(bodies);
 
   if (!optimising) return nullptr;
   if (survey.task) return kTaskPipeline;
-  return usesAddressSanitizer(module) ? kSanitizedPipeline : kProgramPipeline;
+  return usesSanitizer(module, Attribute::SanitizeAddress) ? kSanitizedPipeline : kProgramPipeline;
 }
 
 }  // namespace fizz

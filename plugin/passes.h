@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 
 #include <set>
 #include <vector>
@@ -28,6 +29,7 @@ struct FunctionSites {
   Function *function;
   std::vector<Site> sites;
   uint32_t copies = 1;
+  bool compact = false;  // its code is not optimised, so a site is a call
   // Where its counters are; addDescriptor decides.
   GlobalVariable *descriptor = nullptr;
   uint64_t firstSlot = 0;
@@ -98,12 +100,23 @@ void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
 void addSharedDescriptor(FunctionSites &function);
 
 // inject.cpp
-void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts,
-            bool compact);
+void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts);
+
+// tails.cpp
+void spareTailCalls(FunctionSites &each, Contexts &contexts);
+
+// bodies.cpp
+using Bodies = MapVector<Function *, Function *>;  // for each plain body, the fast one
+GlobalVariable *shortcutsFlag(Module &module);
+std::vector<FunctionSites> addFastBodies(ArrayRef<FunctionSites> functions, Contexts &contexts,
+                                         Bodies &bodies);
+void leadToFastBodies(const Bodies &bodies);
 
 // preserve.cpp
-void tameStack(Function &function, bool task);
+void checkVariableArrays(Function &function);
+void zeroLocals(Function &function, bool task, bool always);
 bool mayOptimise(const Module &module, bool task);
+void keepUnoptimised(Function &function);
 void pinBehaviour(Function &function, bool keepFrame);
 void keepEndingsApart(Function &function);
 

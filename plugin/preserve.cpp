@@ -1,5 +1,6 @@
 // Keeps a program behaving as its unoptimised replay will, and the same in every executor.
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "passes.h"
 
@@ -24,6 +25,13 @@ bool holdsParameter(const AllocaInst &local) {
   return any_of(local.users(), [](const User *user) {
     return isa<StoreInst>(user) && isa<Argument>(cast<StoreInst>(user)->getValueOperand());
   });
+}
+
+std::vector<AllocaInst *> localsOf(Function &function) {
+  std::vector<AllocaInst *> locals;
+  for (Instruction &instruction : instructions(function))
+    if (auto *local = dyn_cast<AllocaInst>(&instruction)) locals.push_back(local);
+  return locals;
 }
 
 // ASan also sees a constant index that is out of bounds.
@@ -82,35 +90,58 @@ void pin(Instruction &instruction) {
 
 }  // namespace
 
-// Without this, a run could read what the run before it left on the stack, or leave the stack.
-// Clearing a scalar is free once it is in a register; only tasks pay for clearing more.
-void tameStack(Function &function, bool task) {
+// Without this, a run could leave the stack.
+void checkVariableArrays(Function &function) {
   Module &module = *function.getParent();
   const DataLayout &layout = module.getDataLayout();
-  std::vector<AllocaInst *> locals;
-  for (Instruction &instruction : instructions(function))
-    if (auto *local = dyn_cast<AllocaInst>(&instruction)) locals.push_back(local);
-  for (AllocaInst *local : locals) {
+  for (AllocaInst *local : localsOf(function)) {
+    if (local->isStaticAlloca()) continue;
     IRBuilder<> builder(local);
-    Type *type = local->getAllocatedType(), *word = builder.getIntPtrTy(layout);
-    uint64_t size = layout.getTypeAllocSize(type);
-    if (!local->isStaticAlloca()) {
-      Value *count = builder.CreateZExtOrTrunc(local->getArraySize(), word);
-      builder.CreateCall(
-          module.getOrInsertFunction("__fizz_check_alloca", builder.getVoidTy(), word),
-          builder.CreateMul(count, ConstantInt::get(word, size)));
-      continue;
-    }
-    if (size > kMaxClearedBytes || local->isArrayAllocation() || holdsParameter(*local)) continue;
-    builder.SetInsertPoint(local->getNextNode());
+    Type *word = builder.getIntPtrTy(layout);
+    Value *count = builder.CreateZExtOrTrunc(local->getArraySize(), word);
+    Value *size = ConstantInt::get(word, layout.getTypeAllocSize(local->getAllocatedType()));
+    builder.CreateCall(module.getOrInsertFunction("__fizz_check_alloca", builder.getVoidTy(), word),
+                       builder.CreateMul(count, size));
+  }
+}
+
+// Without this, a search's run could read what the run before it left on the stack. Clearing a
+// scalar is free once it is in a register; only tasks pay for clearing more. Unless `always`, the
+// function also judges, and clears its locals only while a search runs it.
+void zeroLocals(Function &function, bool task, bool always) {
+  if (function.hasFnAttribute(Attribute::SanitizeMemory)) return;
+  Module &module = *function.getParent();
+  bool clearsAll = task && !function.hasFnAttribute(Attribute::SanitizeAddress);
+  auto sizeOf = [&](const AllocaInst *local) {
+    return module.getDataLayout().getTypeAllocSize(local->getAllocatedType());
+  };
+  std::vector<AllocaInst *> locals = localsOf(function);
+  erase_if(locals, [&](const AllocaInst *local) {
+    return !local->isStaticAlloca() || sizeOf(local) > kMaxClearedBytes ||
+           local->isArrayAllocation() || holdsParameter(*local) ||
+           !(clearsAll || local->getAllocatedType()->isSingleValueType());
+  });
+  if (locals.empty()) return;
+  IRBuilder<> builder(hoistAllocas(function));
+  if (!always) {
+    Value *flag = unsanitized(builder.CreateLoad(builder.getInt8Ty(), shortcutsFlag(module)));
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(flag),
+                                                     &*builder.GetInsertPoint(), false));
+  }
+  for (AllocaInst *local : locals) {
+    Type *type = local->getAllocatedType();
     if (type->isSingleValueType())
       unsanitized(builder.CreateStore(Constant::getNullValue(type), local));
-    else if (task && !function.hasFnAttribute(Attribute::SanitizeAddress))
-      builder.CreateMemSet(local, builder.getInt8(0), size, local->getAlign());
+    else
+      builder.CreateMemSet(local, builder.getInt8(0), sizeOf(local), local->getAlign());
   }
 }
 
 bool mayOptimise(const Module &module, bool task) {
+  // The optimiser would drop reads of unset values and racing accesses.
+  if (usesSanitizer(module, Attribute::SanitizeMemory) ||
+      usesSanitizer(module, Attribute::SanitizeThread))
+    return false;
   if (!task) return !module.getFunction("fesetround");
   bool x87 = module.getDataLayout().getPointerSize() == 4;
   size_t weight = 0;
@@ -126,14 +157,20 @@ bool mayOptimise(const Module &module, bool task) {
   return weight <= kMaxOptimisedWeight;
 }
 
+void keepUnoptimised(Function &function) {
+  for (auto excluded : {Attribute::AlwaysInline, Attribute::OptimizeForSize, Attribute::MinSize})
+    function.removeFnAttr(excluded);
+  function.addFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::OptimizeNone);
+}
+
 // Defines what C leaves undefined as the unoptimised code happens to: overflow wraps, and a bad
 // access or division traps even when its result is unused.
 void pinBehaviour(Function &function, bool keepFrame) {
   function.addFnAttr(Attribute::NullPointerIsValid);
   function.removeFnAttr(Attribute::AlwaysInline);
   if (keepFrame) {
-    function.addFnAttr(Attribute::NoInline);
-    function.addFnAttr(Attribute::OptimizeNone);
+    keepUnoptimised(function);
   } else if (!function.hasOptNone()) {
     function.removeFnAttr(Attribute::NoInline);
   }

@@ -1,25 +1,40 @@
-// Puts back the arguments of a program that reads its input, which may cut or reorder them.
+// Puts back the program's arguments and environment, which it may cut or reorder in place.
 #include <string.h>
-#include <sys/mman.h>
 
 #include "runtime.h"
 
-// The kernel lays the strings end to end.
-static struct {
+// A list of strings that ends with NULL. The kernel lays the strings end to end.
+struct strings {
   char **list, *text, *copy;
-  uint32_t list_size, text_size;
-} saved;
+  size_t list_size, text_size;
+};
 
-void fizz_note_arguments(int argc, char **argv) {
-  saved.list = argv;
-  saved.list_size = (argc + 1) * sizeof *argv;
-  saved.text = argv[0];
-  saved.text_size = strchr(argv[argc - 1], 0) + 1 - argv[0];
-  saved.copy = fizz_map(0, saved.list_size + saved.text_size, MAP_PRIVATE);
-  memcpy(mempcpy(saved.copy, saved.list, saved.list_size), saved.text, saved.text_size);
+static struct strings arguments, environment;
+
+static void save(struct strings *saved, char **list) {
+  size_t count = 0;
+  while (list[count]) count++;
+  if (!count) return;
+  char *end = strchr(list[0], 0) + 1;
+  for (size_t i = 1; i < count; i++)
+    if (list[i] >= end && list[i] < end + FIZZ_PATH_BYTES) end = strchr(list[i], 0) + 1;
+  *saved = (struct strings){list, list[0], NULL, (count + 1) * sizeof *list, end - list[0]};
+  saved->copy = fizz_map(0, saved->list_size + saved->text_size, MAP_PRIVATE);
+  memcpy(mempcpy(saved->copy, list, saved->list_size), saved->text, saved->text_size);
+}
+
+static void restore(const struct strings *saved) {
+  if (!saved->copy) return;
+  memcpy(saved->list, saved->copy, saved->list_size);
+  memcpy(saved->text, saved->copy + saved->list_size, saved->text_size);
+}
+
+void fizz_note_arguments(const struct state *s, char **argv) {
+  if (s->module_flags & FIZZ_USES_ARGUMENTS && s->setup.resettable) save(&arguments, argv);
+  if (s->module_flags & FIZZ_USES_ENVIRONMENT) save(&environment, environ);
 }
 
 void fizz_restore_arguments(void) {
-  memcpy(saved.list, saved.copy, saved.list_size);
-  memcpy(saved.text, saved.copy + saved.list_size, saved.text_size);
+  restore(&arguments);
+  restore(&environment);
 }

@@ -2,7 +2,6 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
@@ -15,6 +14,8 @@ WEAK size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size,
 WEAK void __asan_poison_memory_region(void *start, size_t size);
 WEAK void __lsan_disable(void);
 WEAK void __lsan_enable(void);
+WEAK void *__real_malloc(size_t size);  // if the program has the linker wrap malloc
+WEAK void __real_free(void *block);
 extern WEAK const bool fizz_drives;
 
 enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
@@ -41,29 +42,67 @@ void fizz_initialize_harness(int *argc, char ***argv) {
   if (!LLVMFuzzerInitialize) return;
   // No input is to blame for what it leaks.
   if (__lsan_disable) __lsan_disable();
+  fizz_mark_initialized(argc, sizeof *argc);
+  fizz_mark_initialized(argv, sizeof *argv);
+  fizz_enter_program(2);
   LLVMFuzzerInitialize(argc, argv);
+  fizz_leave_program();
   if (__lsan_enable) __lsan_enable();
 }
 
 // A block of its own lets ASan see a read past the input.
-uint8_t *fizz_exact_copy(const uint8_t *data, size_t size) {
-  uint8_t *copy = malloc(size ? size : 1);
-  if (!copy && fizz_state) fizz_exhaust_memory();
+int fizz_call_harness(const uint8_t *data, size_t size) {
+  uint8_t *copy = (__real_malloc ? __real_malloc : malloc)(size ? size : 1);
+  if (!copy && fizz_state) fizz_exhaust_memory(0);
   if (!copy) fizz_fail("cannot copy the input");
   if (!size && __asan_poison_memory_region) __asan_poison_memory_region(copy, 1);
-  return memcpy(copy, data, size);
+  fizz_mark_initialized(memcpy(copy, data, size), size);
+  fizz_enter_program(2);
+  int verdict = LLVMFuzzerTestOneInput(copy, size);
+  fizz_leave_program();
+  (__real_free ? __real_free : free)(copy);
+  return verdict;
+}
+
+// Each input has a time limit of its own.
+static void run_list(struct state *s, const struct fizz_list *list) {
+  for (uint32_t at = 0, size; at < list->size; at += sizeof size + size) {
+    memcpy(&size, list->bytes + at, sizeof size);
+    fizz_call_harness(list->bytes + at + sizeof size, size);
+    if (s && !fizz_state) sys_exit(0);
+    if (s) s->runs++;
+  }
+}
+
+void fizz_prime_harness(const struct state *s) {
+  if (__lsan_disable) __lsan_disable();
+  run_list(NULL, &s->region->primers);
+  if (__lsan_enable) __lsan_enable();
+}
+
+static void run_earlier_inputs(struct state *s) {
+  fizz_count(s, false);
+  run_list(s, &s->region->earlier);
+  fizz_count(s, true);
+  s->run.result.steps = 0;
 }
 
 static size_t call_mutator(struct state *s, uint32_t seed) {
   struct run *run = &s->run;
+  size_t size;
   if (!LLVMFuzzerCustomCrossOver || mix(seed) % CROSS_OVER_ONE_IN) {
-    memcpy(s->bytes, run->input, run->input_size);
-    return LLVMFuzzerCustomMutator(s->bytes, run->input_size, s->batch.max_bytes, seed);
+    fizz_mark_initialized(memcpy(s->bytes, run->input, run->input_size), s->batch.max_bytes);
+    fizz_enter_program(4);
+    size = LLVMFuzzerCustomMutator(s->bytes, run->input_size, s->batch.max_bytes, seed);
+  } else {
+    struct fizz_input other = fizz_input_at(s, mix(~seed) % s->batch.count);
+    fizz_enter_program(7);
+    size = LLVMFuzzerCustomCrossOver(run->input, run->input_size,
+                                     s->region->input_bytes + other.offset, other.size, s->bytes,
+                                     s->batch.max_bytes, seed);
   }
-  struct fizz_input other = fizz_input_at(s, mix(~seed) % s->batch.count);
-  return LLVMFuzzerCustomCrossOver(run->input, run->input_size,
-                                   s->region->input_bytes + other.offset, other.size, s->bytes,
-                                   s->batch.max_bytes, seed);
+  fizz_leave_program();
+  return size;
 }
 
 // The changed input is reported as padding, all of it.
@@ -83,13 +122,13 @@ static void mutate(struct state *s) {
 
 void fizz_run_harness(struct state *s) {
   if (s->batch.custom && LLVMFuzzerCustomMutator) mutate(s);
-  size_t size = s->run.result.bytes_read;
-  uint8_t *data = fizz_exact_copy(s->run.input, size);
-  int verdict = LLVMFuzzerTestOneInput(data, size);
-  if (!fizz_state || !is_intact(s)) _exit(0);  // the former is a process that the harness forked
+  if (s->batch.earlier) run_earlier_inputs(s);
+  int verdict = fizz_call_harness(s->run.input, s->run.result.bytes_read);
+  if (!fizz_state || !is_intact(s)) sys_exit(0);  // the former is a process that the harness forked
+  s->run.fault_signal = 0;
   if (verdict == -1) s->run.result.flags |= FIZZ_REJECTED;
-  free(data);
   fizz_check_leaks();
+  s->run.ended = true;
 }
 
 static __attribute__((noinline)) bool completes(struct state *s) {
@@ -100,27 +139,30 @@ static __attribute__((noinline)) bool completes(struct state *s) {
 
 // With the globals restored, the blocks that the harness held are out of its reach.
 static void restore(struct state *s) {
-  if (is_fault(s->run.result.ending) && s->suspect && !fizz_ending_is_known(s)) _exit(0);
   fizz_restore(s);
+  s->forgets = true;
   struct mallinfo2 heap = mallinfo2();
   s->leaked = heap.uordblks + heap.hblkhd + 1;
 }
 
 void fizz_run_harness_in_process(struct state *s) {
   s->runs_here++;
-  if (!completes(s)) {
+  if (s->forgets) fizz_forget_inputs(s);
+  s->forgets = false;
+  if (s->after_cut) s->run.result.flags |= FIZZ_AFTER_CUT;
+  if (completes(s)) {
+    fizz_remember_input(s, s->run.input, s->run.result.bytes_read);
+  } else {
     fizz_count(s, true);
     if (s->restores)
       restore(s);
     else
       s->leaked += s->run.allocated + UNSEEN_LEAK;
   }
-  if (s->suspect) s->steps_since_cut += s->run.result.steps + STEPS_PER_RUN;
+  if (s->after_cut) s->steps_since_cut += s->run.result.steps + STEPS_PER_RUN;
   if (s->runs_here == 1) s->first_steps = s->run.result.steps;
   if (s->spoiled || s->leaked > MOST_LEAKED ||
-      s->steps_since_cut > STEPS_AFTER_CUT + FIRST_RUNS_AFTER_CUT * s->first_steps) {
-    s->suspect = false;
-    _exit(0);
-  }
-  s->suspect = s->leaked;
+      s->steps_since_cut > STEPS_AFTER_CUT + FIRST_RUNS_AFTER_CUT * s->first_steps)
+    sys_exit(0);
+  s->after_cut = s->leaked;
 }

@@ -5,14 +5,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "runtime.h"
 
 enum {
   ALIGNMENT = 16,
   SMALL_CLASSES = 64,  // multiples of ALIGNMENT; the classes above are powers of two
+  LARGEST_CLASS = SMALL_CLASSES + 8 * sizeof(size_t),
   LIVE = 0x4c495645,
+  FREED = 0x46524545,
+  CANARY = 0x5ca9a21d,
   // Up to here clearing is cheaper than giving pages back and faulting them in again.
   CLEARED_BYTES = 256 << 10,
   // The arena is accessible this far past its use. Beyond, a pointer made from input must fault, as
@@ -23,7 +25,7 @@ enum {
 };
 
 struct block {
-  uint64_t slack;  // as with glibc, a write just past a block harms nothing
+  uint64_t usable;  // the bytes that glibc would give; a canary stands where its next header would
   uint32_t class, mark;
   uint8_t payload[];
 };
@@ -33,25 +35,12 @@ bool fizz_allocated_early;
 // A fixed place gives pointers the same values in every process.
 void fizz_reserve_heap(struct state *s) {
   s->heap.capacity = sizeof(void *) == 8 ? (size_t)(32ULL << 30) : (size_t)1536 << 20;
+  struct rlimit64 limit;
+  sys_prlimit(RLIMIT_AS, NULL, &limit);
+  while (s->heap.capacity > limit.rlim_cur / 2) s->heap.capacity /= 2;
   s->heap.base = fizz_map(0x60000000, s->heap.capacity, MAP_PRIVATE);
   s->heap.open = OPEN_BYTES;
-  mprotect(s->heap.base + OPEN_BYTES, s->heap.capacity - OPEN_BYTES, PROT_NONE);
-}
-
-void fizz_drop_heap(struct state *s) {
-  struct heap *heap = &s->heap;
-  if (!heap->used) return;
-  if (s->setup.in_process) {
-    size_t dirty = heap->used + 256;  // with what an overflow may have reached
-    memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
-    if (dirty > CLEARED_BYTES)
-      madvise(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES, MADV_DONTNEED);
-    if (heap->open > OPEN_BYTES)
-      mprotect(heap->base + OPEN_BYTES, heap->open - OPEN_BYTES, PROT_NONE);
-  }
-  heap->used = 0;
-  heap->open = OPEN_BYTES;
-  memset(heap->free_lists, 0, sizeof heap->free_lists);
+  sys_mprotect(s->heap.base + OPEN_BYTES, s->heap.capacity - OPEN_BYTES, PROT_NONE);
 }
 
 static struct heap *arena(void) {
@@ -68,11 +57,59 @@ static size_t size_of(uint32_t class) {
                                : (size_t)1 << (class - SMALL_CLASSES);
 }
 
+static size_t usable_size(size_t size) {
+  const size_t header = sizeof(size_t), least = 3 * header;
+  size_t usable = (size + header + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT - header;
+  return usable < least ? least : usable;
+}
+
+static uint32_t *canary_of(struct block *block) {
+  return (uint32_t *)(block->payload + block->usable);
+}
+
+static bool is_whole(const struct heap *heap, struct block *block) {
+  if (block->class >= LARGEST_CLASS ||
+      size_of(block->class) > (size_t)(heap->base + heap->used - block->payload))
+    return false;
+  if (block->mark != LIVE) return block->mark == FREED;
+  return block->usable <= size_of(block->class) - sizeof(uint32_t) && *canary_of(block) == CANARY;
+}
+
+// glibc may notice a write past a block that the arena survives. Such a run must meet the judge.
+static void check_blocks(struct state *s) {
+  const struct heap *heap = &s->heap;
+  for (uint8_t *at = heap->base; at < heap->base + heap->used;) {
+    struct block *block = (struct block *)at;
+    if (!is_whole(heap, block)) {
+      s->run.result.flags |= FIZZ_HEAP_DAMAGED;
+      return;
+    }
+    at = block->payload + size_of(block->class);
+  }
+}
+
+void fizz_drop_heap(struct state *s) {
+  struct heap *heap = &s->heap;
+  if (!heap->used) return;
+  check_blocks(s);
+  if (s->setup.in_process) {
+    size_t dirty = heap->used + 256;  // with what an overflow may have reached
+    memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
+    if (dirty > CLEARED_BYTES)
+      sys_drop_pages(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES);
+    if (heap->open > OPEN_BYTES)
+      sys_mprotect(heap->base + OPEN_BYTES, heap->open - OPEN_BYTES, PROT_NONE);
+  }
+  heap->used = 0;
+  heap->open = OPEN_BYTES;
+  memset(heap->free_lists, 0, sizeof heap->free_lists);
+}
+
 // A size that no system grants fails as it would anywhere. Any other failure is the run's limit.
 static bool is_possible(size_t size) { return size <= PTRDIFF_MAX && (uint64_t)size < 1ULL << 40; }
 
-static void *refuse(size_t size) {
-  if (fizz_state && is_possible(size)) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+static void *refuse(size_t size, uintptr_t caller) {
+  if (is_possible(size)) fizz_end(FIZZ_OUT_OF_MEMORY, 0, caller);
   errno = ENOMEM;
   return NULL;
 }
@@ -85,39 +122,52 @@ static struct block *grow(struct state *s, size_t size, uint32_t class) {
     fizz_violate(FIZZ_STEP_LIMIT);
   if (end + PAGE > heap->open) {
     heap->open = (end / OPEN_BYTES + 2) * OPEN_BYTES;
-    mprotect(heap->base, heap->open, PROT_READ | PROT_WRITE);
+    sys_mprotect(heap->base, heap->open, PROT_READ | PROT_WRITE);
   }
   struct block *block = (struct block *)(heap->base + heap->used);
   heap->used = end;
   return block;
 }
 
-static void *allocate(struct heap *heap, size_t size, bool zeroed) {
-  if (size > heap->capacity) return refuse(size);
-  uint32_t class = class_of(size);
+static void *hand_out(struct block *block, size_t size) {
+  block->usable = usable_size(size);
+  *canary_of(block) = CANARY;
+  return block->payload;
+}
+
+static uint32_t class_for(size_t size) { return class_of(usable_size(size) + sizeof(uint32_t)); }
+
+static void *allocate(struct heap *heap, size_t size, bool zeroed, uintptr_t caller) {
+  if (size > heap->capacity) return refuse(size, caller);
+  uint32_t class = class_for(size);
   struct block *block = heap->free_lists[class];
   if (block) {
     memcpy(&heap->free_lists[class], block->payload, sizeof(void *));
     memset(block->payload, 0, zeroed ? size : sizeof(void *));
   } else if (!(block = grow(fizz_state, size, class))) {
-    return refuse(size);
+    return refuse(size, caller);
   }
   block->class = class;
   block->mark = LIVE;
-  return block->payload;
+  return hand_out(block, size);
 }
 
-// Like glibc, ends the run at a pointer that is not a live block.
-static struct block *block_of(struct heap *heap, void *pointer, uintptr_t caller) {
+// Like glibc, ends the run at a pointer that is not a live block. The canary is taken away, since
+// the block may get another size.
+static struct block *take_back(struct heap *heap, void *pointer, uintptr_t caller) {
   struct block *block = (struct block *)pointer - 1;
   if ((uintptr_t)((uint8_t *)block - heap->base) >= heap->used || block->mark != LIVE ||
-      block->class >= HEAP_CLASSES)
+      block->class >= LARGEST_CLASS)
     fizz_end(FIZZ_CRASH, SIGABRT, caller);
+  if (is_whole(heap, block))
+    *canary_of(block) = 0;
+  else
+    fizz_state->run.result.flags |= FIZZ_HEAP_DAMAGED;
   return block;
 }
 
 static void release(struct heap *heap, struct block *block) {
-  block->mark = 0;
+  block->mark = FREED;
   memcpy(block->payload, &heap->free_lists[block->class], sizeof(void *));
   heap->free_lists[block->class] = block;
 }
@@ -125,7 +175,7 @@ static void release(struct heap *heap, struct block *block) {
 // scanf's %m hands out blocks of the C library, which no reset takes back.
 static struct heap *arena_of(void *pointer) {
   struct heap *heap = arena();
-  if (!heap || !pointer || !reads_file(fizz_state) ||
+  if (!heap || !pointer || !(fizz_state->module_flags & FIZZ_USES_SCANF) ||
       (uintptr_t)((uint8_t *)pointer - heap->base) < heap->capacity)
     return heap;
   fizz_state->spoiled = true;
@@ -133,19 +183,26 @@ static struct heap *arena_of(void *pointer) {
 }
 
 // Holds a program with the C library's heap to the run's limits. Small blocks are paid for by the
-// sites around them.
-void __fizz_charge(size_t size) {
+// sites around them. Before a judge, a sanitizer has the first word on a size.
+static void charge(size_t size, uintptr_t caller) {
   struct state *s = fizz_state;
   if (!s) fizz_allocated_early = true;
   if (!s || !s->running || s->setup.source == FIZZ_NONDET || !is_possible(size)) return;
-  if (size > s->batch.max_memory) fizz_end(FIZZ_OUT_OF_MEMORY, 0, 0);
+  if (size > s->batch.max_memory) {
+    if (s->setup.judge && fizz_sanitizer_has_heap()) return;
+    fizz_end(FIZZ_OUT_OF_MEMORY, 0, caller);
+  }
   if (size >= PAGE && (s->run.result.steps += size / BYTES_PER_STEP) > s->batch.max_steps)
     fizz_violate(FIZZ_STEP_LIMIT);
   s->run.allocated += size;
 }
 
-static void *granted(void *pointer, size_t size) {
-  if (!pointer && size && fizz_state && is_possible(size)) fizz_exhaust_memory();
+void __fizz_charge(size_t size) { charge(size, CALLER()); }
+
+// A program's own malloc may refuse for reasons of its own, and then leaves errno alone.
+static void *granted(void *pointer, size_t size, uintptr_t caller) {
+  if (!pointer && size && fizz_state && is_possible(size) && errno == ENOMEM)
+    fizz_exhaust_memory(caller);
   return pointer;
 }
 
@@ -156,22 +213,22 @@ static void *granted(void *pointer, size_t size) {
   do {                                          \
     KEEP_FRAME();                               \
     if (fizz_sanitizer_has_heap()) return call; \
-    return granted(call, size);                 \
+    return granted(call, size, CALLER());                 \
   } while (0)
 
 void *__fizz_malloc(size_t size) {
   struct heap *heap = arena();
-  if (heap) return allocate(heap, size, false);
-  __fizz_charge(size);
+  if (heap) return allocate(heap, size, false, CALLER());
+  charge(size, CALLER());
   PASS_ON(malloc(size), size);
 }
 
 void *__fizz_calloc(size_t count, size_t each) {
   struct heap *heap = arena();
   size_t size;
-  if (__builtin_mul_overflow(count, each, &size)) return refuse(SIZE_MAX);
-  if (heap) return allocate(heap, size, true);
-  __fizz_charge(size);
+  if (__builtin_mul_overflow(count, each, &size)) size = SIZE_MAX;
+  if (heap) return allocate(heap, size, true, CALLER());
+  charge(size, CALLER());
   PASS_ON(calloc(count, each), size);
 }
 
@@ -181,7 +238,7 @@ void __fizz_free(void *pointer) {
   if (!heap)
     free(pointer);
   else if (pointer)
-    release(heap, block_of(heap, pointer, CALLER()));
+    release(heap, take_back(heap, pointer, CALLER()));
 }
 
 // A block that grows a little at a time is seldom moved, so only its growth is charged. A
@@ -194,28 +251,35 @@ static size_t growth(void *pointer, size_t size) {
 void *__fizz_realloc(void *pointer, size_t size) {
   struct heap *heap = arena_of(pointer);
   if (!heap) {
-    __fizz_charge(growth(pointer, size));
+    charge(growth(pointer, size), CALLER());
     PASS_ON(realloc(pointer, size), size);
   }
-  if (!pointer) return allocate(heap, size, false);
-  struct block *block = block_of(heap, pointer, CALLER());
-  if (size && size <= size_of(block->class)) return pointer;
-  void *moved = size ? allocate(heap, size, false) : NULL;
-  if (moved) memcpy(moved, pointer, size_of(block->class));
-  if (moved || !size) release(heap, block);
+  if (!pointer) return allocate(heap, size, false, CALLER());
+  if (!is_possible(size)) return refuse(size, CALLER());
+  struct block *block = take_back(heap, pointer, CALLER());
+  if (size && class_for(size) <= block->class) return hand_out(block, size);
+  block->mark = FREED;  // in case the run ends in the allocation
+  void *moved = size ? allocate(heap, size, false, CALLER()) : NULL;
+  if (moved) memcpy(moved, pointer, size < size_of(block->class) ? size : size_of(block->class));
+  release(heap, block);
   return moved;
 }
 
 char *__fizz_strndup(const char *string, size_t most) {
-  KEEP_FRAME();
+  struct heap *heap = arena();
   size_t size = strnlen(string, most);
-  char *copy = __fizz_malloc(size + 1);
-  if (!copy) return NULL;
+  if (!heap) {
+    charge(size + 1, CALLER());
+    PASS_ON(strndup(string, most), size + 1);
+  }
+  char *copy = allocate(heap, size + 1, false, CALLER());
   copy[size] = 0;
   return memcpy(copy, string, size);
 }
 
 char *__fizz_strdup(const char *string) {
-  KEEP_FRAME();
-  return __fizz_strndup(string, strlen(string));
+  size_t size = strlen(string) + 1;
+  if (arena()) return __fizz_strndup(string, size);
+  charge(size, CALLER());
+  PASS_ON(strdup(string), size);
 }

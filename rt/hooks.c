@@ -5,6 +5,7 @@
 #include "shim/probes.h"
 
 uint32_t __fizz_frame;
+uint8_t __fizz_shortcuts;
 
 // A full counter falls back to here: the least count of the highest class.
 enum { MANY = 64 };
@@ -12,11 +13,13 @@ enum { MANY = 64 };
 static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter, uint8_t full) {
   uint8_t rest = full == FIZZ_HOT ? MANY : FIZZ_HOT + MANY;
   *counter = rest;
-  if ((s->run.result.steps += full - rest) > s->batch.max_steps) fizz_violate(FIZZ_STEP_LIMIT);
-  // No need to wait for the limit, if there is one.
-  if (s->pair_kinds[(counter - s->counters) / 2].flags & FIZZ_SITE_SPINS &&
-      s->batch.max_steps != UINT64_MAX)
-    fizz_violate(FIZZ_STEP_LIMIT);
+  uint32_t pair = (counter - s->counters) / 2;
+  s->run.result.steps += full - rest;
+  // An empty loop need not wait for the limit, if there is one.
+  bool endless = s->pair_kinds[pair].flags & FIZZ_SITE_SPINS && s->batch.max_steps != UINT64_MAX;
+  if (s->run.result.steps <= s->batch.max_steps && !endless) return;
+  if (!s->run.ended) s->run.result.address = s->pair_sites[pair] + 1;
+  fizz_violate(FIZZ_STEP_LIMIT);
 }
 
 // Keeps the counter from wrapping, and says whether its slot is hot.
@@ -233,5 +236,5 @@ void __fizz_error(uint8_t *counter) {
   *counter |= 1;
   if (s->run.result.error_site) return;
   s->run.result.error_site = s->pair_sites[(counter - s->counters) / 2] + 1;
-  if (!s->setup.quiet) fizz_locate(s, 0);
+  if (s->setup.judge) fizz_note_stack(s, 0, 0);
 }

@@ -1,9 +1,4 @@
 // The file behind standard input or @@. It is real, so that every way of reading it works.
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "runtime.h"
 
 #define SPELLED(x) #x
@@ -19,29 +14,29 @@ static bool on_disk(const struct state *s) {
 }
 
 static void create(const struct state *s) {
-  int fd = on_disk(s) ? openat(SCRATCH_FD, FIZZ_INPUT_NAME, O_RDWR | O_CREAT | O_EXCL, 0600)
-                      : memfd_create(FIZZ_INPUT_NAME, 0);
+  int fd = on_disk(s) ? sys_openat(SCRATCH_FD, FIZZ_INPUT_NAME, O_RDWR | O_CREAT | O_EXCL, 0600)
+                      : sys_memfd_create(FIZZ_INPUT_NAME);
   fizz_move_descriptor(fd, INPUT_FD);
 }
 
-static void forget_access(void) { futimens(INPUT_FD, (struct timespec[2]){{0}, {0, UTIME_OMIT}}); }
+static void forget_access(void) { sys_futimens(INPUT_FD, (struct timespec[2]){{0}, {0, UTIME_OMIT}}); }
 
 // Any read or mapping, through any descriptor, sets the time of access.
 static bool accessed(void) {
   struct stat64 status;
-  return fstat64(INPUT_FD, &status) || status.st_atime;
+  return sys_fstatat(INPUT_FD, "", &status, AT_EMPTY_PATH) || status.st_atime;
 }
 
 void fizz_open_input(struct state *s) {
   char byte = 0;
   create(s);
-  check(pwrite(INPUT_FD, &byte, 1, 0) == 1);
+  check(sys_write_at_start(INPUT_FD, &byte, 1) == 1);
   forget_access();
-  s->sees_access = pread(INPUT_FD, &byte, 1, 0) == 1 && accessed();
+  s->sees_access = sys_read_from_start(INPUT_FD, &byte, 1) == 1 && accessed();
   if (s->setup.source == FIZZ_STDIN)
-    dup2(INPUT_FD, STDIN_FILENO);
+    sys_dup3(INPUT_FD, STDIN_FILENO, 0);
   else if (!on_disk(s))
-    check(!symlinkat(PATH_OF(INPUT_FD), SCRATCH_FD, FIZZ_INPUT_NAME));
+    check(!syscall(SYS_symlinkat, PATH_OF(INPUT_FD), SCRATCH_FD, FIZZ_INPUT_NAME));
 }
 
 // In-process, asking for every run would take as long as a run.
@@ -51,11 +46,11 @@ static bool asks_if_read(const struct state *s) {
 }
 
 void fizz_write_input(struct state *s) {
-  if (s->setup.opens) fizz_empty_scratch(s->setup.source == FIZZ_FILE && !on_disk(s));
+  if (s->setup.opens || on_disk(s)) fizz_renew_scratch(s, s->setup.source == FIZZ_FILE && !on_disk(s));
   if (on_disk(s)) create(s);
   ssize_t size = s->run.input_size;
-  check(pwrite(INPUT_FD, s->run.input, size, 0) == size && !ftruncate(INPUT_FD, size));
-  if (s->setup.source == FIZZ_STDIN) lseek(INPUT_FD, 0, SEEK_SET);
+  check(sys_write_at_start(INPUT_FD, s->run.input, size) == size && !sys_ftruncate(INPUT_FD, size));
+  if (s->setup.source == FIZZ_STDIN) sys_lseek(INPUT_FD, 0, SEEK_SET);
   if (asks_if_read(s)) forget_access();
 }
 

@@ -1,16 +1,10 @@
-// The target's first process. It runs none of the program, not even a constructor, and shares no
-// memory with it. However the server or the program ends, it leaves no process or file behind.
-#include <fcntl.h>
-#include <poll.h>
+// The target's first process. It runs none of the program, not even a constructor, and trusts no
+// memory that it shares with it. However the server or the program ends, it leaves no process or file behind.
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
@@ -18,15 +12,15 @@ bool fizz_kept;
 
 static bool kill_children(void) {
   char list[PAGE];
-  int fd = open("/proc/thread-self/children", O_RDONLY);
-  ssize_t size = read(fd, list, sizeof list);
-  close(fd);
+  int fd = sys_open("/proc/thread-self/children", O_RDONLY);
+  ssize_t size = sys_read(fd, list, sizeof list);
+  sys_close(fd);
   for (pid_t i = 0, pid = 0; i < size; i++) {
     if (list[i] != ' ') {
       pid = 10 * pid + list[i] - '0';
     } else if (pid) {
-      kill(-pid, SIGKILL);
-      kill(pid, SIGKILL);
+      sys_kill(-pid, SIGKILL);
+      sys_kill(pid, SIGKILL);
       pid = 0;
     }
   }
@@ -35,50 +29,50 @@ static bool kill_children(void) {
 
 // The caller is a subreaper, so the children of each process that it kills become its own.
 void fizz_end_descendants(void) {
-  for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
+  for (pid_t reaped; (reaped = sys_waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
     if (reaped) continue;
     if (!kill_children()) return;
-    waitpid(-1, NULL, __WALL);
+    sys_waitpid(-1, NULL, __WALL);
   }
 }
 
 // Returns when the child has died, or the server has closed its end of the pipes.
 static int outlive(pid_t child, const sigset_t *signals) {
-  struct pollfd events[] = {{.fd = COMMAND_FD}, {signalfd(-1, signals, 0), POLLIN, 0}};
+  int children = (int)syscall(SYS_signalfd4, -1, signals, (size_t)KERNEL_SIGNAL_SET_BYTES, 0);
+  struct pollfd events[] = {{.fd = COMMAND_FD}, {children, POLLIN, 0}};
   int status = 0;
-  while (poll(events, 2, -1) < 0 || !events[0].revents) {
+  while (sys_poll(events, 2, -1) < 0 || !events[0].revents) {
     struct signalfd_siginfo signal;
-    if (read(events[1].fd, &signal, sizeof signal) < 0) break;
-    for (pid_t dead; (dead = waitpid(-1, &status, WNOHANG)) > 0;)
+    if (sys_read(events[1].fd, &signal, sizeof signal) < 0) break;
+    for (pid_t dead; (dead = sys_waitpid(-1, &status, WNOHANG)) > 0;)
       if (dead == child) return status;
   }
-  kill(child, SIGKILL);
-  waitpid(child, &status, 0);
+  sys_kill(child, SIGKILL);
+  sys_waitpid(child, &status, 0);
   return status;
 }
 
-static void keep(const char *scratch) {
+// Returns in the child.
+static void keep(const struct state *s, const char *scratch) {
   sigset_t all, before;
   sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, &before);
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  sys_sigprocmask(SIG_SETMASK, &all, &before);
+  sys_prlimit(RLIMIT_CORE, &(struct rlimit64){0, 0}, NULL);
+  sys_prctl(PR_SET_CHILD_SUBREAPER, 1);
   fizz_move_descriptor(FIZZ_COMMAND_FD, COMMAND_FD);
   fizz_move_descriptor(FIZZ_REPLY_FD, REPLY_FD);
-  fizz_move_descriptor(FIZZ_REGION_FD, REGION_FD);
-  fizz_enter_scratch(scratch);
+  fizz_enter_scratch(s, scratch);
   pid_t child = fizz_fork();
   if (!child) {
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sys_sigprocmask(SIG_SETMASK, &before, NULL);
     return;
   }
-  close(REPLY_FD);
+  sys_close(REPLY_FD);
   int status = outlive(child, &all);
   fizz_end_descendants();
-  fizz_empty_scratch(false);
-  rmdir(scratch);
+  fizz_remove_scratch(scratch);
   if (WIFSIGNALED(status)) fizz_die_of(WTERMSIG(status));
-  _exit(WEXITSTATUS(status));
+  sys_exit(WEXITSTATUS(status));
 }
 
 static void start(int argc, char **argv, char **environment) {
@@ -89,7 +83,10 @@ static void start(int argc, char **argv, char **environment) {
     if (!*scratch) return;
     *entry = (char *)prefix;  // a target that a constructor starts runs on its own
     fizz_kept = true;
-    keep(scratch);
+    fizz_start_sanitizers();
+    struct state *s = fizz_map_state();
+    keep(s, scratch);
+    fizz_before_constructors(s);
     return;
   }
 }

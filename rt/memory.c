@@ -1,48 +1,46 @@
 // The runtime's own memory, which never comes from the program's heap, and its descriptors.
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
 // For the stacks of threads, and what the allocator keeps.
 enum { SPARE_BYTES = 64 << 20 };
 
+static const char NO_MEMORY[] = "fizz runtime: cannot map memory; check ulimit -v";
+
 void fizz_fail(const char *what) {
   perror(what);
-  _exit(2);
+  sys_exit(2);
 }
 
 void fizz_map_at(void *address, size_t size, int flags, int fd) {
-  if (mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd, 0) == MAP_FAILED)
-    fizz_fail("fizz runtime: cannot map memory");
+  if (sys_mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd) == MAP_FAILED)
+    fizz_fail(NO_MEMORY);
 }
 
 // A page on each side makes an overflow of a neighbouring block fault before it gets here.
 void *fizz_map(uintptr_t hint, size_t size, int sharing) {
-  uint8_t *fenced = mmap((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (fenced == MAP_FAILED) fizz_fail("fizz runtime: cannot map memory");
+  uint8_t *fenced = sys_mmap((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  if (fenced == MAP_FAILED) fizz_fail(NO_MEMORY);
   fizz_map_at(fenced + PAGE, size + 1, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   return fenced + PAGE;
 }
 
 void fizz_move_descriptor(int from, int to) {
-  if (dup3(from, to, O_CLOEXEC) < 0) fizz_fail("fizz runtime: cannot open a descriptor");
-  close(from);
+  if (sys_dup3(from, to, O_CLOEXEC) < 0) fizz_fail("fizz runtime: cannot open a descriptor");
+  sys_close(from);
 }
 
 // Reads a file of /proc that is a row of numbers. The first column is 1, and a missing one reads 0.
 uint64_t fizz_read_number(const char *path, int column) {
   char text[256] = {0}, *at = text;
-  int fd = open(path, O_RDONLY);
+  int fd = sys_open(path, O_RDONLY);
   uint64_t number = 0;
-  if (read(fd, text, sizeof text - 1) > 0)
+  if (sys_read(fd, text, sizeof text - 1) > 0)
     while (column--) number = strtoull(at, &at, 10);
-  close(fd);
+  sys_close(fd);
   return number;
 }
 
@@ -55,8 +53,8 @@ void fizz_limit_memory(struct state *s) {
     return;
   s->limited_to = s->batch.max_memory;
   struct rlimit64 limit;
-  getrlimit64(RLIMIT_DATA, &limit);
+  sys_prlimit(RLIMIT_DATA, NULL, &limit);
   uint64_t most = s->data_bytes + SPARE_BYTES + s->batch.max_memory;
   limit.rlim_cur = most < limit.rlim_max ? most : limit.rlim_max;
-  setrlimit64(RLIMIT_DATA, &limit);
+  sys_prlimit(RLIMIT_DATA, &limit, NULL);
 }

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "runtime.h"
 
@@ -64,14 +63,20 @@ static void assign_module(struct state *s, struct fizz_module *module) {
     s->variables[s->variable_count++] = module->variables[i];
 }
 
+// Where each worker assigns the slots for itself, the supervisor learns their sites from them.
+void fizz_map_slots(struct state *s) {
+  int sharing = s->setup.late ? MAP_SHARED : MAP_PRIVATE;
+  s->counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_SHARED);
+  s->idle_counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_PRIVATE);
+  s->pair_sites = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_sites, sharing);
+  s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
+}
+
 void fizz_assign_slots(struct state *s) {
   sort_modules();
   size_t variables = 0;
   for (struct fizz_module *m = modules; m; m = m->next) variables += m->variable_count;
-  s->counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_SHARED);
-  s->idle_counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_PRIVATE);
-  s->pair_sites = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_sites, MAP_PRIVATE);
-  s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
+  s->sites = s->slots = 0;
   s->variables = fizz_map(0, variables * sizeof *s->variables, MAP_PRIVATE);
   for (struct fizz_module *m = modules; m; m = m->next) assign_module(s, m);
   numbered = true;

@@ -107,6 +107,7 @@ WEAK bool __VERIFIER_nondet_bool(void) { return *read_value(FIZZ_BOOL, 1) & 1; }
 
 WEAK void __VERIFIER_nondet_memory(void *memory, size_t size) {
   for (size_t i = 0; i < size; i++) ((uint8_t *)memory)[i] = *read_value(FIZZ_UINT8, 1);
+  fizz_mark_initialized(memory, size);
 }
 
 WEAK void __VERIFIER_assume(int holds) {

@@ -4,7 +4,6 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
@@ -55,5 +54,5 @@ void fizz_report_library(struct state *s, const struct fizz_module *module) {
     if (!strcmp(listed, path)) return;
   memcpy(s->region->new_library, path, strlen(path) + 1);
   s->finished = true;
-  _exit(0);
+  sys_exit(0);
 }

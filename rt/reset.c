@@ -3,7 +3,6 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <xmmintrin.h>
 
 #include "runtime.h"
@@ -28,6 +27,8 @@ struct snapshot {
   bool dropped;
   uint8_t *locals, *locals_copy;  // a harness's thread-local variables
   size_t locals_size;
+  uint32_t sse_modes;
+  uint16_t x87_modes;
   uint8_t *written[];
 };
 
@@ -39,7 +40,7 @@ static void restore_range(uint8_t *from, const uint8_t *to) {
 }
 
 static void protect_pages(void) {
-  mprotect(snapshot->first, snapshot->last - snapshot->first, PROT_READ);
+  sys_mprotect(snapshot->first, snapshot->last - snapshot->first, PROT_READ);
   snapshot->written_count = snapshot->runs = 0;
 }
 
@@ -68,12 +69,20 @@ static int copy_thread_locals(struct dl_phdr_info *info, size_t size, void *unus
   return 1;
 }
 
+static uint16_t x87_modes(void) {
+  uint16_t modes;
+  __asm__ volatile("fnstcw %0" : "=m"(modes));
+  return modes;
+}
+
 void fizz_snapshot(const struct state *s) {
   size_t size = _end - __data_start;
   snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
   snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
   snapshot->first = snapshot->last = _end;
   snapshot->dropped = s->setup.source != FIZZ_NONDET;
+  snapshot->sse_modes = _mm_getcsr();
+  snapshot->x87_modes = x87_modes();
   if (s->restores) dl_iterate_phdr(copy_thread_locals, NULL);
   if (snapshot->dropped) {
     find_zeros();
@@ -94,12 +103,14 @@ bool fizz_first_write(uintptr_t address) {
   uint8_t *page = snapshot->first + (address - (uintptr_t)snapshot->first) / PAGE * PAGE;
   memcpy(snapshot->copy + (page - __data_start), page, PAGE);
   snapshot->written[snapshot->written_count++] = page;
-  return mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0;
+  return sys_mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0;
 }
 
-static void restore_floating_point(void) {
-  __asm__ volatile("fninit");
-  _mm_setcsr(_MM_MASK_MASK);
+// A program can set the modes without any call, so they are compared after every run.
+static void restore_floating_point(const struct state *s, const struct snapshot *saved) {
+  if (s->module_flags & FIZZ_USES_FENV || x87_modes() != saved->x87_modes)
+    __asm__ volatile("fninit; fldcw %0" ::"m"(saved->x87_modes));
+  if (_mm_getcsr() != saved->sse_modes) _mm_setcsr(saved->sse_modes);
 }
 
 void fizz_restore(struct state *s) {
@@ -111,7 +122,7 @@ void fizz_restore(struct state *s) {
     for (uint32_t i = 0; i < saved->written_count; i++)
       restore_range(saved->written[i], saved->written[i] + PAGE);
     if (saved->dropped)
-      madvise(saved->first, saved->last - saved->first, MADV_DONTNEED);
+      sys_drop_pages(saved->first, saved->last - saved->first);
     else if (++saved->runs == RUNS_PER_EPOCH)
       protect_pages();
   }
@@ -120,7 +131,8 @@ void fizz_restore(struct state *s) {
   // Calling a floating-point function as if it returned int leaves its result on the x87's stack.
   __asm__ volatile("emms");
 #endif
-  if (s->module_flags & FIZZ_USES_FENV) restore_floating_point();
+  restore_floating_point(s, saved);
+  if (s->module_flags & (FIZZ_USES_ARGUMENTS | FIZZ_USES_ENVIRONMENT)) fizz_restore_arguments();
   if (s->module_flags & FIZZ_USES_RAND) srand(1);
   errno = 0;
 }

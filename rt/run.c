@@ -7,12 +7,14 @@
 _Static_assert(FIZZ_OUTPUT_FLUSH + sizeof(struct fizz_result) +
                        FIZZ_MAX_RECORDS * sizeof(struct fizz_record) +
                        FIZZ_MAX_SLOTS * (sizeof(struct fizz_approach) + sizeof(uint32_t)) +
-                       FIZZ_MAX_BYTES * (sizeof(uint32_t) + 1) + FIZZ_MAX_BLOB <
+                       FIZZ_MAX_BYTES * (sizeof(uint32_t) + 1) + FIZZ_MAX_BLOB + FIZZ_MAX_NOTES <
                    FIZZ_OUTPUT_BYTES,
                "the largest result must fit");
 
 // Taking a signal costs about as much as this many steps.
 enum { SIGNAL_STEPS = 2000 };
+// A judge's run costs about a thousand of a search's, so judging these adds a quarter at most.
+enum { FIRST_DAMAGED_HEAPS = 64, DAMAGE_INTERVAL = 4096 };
 
 static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
@@ -33,12 +35,12 @@ void fizz_begin_run(struct state *s) {
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
-  run->allocated = run->blocks = 0;
+  run->allocated = run->balance = run->fault_signal = 0;
   if (s->setup.source != FIZZ_NONDET) run->result.bytes_read = run->input_size;
   if (reads_file(s))
     fizz_write_input(s);
   else if (s->setup.source == FIZZ_NONDET && s->setup.opens)
-    fizz_empty_scratch(false);
+    fizz_renew_scratch(s, false);
   __fizz_frame = 1;
   s->runs++;
   __atomic_store_n(&s->running, true, __ATOMIC_RELEASE);
@@ -74,31 +76,57 @@ static void report(struct state *s) {
   struct fizz_result *result = &run->result;
   if (result->bytes_read > run->input_size) result->padding = result->bytes_read - run->input_size;
   if (reads_file(s) && fizz_input_unread(s)) result->flags |= FIZZ_UNREAD;
+  if (result->novel && shows_bug(s)) fizz_note_history(s);
   uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
   to = append(to, s->values, result->values * sizeof *s->values);
   if (result->novel || s->batch.all_hits) to = append_hits(s, to);
   to = append(to, s->blob, result->blob);
   to = append(to, s->bytes + run->input_size, result->padding);
+  to = append(to, s->notes, result->notes);
   *next_result(s) = *result;
   s->progress.output_bytes = (to - s->region->output + 7) & ~7;
 }
 
+// An ending after a cut may be the cut's doing, so it must not hide the same one without.
 static uint32_t hash_ending(const struct fizz_result *result) {
   return mix(mix(result->address + mix(result->address >> 32)) +
-             (result->ending << 8 | result->signal));
+             (result->status << 24 | (result->flags & FIZZ_AFTER_CUT) << 16 | result->ending << 8 | result->signal));
 }
 
-bool fizz_ending_is_known(const struct state *s) {
+// Whether the run, which has its ending and its place, will be novel.
+bool fizz_ending_is_news(const struct state *s) {
   uint32_t hash = hash_ending(&s->run.result);
-  return s->region->endings[(hash >> 3) % FIZZ_ENDING_BYTES] >> (hash & 7) & 1;
+  bool known = s->region->endings[(hash >> 3) % FIZZ_ENDING_BYTES] >> (hash & 7) & 1;
+  return !known || s->run.result.approaches || fizz_covers_news(s);
+}
+
+static bool is_wanted_exit(const struct state *s) {
+  const struct fizz_result *result = &s->run.result;
+  return s->setup.wants_exits && result->flags & FIZZ_EXITED &&
+         (result->status || s->setup.source == FIZZ_HARNESS);
+}
+
+// Whether the C library notices damage to its heap depends on what was written. So the server
+// hears of many such runs, but of ever fewer.
+static bool is_new_damage(struct state *s) {
+  uint32_t count = ++s->damaged_heaps;
+  return count <= FIRST_DAMAGED_HEAPS || !(count & (count - 1)) || count % DAMAGE_INTERVAL == 0;
 }
 
 static bool is_new_ending(struct state *s) {
   const struct fizz_result *result = &s->run.result;
-  if (result->ending == FIZZ_NORMAL || result->ending == FIZZ_VIOLATION) return false;
+  if (UNLIKELY(result->flags & FIZZ_HEAP_DAMAGED) && is_new_damage(s)) return true;
+  if (result->ending == FIZZ_VIOLATION || (result->ending == FIZZ_NORMAL && !is_wanted_exit(s)))
+    return false;
   // The server wants every timeout, because it costs so much.
   if (result->ending == FIZZ_TIMEOUT) return true;
   return first_sight(s->region->endings, FIZZ_ENDING_BYTES, hash_ending(result));
+}
+
+// Only a sanitizer or a failed assert leaves a report.
+static bool may_have_report(const struct state *s) {
+  enum fizz_ending ending = s->run.result.ending;
+  return s->setup.judge || ending == FIZZ_SANITIZED || (ending == FIZZ_ASSERTED && s->run.has_stack);
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter
@@ -114,6 +142,8 @@ void fizz_finish_run(struct state *s) {
   if (locked) fizz_unlock(s);
   fizz_scan(s);
   fizz_drop_heap(s);
+  if (UNLIKELY(may_have_report(s))) fizz_take_report(s);
+  if (UNLIKELY(s->cannot_check_leaks)) result->flags |= FIZZ_LEAKS_UNCHECKED;
   result->steps += result->values;
   if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
@@ -134,6 +164,7 @@ void fizz_repeat_run(struct state *s) {
     s->approached[approach->report.slot] = 0;
   }
   fizz_reheat(s);
+  fizz_take_report(s);
   s->running = false;
   s->repeating = true;
 }

@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "server/abi/region.h"
+#include "system.h"
 
 #define LIKELY(x) __builtin_expect(!!(x), 1)
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
@@ -27,7 +28,7 @@ MARK_CODE(".text.unlikely");
 
 // Above the descriptors that a program opens, which then have their usual numbers.
 #define INPUT_FD 200
-enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, REGION_FD, SCRATCH_FD };
+enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, SCRATCH_FD, HOME_FD, REPORT_FD };
 
 // Asks a worker where it hangs.
 #define HANG_SIGNAL SIGXCPU
@@ -54,7 +55,9 @@ struct run {
   uint32_t states_noted;
   struct fizz_record *records;
   uint64_t allocated;  // bytes, from the C library
-  int32_t blocks;      // allocated less freed, under a sanitizer
+  uint32_t balance;    // under a sanitizer, 0 if the run freed just the blocks that it allocated
+  uint64_t fault_place;
+  uint8_t fault_signal;  // unless 0, a handler of the program has got this fault and not returned
   bool has_stack, threaded;
   bool ended;  // result.ending is final
 };
@@ -80,8 +83,17 @@ struct object {
 // An unwinding of the stack.
 struct walk {
   uint64_t place;
+  uintptr_t from;  // unless 0, frames are skipped up to the one that a signal interrupted here
+  bool seeking, only_seeks, noting;
   uint32_t frames, steps;
+  uint32_t first_note, last_note;  // where the frames begin, and where those worth keeping end
   void *escape[5];
+};
+
+// The last inputs that this worker ran to their end, each followed by its size.
+struct history {
+  uint8_t *bytes;
+  uint32_t end, older_end;  // when `bytes` is full, it is filled again from the start
 };
 
 // The closest that the run came in one slot, and how close any run had come before.
@@ -108,17 +120,19 @@ struct state {
   uint32_t *values;
   struct approach *approaches;
   uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
-  uint8_t *bytes, *blob, *idle_counters;
+  uint8_t *bytes, *blob, *notes, *idle_counters;
   struct touched_chunk *touched;
   uint32_t touched_count;
 
-  bool worker, restores, muted, sees_access, checking_leaks;
+  pid_t worker;  // this process, if it is one
+  bool restores, muted, sees_access;
+  bool forgets;  // the variables were restored, so the history ends with this run
   uint32_t runs_here;  // of a harness
   uintptr_t stack;     // its lowest address
   uint64_t data_bytes, limited_to, unasked_bytes;
   // What runs that were cut short may have leaked, and the cost of the runs before and since.
   uint64_t leaked, first_steps, steps_since_cut;
-  char *line;
+  char *line, *report;
   size_t line_room;
   void *leave[5];
   struct walk walk;
@@ -129,12 +143,15 @@ struct state {
   struct run run;
   struct fizz_batch batch, heated_for;
   struct fizz_progress progress;
-  uint32_t library_crashes, unchecked_runs, runs_per_check;
+  struct history history;
+  uint32_t library_crashes, damaged_heaps, unchecked_runs, runs_per_check;
   volatile uint32_t runs;
   volatile bool running, batch_open, finished;
   volatile bool spoiled;  // the worker must not start another run
-  bool suspect;           // an earlier run may be to blame for how this one ends
-  bool repeating;         // so this one runs again in a new worker
+  volatile bool busy;     // with the program's start or a leak check, which have no time limit
+  bool after_cut;         // an earlier run ended early, and may be to blame for how this one ends
+  bool must_repeat;       // so this one is to run again in a new worker
+  bool repeating;
   bool locked, cannot_check_leaks;
   uint32_t last_seal;
   struct echo echoes[ECHO_ORIGINS];
@@ -149,8 +166,13 @@ extern struct state *fizz_state;
 extern bool fizz_kept;  // fizz started the program
 void fizz_end_descendants(void);
 
+// serve.c
+void fizz_before_constructors(struct state *s);
+
 // attach.c
-struct state *fizz_attach(int *argc, char ***argv);
+struct state *fizz_map_state(void);
+void fizz_load_program(struct state *s, int *argc, char ***argv);
+void fizz_prepare_runs(struct state *s);
 
 // memory.c
 void *fizz_map(uintptr_t hint, size_t size, int sharing);
@@ -162,6 +184,7 @@ void fizz_limit_memory(struct state *s);
 _Noreturn void fizz_fail(const char *what);
 
 // modules.c
+void fizz_map_slots(struct state *s);
 void fizz_assign_slots(struct state *s);
 void fizz_describe(struct state *s);
 void fizz_count(struct state *s, bool counting);
@@ -188,9 +211,19 @@ uint64_t fizz_pad(struct state *s, uint32_t tag);
 // harness.c
 uint32_t fizz_harness_features(void);
 void fizz_initialize_harness(int *argc, char ***argv);
-uint8_t *fizz_exact_copy(const uint8_t *data, size_t size);
+void fizz_prime_harness(const struct state *s);
+int fizz_call_harness(const uint8_t *data, size_t size);
 void fizz_run_harness(struct state *s);
 void fizz_run_harness_in_process(struct state *s);
+
+// history.c
+void fizz_map_history(struct state *s);
+void fizz_remember_input(struct state *s, const uint8_t *input, uint32_t size);
+void fizz_forget_inputs(struct state *s);
+void fizz_note_history(struct state *s);
+
+// notes.c
+uint8_t *fizz_add_note(struct state *s, enum fizz_note_kind kind, uint32_t size);
 
 // input.c
 void fizz_open_input(struct state *s);
@@ -199,35 +232,61 @@ bool fizz_input_unread(const struct state *s);
 
 // scratch.c
 extern const char *fizz_home;  // the folder that fizz started the program in, or NULL
-void fizz_enter_scratch(const char *path);
-void fizz_empty_scratch(bool spare_input);
+void fizz_enter_scratch(const struct state *s, const char *path);
+void fizz_renew_scratch(const struct state *s, bool spare_input);
+void fizz_remove_scratch(const char *path);
+
+// staging.c
+void fizz_stage_files(const struct state *s, bool again);
+bool fizz_is_staged(const struct state *s, const char *name);
 
 // run.c
 struct fizz_input fizz_input_at(const struct state *s, uint32_t index);
 void fizz_begin_run(struct state *s);
 void fizz_finish_run(struct state *s);
 void fizz_repeat_run(struct state *s);
-bool fizz_ending_is_known(const struct state *s);
+bool fizz_ending_is_news(const struct state *s);
 
 // endings.c
 void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint64_t place);
 _Noreturn void fizz_end(enum fizz_ending ending, int signal, uintptr_t address);
 _Noreturn void fizz_violate(enum fizz_limit limit);
-_Noreturn void fizz_exhaust_memory(void);
-void fizz_catch_exceptions(void);
+_Noreturn void fizz_exhaust_memory(uintptr_t address);
+void fizz_note_return(struct state *s, int status);
+void fizz_catch_endings(void);
 
 // signals.c
-void fizz_catch_signals(const struct state *s, bool asan);
+void fizz_catch_signals(const struct state *s);
+uintptr_t fizz_unhandled_fault(struct state *s);
 _Noreturn void fizz_die_of(int number);
 
+// hangs.c
+void fizz_catch_hangs(void);
+
 // stack.c
-bool fizz_add_frame(struct walk *walk, uintptr_t address);
-uint64_t fizz_locate(struct state *s, uintptr_t address);
+bool fizz_in_sanitizer(const struct state *s, uintptr_t address);
+bool fizz_begin_stack(struct state *s, struct walk *walk);
+bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address);
+void fizz_end_stack(struct state *s, const struct walk *walk);
+uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from);
+void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from);
+bool fizz_was_interrupted_at(struct state *s, uintptr_t address);
 
 // sanitizers.c
 bool fizz_sanitized(void);
 bool fizz_sanitizer_has_heap(void);
+void fizz_start_sanitizers(void);
 void fizz_watch_sanitizers(struct state *s);
+void fizz_describe_sanitizers(struct state *s);
+void fizz_divert_reports(int fd);
+bool fizz_has_report(void);
+char *fizz_read_report(struct state *s);
+void fizz_take_report(struct state *s);
+void fizz_enter_program(int arguments);
+void fizz_leave_program(void);
+void fizz_mark_initialized(const void *start, size_t size);
+
+// leaks.c
 void fizz_check_leaks(void);
 
 // threads.c
@@ -241,7 +300,7 @@ void fizz_restore(struct state *s);
 bool fizz_first_write(uintptr_t address);
 
 // arguments.c
-void fizz_note_arguments(int argc, char **argv);
+void fizz_note_arguments(const struct state *s, char **argv);
 void fizz_restore_arguments(void);
 
 // streams.c
@@ -277,6 +336,13 @@ INLINE bool single_threaded(void) { return __libc_single_threaded; }
 INLINE bool is_fault(enum fizz_ending ending) {
   return ending == FIZZ_ABORTED || ending == FIZZ_ASSERTED || ending == FIZZ_CRASH ||
          ending == FIZZ_SANITIZED;
+}
+
+// Whether the run ended in a way that is a finding by itself, apart from reach_error.
+INLINE bool shows_bug(const struct state *s) {
+  enum fizz_ending ending = s->run.result.ending;
+  if (ending != FIZZ_ABORTED && ending != FIZZ_ASSERTED) return is_fault(ending);
+  return !s->run.result.error_site && (ending == FIZZ_ASSERTED || !s->setup.aborts_end);
 }
 
 // A program that writes over shared memory seldom spares the seals.

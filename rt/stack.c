@@ -35,50 +35,99 @@ static uint64_t place_of(const struct object *object) {
   return (uint64_t)hash << 32 ^ (object->address - object->base);
 }
 
+bool fizz_in_sanitizer(const struct state *s, uintptr_t address) {
+  struct object object = fizz_object_at(address);
+  return owner_of(s, &object) == TOOL;
+}
+
+// Starts a walk that notes its frames, if there is room.
+bool fizz_begin_stack(struct state *s, struct walk *walk) {
+  if (!fizz_add_note(s, FIZZ_NOTE_STACK, 0)) return false;
+  walk->noting = true;
+  walk->first_note = walk->last_note = s->run.result.notes;
+  return true;
+}
+
+// What lies below the program's outermost frame only started it.
+void fizz_end_stack(struct state *s, const struct walk *walk) {
+  s->run.result.notes = walk->last_note;
+}
+
 // Takes the next frame outwards, and says whether it wants more.
-bool fizz_add_frame(struct walk *walk, uintptr_t address) {
-  struct state *s = fizz_state;
+bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address) {
   struct object object = fizz_object_at(address);
   enum owner owner = owner_of(s, &object);
   if (owner == PROGRAM && !walk->place) walk->place = place_of(&object);
-  if (s->setup.quiet || s->run.has_stack || walk->frames == FIZZ_MAX_FRAMES) return !walk->place;
+  if (!walk->noting || walk->frames == FIZZ_MAX_FRAMES) return !walk->place;
   if (owner < LIBRARY) return true;
-  struct fizz_frame *frame = &s->region->frames[walk->frames++];
-  frame->address = address - object.base;
-  size_t length = strnlen(object.name, sizeof frame->object - 1);
-  memcpy(frame->object, object.name, length);
-  frame->object[length] = 0;
-  // What lies below the program's outermost frame only started it.
-  if (owner == PROGRAM || !walk->place) s->region->frame_count = walk->frames;
+  uint64_t offset = address - object.base;
+  size_t length = strnlen(object.name, FIZZ_PATH_BYTES);
+  uint8_t *note = fizz_add_note(s, FIZZ_NOTE_FRAME, sizeof offset + length);
+  if (!note) return false;
+  memcpy(mempcpy(note, &offset, sizeof offset), object.name, length);
+  walk->frames++;
+  if (owner == PROGRAM || !walk->place) walk->last_note = s->run.result.notes;
   return true;
 }
 
 static _Unwind_Reason_Code take_step(struct _Unwind_Context *context, void *argument) {
-  struct walk *walk = argument;
+  struct state *s = argument;
+  struct walk *walk = &s->walk;
   int interrupted = 0;
   uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
-  if (interrupted && !walk->place) walk->frames = 0;  // those were the signal's handler
-  bool more = fizz_add_frame(walk, address - !interrupted) && ++walk->steps < MOST_STEPS;
-  return more ? _URC_NO_REASON : _URC_END_OF_STACK;
+  if (++walk->steps == MOST_STEPS) return _URC_END_OF_STACK;
+  if (interrupted && address == walk->from) walk->seeking = false;
+  if (walk->seeking) return _URC_NO_REASON;
+  if (walk->only_seeks) return _URC_END_OF_STACK;
+  if (interrupted && !walk->place && walk->noting) {  // the frames so far were the signal's handler
+    walk->frames = 0;
+    s->run.result.notes = walk->last_note = walk->first_note;
+  }
+  return fizz_add_frame(s, walk, address - !interrupted) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static void give_up(int signal) { __builtin_longjmp(fizz_state->walk.escape, 1); }
 
-static __attribute__((noinline)) void unwind(struct walk *walk) {
-  if (!__builtin_setjmp(walk->escape)) _Unwind_Backtrace(take_step, walk);
+static __attribute__((noinline)) void try_unwinding(struct state *s) {
+  if (!__builtin_setjmp(s->walk.escape)) _Unwind_Backtrace(take_step, s);
 }
 
-// `address` is the innermost instruction, or 0 if only the stack can tell.
-uint64_t fizz_locate(struct state *s, uintptr_t address) {
-  struct walk *walk = &s->walk;
-  *walk = (struct walk){0};
-  if (address && s->setup.quiet && !fizz_add_frame(walk, address)) return walk->place;
-  // The unwinder faults on a stack that the program has overwritten.
+// The unwinder faults on a stack that the program has overwritten.
+static void unwind(struct state *s) {
   struct sigaction before, during = {.sa_handler = give_up, .sa_flags = SA_ONSTACK | SA_NODEFER};
-  sigaction(SIGSEGV, &during, &before);
-  unwind(walk);
-  sigaction(SIGSEGV, &before, NULL);
-  if (address && !walk->place) fizz_add_frame(walk, address);
+  __sigaction(SIGSEGV, &during, &before);
+  try_unwinding(s);
+  __sigaction(SIGSEGV, &before, NULL);
+}
+
+// `address` is the innermost instruction, or 0 if only the stack can tell. `from` is as in a walk.
+uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from) {
+  s->walk = (struct walk){.from = from, .seeking = from};
+  fizz_leave_program();
+  if (!address || fizz_add_frame(s, &s->walk, address)) unwind(s);
+  fizz_enter_program(0);
+  return s->walk.place;
+}
+
+// A run has one such stack. That of a call of reach_error stays; that of an exit gives way.
+void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from) {
+  if (s->run.has_stack) return;
   s->run.has_stack = true;
-  return walk->place;
+  s->run.result.notes = 0;
+  s->walk = (struct walk){.from = from, .seeking = from};
+  fizz_begin_stack(s, &s->walk);
+  fizz_leave_program();
+  unwind(s);
+  if (address && !s->walk.place) fizz_add_frame(s, &s->walk, address);
+  fizz_enter_program(0);
+  fizz_end_stack(s, &s->walk);
+}
+
+// Whether the caller runs inside a handler of a signal that came at this address.
+bool fizz_was_interrupted_at(struct state *s, uintptr_t address) {
+  s->walk = (struct walk){.from = address, .seeking = true, .only_seeks = true};
+  fizz_leave_program();
+  unwind(s);
+  fizz_enter_program(0);
+  return !s->walk.seeking;
 }

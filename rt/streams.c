@@ -1,9 +1,6 @@
 // Puts the streams and descriptors of a program that reads its input back as they were before main.
-#include <poll.h>
 #include <stdio.h>
 #include <stdio_ext.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
@@ -25,7 +22,7 @@ static bool is_standard(const FILE *stream, int fd) {
 static bool standard_descriptors_are_open(void) {
   struct pollfd standard_fds[] = {
       {.fd = STDIN_FILENO}, {.fd = STDOUT_FILENO}, {.fd = STDERR_FILENO}};
-  return !poll(standard_fds, 3, 0);  // with no events to wait for, it counts only closed ones
+  return !sys_poll(standard_fds, 3, 0);  // with no events to wait for, it counts only closed ones
 }
 
 // Returns false if only a new process will do.
@@ -38,7 +35,7 @@ bool fizz_restore_streams(const struct state *s) {
   stdin->_offset = -1;  // unknown, as in a new stream
   if (!s->setup.opens) return true;
   for (FILE *left; (left = _IO_iter_begin()) != stderr;) (void)fclose(left);
-  if (s->setup.source == FIZZ_STDIN) dup2(INPUT_FD, STDIN_FILENO);
+  if (s->setup.source == FIZZ_STDIN) sys_dup3(INPUT_FD, STDIN_FILENO, 0);
   return standard_descriptors_are_open() &&
          !syscall(SYS_close_range, STDERR_FILENO + 1, INPUT_FD - 1, 0);
 }

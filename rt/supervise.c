@@ -3,13 +3,16 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "runtime.h"
 
 enum { TICK_MILLISECONDS = 20, TICKS_FOR_A_STACK = 10 };
+// A sanitizer that has begun its report gets this long to name the frames.
+enum { REPORT_MILLISECONDS = 20000 };
+
+pid_t __fork(void);
+WEAK pid_t __interceptor_fork(void);
 
 // The program started processes before its first run, and may need them.
 static bool has_helpers;
@@ -23,30 +26,32 @@ static sigset_t only_child_signal(void) {
 
 void fizz_prepare_supervisor(void) {
   sigset_t set = only_child_signal();
-  sigprocmask(SIG_BLOCK, &set, NULL);
+  sys_sigprocmask(SIG_BLOCK, &set, NULL);
   // If a constructor has it ignored, no child can be waited for.
-  if (signal(SIGCHLD, SIG_DFL) == SIG_ERR) fizz_fail("fizz runtime: cannot watch children");
-  has_helpers = !waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT);
-  prctl(PR_SET_CHILD_SUBREAPER, !has_helpers);
+  __sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  has_helpers = !sys_waitid(P_ALL, 0, WEXITED | WNOHANG | WNOWAIT);
+  sys_prctl(PR_SET_CHILD_SUBREAPER, !has_helpers);
 }
 
+// By names that no program mocks. A sanitizer must know of the fork.
 pid_t fizz_fork(void) {
-  pid_t parent = getpid(), child = fork();
+  long parent = syscall(SYS_getpid);
+  pid_t child = __interceptor_fork ? __interceptor_fork() : __fork();
   if (child < 0) fizz_fail("fizz runtime: cannot fork");
   if (child) return child;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(2);
+  sys_prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (syscall(SYS_getppid) != parent) sys_exit(2);
   // A group of its own, so that whatever the program starts ends with it.
-  setpgid(0, 0);
+  syscall(SYS_setpgid, 0, 0);
   sigset_t set = only_child_signal();
-  sigprocmask(SIG_UNBLOCK, &set, NULL);
+  sys_sigprocmask(SIG_UNBLOCK, &set, NULL);
   errno = 0;  // the supervisor's is not the program's
   return 0;
 }
 
 static uint32_t milliseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
   return (uint32_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
@@ -54,7 +59,8 @@ static uint32_t milliseconds(void) {
 static bool is_late(const struct state *s, pid_t child, uint32_t since) {
   uint32_t spent = milliseconds() - since;
   if (spent < s->batch.max_milliseconds) return false;
-  if (s->setup.quiet) return true;
+  if (spent - s->batch.max_milliseconds < REPORT_MILLISECONDS && fizz_has_report()) return false;
+  if (!s->setup.judge) return true;
   char path[32];
   (void)snprintf(path, sizeof path, "/proc/%d/schedstat", child);
   return (spent - s->batch.max_milliseconds) * 1000000ULL >= fizz_read_number(path, 2);
@@ -64,44 +70,58 @@ static bool is_late(const struct state *s, pid_t child, uint32_t since) {
 // which would get the blame.
 static bool caught_in(const struct state *s, pid_t child, uint32_t run) {
   if (!s->setup.in_process) return true;
-  siginfo_t info;
-  kill(child, SIGSTOP);
-  waitid(P_PID, child, &info, WSTOPPED | WEXITED | WNOWAIT);
+  sys_kill(child, SIGSTOP);
+  sys_waitid(P_PID, child, WSTOPPED | WEXITED | WNOWAIT);
   if (s->running && s->runs == run) return true;
-  kill(child, SIGCONT);
+  sys_kill(child, SIGCONT);
   return false;
 }
 
 // Nothing in shared memory can be believed any more, but how the child died can.
 static _Noreturn void report_damage(int signal) {
   uint8_t reply = FIZZ_DAMAGED | signal;
-  _exit(write(REPLY_FD, &reply, 1) == 1 ? 0 : 2);
+  sys_exit(sys_write(REPLY_FD, &reply, 1) == 1 ? 0 : 2);
+}
+
+static bool await_child(void) {
+  sigset_t set = only_child_signal();
+  struct timespec tick = {0, TICK_MILLISECONDS * 1000000L};
+  return syscall(SYS_rt_sigtimedwait, &set, NULL, &tick, (size_t)KERNEL_SIGNAL_SET_BYTES) > 0;
+}
+
+// Gives the run its ending, unless the worker has.
+static void note_death(struct state *s, int status, bool late) {
+  if (late) {
+    fizz_set_ending(s, FIZZ_TIMEOUT, 0, 0);
+  } else if (s->run.fault_signal) {
+    fizz_set_ending(s, FIZZ_CRASH, s->run.fault_signal, s->run.fault_place);
+  } else if (WIFSIGNALED(status)) {
+    fizz_set_ending(s, FIZZ_CRASH, WTERMSIG(status), 0);
+  } else if (!s->run.ended && !(s->run.result.flags & FIZZ_EXITED)) {
+    fizz_note_return(s, WEXITSTATUS(status));
+  }
 }
 
 // Returns when the child is dead. If it died within a run, that run has its ending.
 void fizz_supervise(struct state *s, pid_t child) {
-  sigset_t set = only_child_signal();
   uint32_t run = s->runs, since = milliseconds(), ticks_late = 0;
   int status;
-  while (waitpid(child, &status, WNOHANG) != child) {
-    if (sigtimedwait(&set, NULL, &(struct timespec){0, TICK_MILLISECONDS * 1000000L}) > 0) continue;
+  while (sys_waitpid(child, &status, WNOHANG) != child) {
+    if (await_child()) continue;
     if (!state_is_sealed(s)) report_damage(0);
-    if (s->runs != run || !s->running) {
+    if (s->runs != run || !s->running || s->busy) {
       run = s->runs;
       since = milliseconds();
     }
     if (!ticks_late && (!s->running || !is_late(s, child, since) || !caught_in(s, child, run)))
       continue;
-    if (s->setup.quiet || ticks_late == TICKS_FOR_A_STACK) kill(child, SIGKILL);
-    if (!ticks_late++) kill(child, HANG_SIGNAL);
+    bool asks = s->setup.judge && ticks_late < TICKS_FOR_A_STACK;
+    sys_kill(child, asks ? HANG_SIGNAL : SIGKILL);
+    ticks_late++;
   }
-  kill(-child, SIGKILL);
+  sys_kill(-child, SIGKILL);
   if (!has_helpers && !s->setup.resettable) fizz_end_descendants();
-  int signal = WIFSIGNALED(status) && !ticks_late ? WTERMSIG(status) : 0;
-  if (!is_intact(s)) report_damage(signal);
+  if (!is_intact(s)) report_damage(WIFSIGNALED(status) && !ticks_late ? WTERMSIG(status) : 0);
   s->locked = false;
-  if (ticks_late)
-    fizz_set_ending(s, FIZZ_TIMEOUT, 0, 0);
-  else if (signal)
-    fizz_set_ending(s, FIZZ_CRASH, signal, 0);
+  note_death(s, status, ticks_late);
 }

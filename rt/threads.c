@@ -1,9 +1,12 @@
 // Keeps a run's report whole when the program has threads, and its forks out of it.
 #include <pthread.h>
-#include <sched.h>
-#include <sys/mman.h>
 
 #include "runtime.h"
+
+// ThreadSanitizer sees the runtime's copies, but must not see its lock, which would order the
+// program's threads. These turn off its checks of writes too.
+WEAK void AnnotateIgnoreReadsBegin(const char *file, int line);
+WEAK void AnnotateIgnoreReadsEnd(const char *file, int line);
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool holding;
 
@@ -11,7 +14,8 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) bool holding;
 bool fizz_lock(struct state *s) {
   if (holding) return false;
   holding = true;
-  while (__atomic_test_and_set(&s->locked, __ATOMIC_ACQUIRE)) sched_yield();
+  while (__atomic_test_and_set(&s->locked, __ATOMIC_ACQUIRE)) syscall(SYS_sched_yield);
+  if (AnnotateIgnoreReadsBegin) AnnotateIgnoreReadsBegin(NULL, 0);
   s->run.threaded = true;
   if (s->running) return true;
   fizz_unlock(s);
@@ -19,6 +23,7 @@ bool fizz_lock(struct state *s) {
 }
 
 void fizz_unlock(struct state *s) {
+  if (AnnotateIgnoreReadsEnd) AnnotateIgnoreReadsEnd(NULL, 0);
   __atomic_clear(&s->locked, __ATOMIC_RELEASE);
   holding = false;
 }
@@ -33,6 +38,7 @@ static void after_fork_in_child(void) {
   struct state *s = fizz_state;
   if (!s || !s->worker) return;
   fizz_state = NULL;
+  fizz_divert_reports(STDERR_FILENO);
   fizz_map_at(s->counters, FIZZ_MAX_SLOTS, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 

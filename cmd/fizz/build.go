@@ -45,7 +45,7 @@ func buildCommand(ops *operands) *cli.Command {
 func compilerFlags() []cli.Flag {
 	return []cli.Flag{
 		widthFlag(),
-		&cli.StringSliceFlag{Name: "sanitize", Usage: "add sanitizers from the `LIST` address,undefined"},
+		&cli.StringSliceFlag{Name: "sanitize", Usage: "add sanitizers from the `LIST` address,undefined,memory,thread,leak"},
 		clangFlag(),
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -80,8 +79,11 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return err
 	}
 	printSummary(c, summary, &o)
-	if slices.ContainsFunc(summary.Findings, func(f output.Finding) bool { return f.Fails() }) {
+	if summary.Fails() {
 		return errFindings
+	}
+	if summary.Untested != "" {
+		return errors.New(summary.Untested)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,14 +33,16 @@ Examples:
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "add the chosen inputs to the folder `OUT`"},
 			valueFlag("run-time", "1s", "leave out an input that runs longer than `TIME`"),
 			valueFlag("run-memory", "1GiB", "leave out an input that takes more than `SIZE`"),
+			cwdFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			r := valueReader{c: c}
 			limits := trace.Limits{
 				Bytes: corpus.MaxInputSize, Time: r.duration("run-time", time.Millisecond), Memory: r.memory("run-memory"),
 			}
-			if r.err != nil {
-				return r.err
+			cwd, err := targetFolder(c)
+			if err := cmp.Or(r.err, err); err != nil {
+				return err
 			}
 			out := c.String("output")
 			if out == "" || len(ops.files) < 2 {
@@ -52,7 +55,7 @@ Examples:
 				}
 			}
 			merged, err := merge.Run(c.Context, merge.Options{
-				Target: ops.files[0], Args: ops.rest, Output: out, Sources: ops.files[1:], Limits: limits,
+				Target: ops.files[0], Args: ops.rest, Cwd: cwd, Output: out, Sources: ops.files[1:], Limits: limits,
 				LeftOut:  func(why error) { fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error())) },
 				Progress: mergeProgress(c),
 			})

@@ -32,7 +32,7 @@ func campaignFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "overwrite", Usage: "replace earlier results in DIR", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "resume", Usage: "go on from earlier results in DIR, if it has any", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
-		knownFlag(),
+		knownFlag(), failOnFlag(), cwdFlag(),
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
 		&cli.StringFlag{
 			Name: "cpu-time", Usage: "end within `TIME` of CPU over all processes, the build too; --time is then 0 unless given",
@@ -97,11 +97,13 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	if r.choice("padding", "0", "85") == "85" {
 		o.Padding = trace.Pad85
 	}
-	var importsErr, networkErr, knownErr error
+	var importsErr, networkErr, knownErr, failOnErr, cwdErr error
+	o.FailOn, failOnErr = failOn(c)
+	o.Cwd, cwdErr = targetFolder(c)
 	o.Known, knownErr = knownFindings(c)
 	o.Imports, importsErr = importOptions(c)
 	o.Network, networkErr = networkOptions(c)
-	switch err := cmp.Or(r.err, importsErr, networkErr, knownErr); {
+	switch err := cmp.Or(r.err, importsErr, networkErr, knownErr, failOnErr, cwdErr); {
 	case err != nil:
 		return o, err
 	case c.String("output") == "":

@@ -27,7 +27,7 @@ Examples:
    fizz replay program.fizz fizz-out --known known.txt`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "gdb", Usage: "then run the one TEST under gdb", DisableDefaultText: true},
-			knownFlag(),
+			knownFlag(), failOnFlag(), cwdFlag(),
 			&cli.StringFlag{Name: "run-time", Usage: "count a run longer than `TIME` as a hang", DefaultText: "10s"},
 			&cli.StringFlag{Name: "run-memory", Usage: "count a run larger than `SIZE` as a memory overrun", DefaultText: "1GiB"},
 		},
@@ -49,8 +49,12 @@ func replayAll(c *cli.Context, ops *operands) (err error) {
 	o := replay.Options{
 		Target: ops.files[0], Args: ops.rest, Time: r.duration("run-time", time.Millisecond), Memory: r.memory("run-memory"),
 	}
-	if o.Known, err = knownFindings(c); r.err != nil || err != nil {
-		return cmp.Or(r.err, err)
+	var knownErr, failOnErr, cwdErr error
+	o.Known, knownErr = knownFindings(c)
+	o.FailOn, failOnErr = failOn(c)
+	o.Cwd, cwdErr = targetFolder(c)
+	if err := cmp.Or(r.err, knownErr, failOnErr, cwdErr); err != nil {
+		return err
 	}
 	player, err := replay.Open(c.Context, o)
 	if err != nil {

@@ -55,6 +55,7 @@ func runOptions(c *cli.Context, ops *operands) (b build.Options, o campaign.Opti
 	case slices.ContainsFunc(b.Files, task.IsDefinition):
 		o.Task, err = true, applyTask(&b)
 	}
+	b.Task = o.Task
 	return b, o, err
 }
 

@@ -14,7 +14,7 @@ const maxSignal = 64
 // Check holds a result that was decoded elsewhere to all that Next would. It derives anew what Next
 // derives: the branching values, and the values of an untyped input.
 func (d *Decoder) Check(r *trace.Result) bool {
-	if len(r.Input) > MaxBytes || len(r.Records) > MaxRecords || !d.soundOutline(r) || !soundStack(r.Stack) {
+	if len(r.Input) > MaxBytes || len(r.Records) > MaxRecords || !d.soundOutline(r) || !d.soundEvidence(&r.Evidence) {
 		return false
 	}
 	if d.Untyped {
@@ -37,11 +37,6 @@ func (d *Decoder) Check(r *trace.Result) bool {
 func (d *Decoder) soundOutline(r *trace.Result) bool {
 	return r.Ending < trace.EndingCount && r.Limit < trace.LimitCount && r.Signal >= 0 && r.Signal <= maxSignal &&
 		int(r.NewStateAt) <= len(r.Input) && (int(r.ErrorSite) < d.hello.Sites || !r.ErrorReached && r.ErrorSite == 0)
-}
-
-func soundStack(stack []trace.Frame) bool {
-	return len(stack) <= C.FIZZ_MAX_FRAMES &&
-		!slices.ContainsFunc(stack, func(f trace.Frame) bool { return len(f.Object) > C.FIZZ_PATH_BYTES })
 }
 
 func valuesTile(r *trace.Result) bool {

@@ -60,12 +60,13 @@ func (d *Decoder) Next(inputs [][]byte) (int, *trace.Result, error) {
 	hits := take[uint32](d, h.hits, &ok)
 	blob := take[byte](d, h.blob, &ok)
 	padding := take[byte](d, h.padding, &ok)
+	notes := take[byte](d, h.notes, &ok)
 	take[byte](d, C.uint32_t(len(d.rest)-length)&7, &ok)
 	if !ok || int(h.index) >= len(inputs) || !d.header(&h, inputs[h.index], padding) {
 		return 0, nil, ErrCorrupt
 	}
 	d.result.Blob = append(d.result.Blob[:0], blob...)
-	if !d.values(values) || !d.records(records) || !d.hits(hits) || !d.approaches(approaches) {
+	if !d.values(values) || !d.records(records) || !d.hits(hits) || !d.approaches(approaches) || !d.notes(notes) {
 		return 0, nil, ErrCorrupt
 	}
 	return int(h.index), &d.result, nil
@@ -81,7 +82,9 @@ func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	r.Address, r.Steps = uint64(h.address), uint64(h.steps)
 	r.ErrorReached, r.ErrorSite = h.error_site != 0, uint32(max(h.error_site, 1)-1)
 	r.Novel, r.NewStateAt = h.novel != 0, uint32(h.new_state_at)
-	r.Overflow, r.Stack = h.flags&C.FIZZ_OVERFLOW != 0, nil
+	r.Overflow, r.HeapDamaged = h.flags&C.FIZZ_OVERFLOW != 0, h.flags&C.FIZZ_HEAP_DAMAGED != 0
+	r.AfterCut, r.LeaksUnchecked = h.flags&C.FIZZ_AFTER_CUT != 0, h.flags&C.FIZZ_LEAKS_UNCHECKED != 0
+	r.Exited, r.Status = h.flags&C.FIZZ_EXITED != 0, int(uint8(h.status))
 	r.Unread, r.Rejected = h.flags&C.FIZZ_UNREAD != 0, h.flags&C.FIZZ_REJECTED != 0
 	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
 	return d.soundOutline(r)

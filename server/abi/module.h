@@ -13,12 +13,15 @@
 #include <stdint.h>
 
 enum {
-  FIZZ_ABI_VERSION = 2,
+  FIZZ_ABI_VERSION = 3,
   FIZZ_HOT = 0x80,
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,
   FIZZ_STACK_BYTES = 8 << 20,
 };
+
+// Ends the name of a function's optimised body, in a program that has two of each.
+#define FIZZ_FAST_SUFFIX ".fast"
 
 enum fizz_role {
   FIZZ_CONDITION,  // a Boolean instruction
@@ -74,8 +77,17 @@ struct fizz_variable {
   uint32_t size, cut_count;
 };
 
-// Library state that the module uses and a reset must restore.
-enum fizz_module_flags { FIZZ_USES_RAND = 1, FIZZ_USES_FENV = 2 };
+// What a module does that the runtime or the server must know of.
+enum fizz_module_flags {
+  FIZZ_USES_RAND = 1,
+  FIZZ_USES_FENV = 2,
+  FIZZ_USES_ARGUMENTS = 4,
+  FIZZ_USES_ENVIRONMENT = 8,
+  FIZZ_USES_SCANF = 16,  // whose %m hands out blocks of the C library's heap
+  FIZZ_USES_CLOCK = 32,  // or another source of values that differ between runs
+  FIZZ_USES_ERROR = 64,  // it names reach_error
+  FIZZ_HAS_ENTRY = 128,  // it instruments main or the harness
+};
 
 struct fizz_module {
   uint8_t *counters;  // the module's own until the runtime assigns its slots
@@ -89,6 +101,8 @@ struct fizz_module {
 
 #ifndef __cplusplus
 extern uint32_t __fizz_frame;
+// Set while a search runs the program. Only then are locals zeroed, and optimised bodies used.
+extern uint8_t __fizz_shortcuts;
 // How code that may be in a shared library reaches the executable's frame: see rt/shim.
 extern uint32_t *__fizz_frame_address __attribute__((visibility("hidden")));
 void __fizz_register(struct fizz_module *module);

@@ -8,6 +8,7 @@ package abi
 import "C"
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -25,6 +26,8 @@ const (
 	VersionSection = C.FIZZ_VERSION_SECTION
 	Environment    = C.FIZZ_ENVIRONMENT
 	InputName      = C.FIZZ_INPUT_NAME
+	NestedName     = C.FIZZ_NESTED_NAME
+	FastSuffix     = C.FIZZ_FAST_SUFFIX
 	Damaged        = C.FIZZ_DAMAGED
 	MaxLibraries   = C.FIZZ_MAX_LIBRARIES
 	MaxInputs      = C.FIZZ_MAX_INPUTS
@@ -108,6 +111,9 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		used += copy(space[used:], input)
 		count++
 	}
+	if len(b.Earlier) > 0 {
+		writeList(&r.shared.earlier, b.Earlier)
+	}
 	padding := b.MaxPadding
 	if padding == 0 {
 		padding = MaxBytes
@@ -131,9 +137,21 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		watch:            C.uint32_t(b.Watch),
 		states:           flag(b.States),
 		custom:           flag(b.Custom),
+		earlier:          flag(len(b.Earlier) > 0),
 		guide_version:    C.uint32_t(r.guideVersion),
 	}
 	return count
+}
+
+// writeList leaves out the inputs that do not fit.
+func writeList(list *C.struct_fizz_list, inputs [][]byte) {
+	bytes := view[byte](&list.bytes[0], len(list.bytes))[:0]
+	for _, input := range inputs {
+		if len(bytes)+4+len(input) <= cap(bytes) {
+			bytes = append(binary.LittleEndian.AppendUint32(bytes, uint32(len(input))), input...)
+		}
+	}
+	list.size = C.uint32_t(len(bytes))
 }
 
 // Progress is how far the target has come in the batch last written.

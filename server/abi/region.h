@@ -13,6 +13,8 @@
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
 // The file there that @@ stands for.
 #define FIZZ_INPUT_NAME "input"
+// The name of each folder between the scratch folder and the working folder.
+#define FIZZ_NESTED_NAME ".fizz"
 
 enum { FIZZ_REGION_FD = 3, FIZZ_COMMAND_FD, FIZZ_REPLY_FD };
 
@@ -32,12 +34,16 @@ enum {
   FIZZ_MAX_FRAMES = 64,
   FIZZ_PATH_BYTES = 4096,
   FIZZ_MAX_LIBRARIES = 64,
+  FIZZ_MAX_NOTES = 6 << 20,
+  FIZZ_LIST_BYTES = 20 << 20,
+  FIZZ_STAGED_BYTES = 4 << 20,
+  FIZZ_OPTIONS_BYTES = 64 << 10,
   FIZZ_STATE_BYTES = 1 << 20,
   FIZZ_ENDING_BYTES = 64 << 10,
   // The target hands the region back once it has written this much, while it is still in cache.
   FIZZ_OUTPUT_FLUSH = 256 << 10,
   // Room for that, and then the largest possible result.
-  FIZZ_OUTPUT_BYTES = 240 << 20,
+  FIZZ_OUTPUT_BYTES = 248 << 20,
 };
 
 enum fizz_type {
@@ -95,29 +101,49 @@ enum fizz_features {
   FIZZ_HAS_HARNESS = 2,
   FIZZ_HAS_MUTATOR = 4,
   FIZZ_HAS_THREADS = 8,  // once started
-  FIZZ_HAS_SANITIZER = 16,
 };
 
-enum fizz_result_flags { FIZZ_UNREAD = 1, FIZZ_REJECTED = 2, FIZZ_OVERFLOW = 4 };
+// trace.Result explains each.
+enum fizz_result_flags {
+  FIZZ_UNREAD = 1,
+  FIZZ_REJECTED = 2,
+  FIZZ_OVERFLOW = 4,
+  FIZZ_EXITED = 8,
+  FIZZ_HEAP_DAMAGED = 16,
+  FIZZ_AFTER_CUT = 32,
+  FIZZ_LEAKS_UNCHECKED = 64,
+};
+
+// The first byte of a staged path says what it is.
+enum fizz_staged {
+  FIZZ_STAGED_FOLDER = 'd',
+  FIZZ_STAGED_FILE = 'f',
+  FIZZ_STAGED_CONTENTS = '-',  // no path: the rest lies in the named folders, and is copied once
+};
 
 // Written by the server before it starts the target.
 struct fizz_setup {
-  uint32_t describe;    // write the module tables to `output`
+  uint32_t describe;    // write the module tables to `output`, and fill `options`
   uint32_t in_process;  // run many inputs in one process
   uint32_t resettable;  // the runtime provides the heap, and exit runs no handlers
+  uint32_t judge;       // take no shortcut, and tell all that is known of each run
   uint32_t quiet;       // discard standard error once started
   uint32_t source;
-  uint32_t initialize_late;  // LLVMFuzzerInitialize starts threads, so each child calls it
-  uint32_t locks;            // a run that is cut short may hold a lock
-  uint32_t restorable;       // a harness whose state is all in its globals and its heap
-  uint32_t opens;            // the program may open or close files
+  uint32_t late;          // the program's start leaves threads, so each worker goes through it
+  uint32_t sites, slots;  // what such a program has
+  uint32_t cuts_spoil;    // a worker must not outlive a run that ended early
+  uint32_t restorable;    // a harness whose state is all in its globals and its heap
+  uint32_t opens;         // the program may open or close files
+  uint32_t aborts_end;    // abort is an ordinary end
+  uint32_t wants_exits;   // an exit at a new place is novel
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
   uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
+  uint32_t depth;                           // of the working folder in the scratch folder
 };
 
 // Written by the target at its start.
 struct fizz_hello {
-  uint32_t version, region_bytes, pointer_bytes, sites, slots, features;
+  uint32_t version, region_bytes, pointer_bytes, sites, slots, features, module_flags, reserved;
 };
 
 struct fizz_batch {
@@ -126,7 +152,8 @@ struct fizz_batch {
   uint32_t max_records, max_bytes, max_depth, max_padding, max_milliseconds;
   uint32_t mode, site, padding, all_hits, watch, states;
   uint32_t guide_version;  // changes whenever the server has rewritten the guide
-  uint32_t custom, reserved;
+  uint32_t custom;
+  uint32_t earlier;  // run the inputs in the region's list of that name first
 };
 
 struct fizz_input {
@@ -139,16 +166,16 @@ struct fizz_progress {
   uint32_t done, output_bytes;
 };
 
-// In `output`, each result is followed by its records, approaches, values, hits, blob and padding,
-// and then by filler up to a multiple of 8 bytes.
+// In `output`, each result is followed by its records, approaches, values, hits, blob, padding and
+// notes, and then by filler up to a multiple of 8 bytes.
 //   value: the context of the call, as in __fizz_frame, with the fizz_type in place of the depth
 //   hit:   slot << 8 | class
 struct fizz_result {
   uint64_t steps, address;
   uint32_t index, bytes_read, new_state_at, error_site;  // error_site is the site + 1, or 0
-  uint32_t records, approaches, values, hits, blob, padding;
+  uint32_t records, approaches, values, hits, blob, padding, notes;
   uint8_t ending, limit, signal, novel;
-  uint32_t flags;
+  uint32_t flags, status;
 };
 
 // Wide operands and buffers lie one after the other in the blob, at offset `left`, `right` long
@@ -164,25 +191,42 @@ struct fizz_approach {
   uint32_t slot, bytes_read, operands, reserved;
 };
 
-// The executable's name is empty.
-struct fizz_frame {
-  uint64_t address;
-  char object[1016];
+// A note tells more of a run that ended badly. It is a fizz_note and `size` bytes, unaligned.
+enum fizz_note_kind {
+  FIZZ_NOTE_STACK,    // empty; the frames after it are one stack, innermost first
+  FIZZ_NOTE_FRAME,    // an address of 8 bytes and its file's path, which for the executable is empty
+  FIZZ_NOTE_REPORT,   // what a sanitizer or a failed assert had to say
+  FIZZ_NOTE_EARLIER,  // an input that the same process ran before, the oldest first
+  FIZZ_NOTE_LOOP,     // a site, of 4 bytes, that a hanging run still passes
+};
+
+struct fizz_note {
+  uint32_t kind, size;
+};
+
+// Inputs that a harness gets before another: for each, a size of 4 bytes and its bytes.
+struct fizz_list {
+  uint32_t size;
+  uint8_t bytes[FIZZ_LIST_BYTES - sizeof(uint32_t)];
 };
 
 // The seals hold FIZZ_SEAL, unless the program has written over them.
 struct fizz_region {
-  uint32_t first_seal, frame_count;
+  uint32_t first_seal, first_filler;
   struct fizz_batch batch;
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[977];
+  uint32_t header_seal, reserved[969];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];
   uint8_t input_bytes[FIZZ_MAX_BYTES];
   char libraries[(FIZZ_MAX_LIBRARIES + 1) * FIZZ_PATH_BYTES];  // paths, up to an empty one
+  char staged[FIZZ_STAGED_BYTES];  // likewise: what to copy into the scratch folder
+  char folder[FIZZ_PATH_BYTES];    // unless empty, the program runs here and not there
+  struct fizz_list primers;        // these set a harness up, as part of its start
+  struct fizz_list earlier;
 
   uint32_t guide_seal, filler[15];
 
@@ -194,7 +238,7 @@ struct fizz_region {
   uint8_t states[FIZZ_STATE_BYTES];
   uint8_t endings[FIZZ_ENDING_BYTES];
 
-  struct fizz_frame frames[FIZZ_MAX_FRAMES];
+  char options[FIZZ_OPTIONS_BYTES];  // NAME=TEXT for each sanitizer's function, up to an empty one
   char new_library[FIZZ_PATH_BYTES];
 
   uint32_t output_seal, output_filler[15];

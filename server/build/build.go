@@ -20,7 +20,9 @@ type Options struct {
 	Files  []string
 	Output string
 	M32    bool
-	// Sanitize holds "address", "undefined", both or neither.
+	// Task says that the program was given as a Test-Comp task, or with a property.
+	Task bool
+	// Sanitize holds names from sanitizer.All.
 	Sanitize []string
 	// Flags are the user's flags for clang, those for linking included.
 	Flags []string
@@ -36,7 +38,9 @@ type builder struct {
 	tools   *toolchain.Toolchain
 	runtime []string // the flags that link it
 	temp    string
-	stderr  io.Writer
+	// tempAlias leads to temp too. LLVM would replace each percent sign in a temporary path.
+	tempAlias string
+	stderr    io.Writer
 	// task says that the program uses a __VERIFIER_ name.
 	task  bool
 	stubs []Stub
@@ -64,6 +68,12 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer os.RemoveAll(b.temp)
 	b.temp = operand(b.temp)
+	temp, err := os.Open(b.temp)
+	if err != nil {
+		return err
+	}
+	defer temp.Close()
+	b.tempAlias = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), temp.Fd())
 
 	module, err := b.compile(ctx)
 	if err != nil {

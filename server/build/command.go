@@ -16,7 +16,7 @@ import (
 func (b *builder) command(ctx context.Context, tool string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, tool, args...)
 	// The C locale keeps the linker's messages, which undefinedAmong reads, in English.
-	cmd.Env = append(os.Environ(), "TMPDIR="+b.temp, "LC_ALL=C")
+	cmd.Env = append(os.Environ(), "TMPDIR="+b.tempAlias, "LC_ALL=C")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd

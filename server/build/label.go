@@ -19,15 +19,25 @@ type label struct {
 	SHA256 string   `json:"sha256"`
 	Flags  []string `json:"flags,omitempty"`
 	Stubs  []Stub   `json:"stubs,omitempty"`
+	Task   bool     `json:"task,omitempty"`
 }
 
-// writeLabel writes an assembler file that puts the source's label into labelSection.
-func writeLabel(path, source string, flags []string, stubs []Stub) error {
-	hash, err := files.Hash(source)
+// haltingUBSan makes UBSan stop at its first report also when the target runs alone. A flag for that
+// would have it ignore suppressions.
+const haltingUBSan = `.text
+.globl __ubsan_default_options
+__ubsan_default_options: movl $1f, %eax; ret
+.section .rodata
+1: .asciz "halt_on_error=1"
+`
+
+// writeLabel writes an assembler file that puts the first source's label into labelSection.
+func (b *builder) writeLabel(path string) error {
+	hash, err := files.Hash(b.sources[0])
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(label{source, hash, flags, stubs})
+	data, err := json.Marshal(label{b.sources[0], hash, b.flags, b.stubs, b.givenAsTask})
 	if err != nil {
 		return err
 	}
@@ -37,6 +47,9 @@ func writeLabel(path, source string, flags []string, stubs []Stub) error {
 	for _, c := range data {
 		assembly = fmt.Appendf(assembly, ".byte %d\n", c)
 	}
+	if b.haltsUBSan {
+		assembly = append(assembly, haltingUBSan...)
+	}
 	return os.WriteFile(path, assembly, 0o666)
 }
 
@@ -44,6 +57,9 @@ func writeLabel(path, source string, flags []string, stubs []Stub) error {
 // target from fizz-cc, which has no first source, they are those of the target.
 func Program(target string) (file, sha256 string, err error) {
 	l, err := readLabel(target)
+	if err == nil && l.SHA256 == "" {
+		l.SHA256, err = files.Hash(target)
+	}
 	if err != nil {
 		return "", "", fmt.Errorf("%s is not a target that fizz built: %w; make one with fizz build",
 			target, err)
@@ -57,6 +73,12 @@ func Flags(target string) []string {
 	return l.Flags
 }
 
+// IsTask reports whether a target was built with Options.Task.
+func IsTask(target string) bool {
+	l, _ := readLabel(target) // a label that cannot be read says no
+	return l.Task
+}
+
 func readLabel(target string) (l label, err error) {
 	f, err := elf.Open(target)
 	if err != nil {
@@ -68,8 +90,7 @@ func readLabel(target string) (l label, err error) {
 		if f.Section(abi.VersionSection) == nil {
 			return l, errors.New("it lacks fizz's runtime")
 		}
-		hash, err := files.Hash(target)
-		return label{File: target, SHA256: hash}, err
+		return label{File: target}, nil
 	}
 	err = json.NewDecoder(section.Open()).Decode(&l)
 	return l, err

@@ -14,7 +14,7 @@ const largeTask = 256 << 10
 // link generates code for the module and links it with the runtime.
 func (b *builder) link(ctx context.Context, module string, optimised bool) (string, error) {
 	label := b.path("program.s")
-	if err := writeLabel(label, b.sources[0], b.flags, b.stubs); err != nil {
+	if err := b.writeLabel(label); err != nil {
 		return "", err
 	}
 	level := []string{"-O0"}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"fizz/server/cc"
+	"fizz/server/sanitizer"
 )
 
 // plan is Options, checked and sorted by the step that needs them.
@@ -20,6 +21,8 @@ type plan struct {
 	compileFlags []string
 	linkFlags    []string
 	sanitized    bool
+	haltsUBSan   bool
+	givenAsTask  bool
 	// flags are all that another compiler would need.
 	flags []string
 }
@@ -38,25 +41,47 @@ var (
 )
 
 func newPlan(o Options) (*plan, error) {
-	p := &plan{bits: 64}
+	p := &plan{bits: 64, givenAsTask: o.Task, haltsUBSan: slices.Contains(o.Sanitize, "undefined")}
 	if o.M32 {
 		p.bits = 32
 	}
 	if err := p.addFiles(o.Files, o.Output); err != nil {
 		return nil, err
 	}
-	var flags []string
-	for _, name := range o.Sanitize {
-		if name != "address" && name != "undefined" {
-			return nil, fmt.Errorf("unknown sanitizer %q; use address, undefined or address,undefined", name)
-		}
-		flags = append(flags, "-fsanitize="+name, "-fno-sanitize-recover="+name)
+	flags, err := sanitizerFlags(o.Sanitize)
+	if err != nil {
+		return nil, err
 	}
 	for _, flag := range o.Flags {
 		flags = append(flags, p.Take(flag)...)
 	}
-	p.flags = flags
+	p.flags = slices.Clone(flags)
+	if p.haltsUBSan {
+		p.flags = append(p.flags, "-fno-sanitize-recover=undefined")
+	}
 	return p, p.addFlags(flags)
+}
+
+func sanitizerFlags(names []string) (flags []string, err error) {
+	var known []string
+	for _, each := range sanitizer.All {
+		known = append(known, each.Name)
+		if !slices.Contains(names, each.Name) {
+			continue
+		}
+		for _, other := range each.Excludes {
+			if slices.Contains(names, other) {
+				return nil, fmt.Errorf("the sanitizers %s and %s cannot be combined; build a target for each", each.Name, other)
+			}
+		}
+		flags = append(flags, "-fsanitize="+each.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown sanitizer %q; choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return flags, nil
 }
 
 func (p *plan) addFiles(files []string, output string) error {

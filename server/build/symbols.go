@@ -42,6 +42,7 @@ func (b *builder) resolve(ctx context.Context, module string) (stubs []string, e
 	for _, m := range nmLine.FindAllStringSubmatch(listing, -1) {
 		undefined, name := m[1] == "U", m[2]
 		hasEntry = hasEntry || (name == "main" || name == cc.Harness) && !undefined
+		b.haltsUBSan = b.haltsUBSan && name != "__ubsan_default_options"
 		b.task = b.task || strings.HasPrefix(name, verifierPrefix)
 		if undefined && !slices.Contains(wellKnown, name) {
 			doubtful = append(doubtful, name)

@@ -36,6 +36,9 @@ type campaign struct {
 	// spentBefore is the tally at the last summary.
 	spentBefore map[string]uint64
 
+	// callsUninstrumented says that the target calls code that was built without fizz.
+	callsUninstrumented bool
+
 	// preparing says what comes before the search, while that lasts.
 	preparing   atomic.Pointer[string]
 	divergences atomic.Uint64
@@ -52,10 +55,8 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(o.MaxMemory / 4 * 3))
 	start := time.Now()
-	target, err := executor.Load(ctx, o.Target, o.Args)
-	if errors.Is(err, context.Canceled) {
-		return nil, errors.New("interrupted before the search began")
-	} else if err != nil {
+	target, err := o.open(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if o.Time > 0 {
@@ -93,6 +94,33 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 			o.MaxExecs -= min(summary.Executions-c.history.Executions, o.MaxExecs-1)
 		}
 	}
+}
+
+// After this long, the user hears that the target is still starting.
+const longStart = 3 * time.Second
+
+// open starts the target, which takes its time out of the campaign's.
+func (o *Options) open(ctx context.Context) (*executor.Target, error) {
+	if o.Time > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, max(o.Time, longStart))
+		defer cancel()
+	}
+	defer time.AfterFunc(longStart, func() { o.Log.Info("waiting for the target to start") }).Stop()
+	target, err := executor.Open(ctx, o.command(o.Args, o.Cwd))
+	switch {
+	case errors.Is(err, context.Canceled):
+		return nil, errors.New("interrupted before the search began")
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, errors.New("nothing was tested: the time was up before the target had started; " +
+			"raise --time, or see what its constructors and LLVMFuzzerInitialize wait for")
+	default:
+		return target, err
+	}
+}
+
+func (o *Options) command(args []string, folder string) executor.Command {
+	return executor.Command{Path: o.Target, Args: args, Folder: folder, Task: o.Task, WantsExits: o.FailOn.Has(output.KindExit)}
 }
 
 // run returns a summary with executor.ErrNewLibrary too. before is the campaign that ended so, if any.
@@ -134,6 +162,9 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 		return nil, err
 	}
 	summary = c.summarise(reason)
+	if summary.Finished() && !summary.Fails() {
+		summary.Untested = c.untested(summary)
+	}
 	if err := c.Output.WriteSummary(summary); err != nil {
 		return nil, err
 	}
@@ -143,6 +174,10 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
 	// With the summary the folder has its format.
 	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise(output.Running))); err != nil {
+		return "", err
+	}
+	c.prepare("starting the target")
+	if err := c.reporting(ctx, func(context.Context) error { return c.keeper.Prepare() }); err != nil {
 		return "", err
 	}
 	deaf, err := c.probeInput(ctx)
@@ -168,6 +203,9 @@ func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier
 }
 
 func (c *campaign) finish(reason string) error {
+	if err := c.keeper.JudgeTheRest(); err != nil {
+		return err
+	}
 	if !c.history.restored {
 		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
 	}

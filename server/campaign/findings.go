@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -15,7 +16,8 @@ import (
 // keeperOptions has the first new finding call stop, if the user asked for that.
 func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
-		Limits: c.raisedLimits(), HangTime: c.hangTime(), Start: c.start, Known: c.Known, Replay: c.replayCommand,
+		Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
+		Warn: func(message string) { c.Log.Warn(message) },
 	}
 	if c.StopAtFirst {
 		o.OnFailure = func() { stop(errFinding) }
@@ -26,8 +28,15 @@ func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 // replayCommand works from any folder, and repeats the limits that a finding may depend on.
 func (c *campaign) replayCommand(f *output.Finding) string {
 	words := []string{cmp.Or(c.Command, "fizz"), "replay"}
-	if f.Kind == output.KindHang || c.Limits.Time != 0 {
-		words = append(words, "--run-time", c.hangTime().String())
+	if f.FailOn {
+		words = append(words, "--fail-on", f.Kind)
+	}
+	_, priming := c.target.Primers()
+	if f.Kind == output.KindHang || c.Limits.Time != 0 || priming > time.Second {
+		words = append(words, "--run-time", (c.raisedLimits().Time + 2*priming).Round(time.Millisecond).String())
+	}
+	if c.Cwd != "" {
+		words = append(words, "--cwd", c.Cwd)
 	}
 	if c.Limits.Memory != 0 {
 		words = append(words, "--run-memory", strconv.FormatInt(c.Limits.Memory, 10))

@@ -8,6 +8,7 @@ import (
 	"fizz/server/build"
 	"fizz/server/ledger"
 	"fizz/server/output"
+	"fizz/server/sanitizer"
 )
 
 // writeLedger is called about once a second, and a last time when the suite is final.
@@ -43,8 +44,9 @@ func (c *campaign) compilerFlags() []string {
 	if len(flags) > 0 {
 		return flags
 	}
-	if slices.Contains(obstacles, "a sanitizer") {
-		flags = append(flags, "-fsanitize=address")
+	// The first runtime contains the others, but for UBSan's, which all contain.
+	if c.target.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.HasHeap }) {
+		flags = append(flags, "-fsanitize="+c.target.Sanitizers.Set[0].Name)
 	}
 	if slices.ContainsFunc(obstacles, func(name string) bool { return strings.HasPrefix(name, "__ubsan_handle_") }) {
 		flags = append(flags, "-fsanitize=undefined")

@@ -42,8 +42,6 @@ func (o *Options) raisedLimits() trace.Limits {
 	return l
 }
 
-func (o *Options) hangTime() time.Duration { return cmp.Or(o.Limits.Time, paper.DefaultLimits.Time) }
-
 // searchLimits are those of the strategy. Auto starts far below its own and rises towards them.
 func (o *Options) searchLimits() trace.Limits {
 	if o.Strategy == Paper {

@@ -70,6 +70,7 @@ type Options struct {
 	// Known findings do not fail the campaign. With StopAtFirst, any other new one ends it.
 	Known       triage.Known
 	StopAtFirst bool
+	FailOn      triage.FailOn
 	// Command is what a shell calls fizz, for the findings' replay commands.
 	Command string
 

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (c *campaign) newSeeder(ctx context.Context) (*seeder, error) {
 
 func (s *seeder) close() error {
 	if s.cut > 0 {
-		s.Log.Warn(fmt.Sprintf("cut %d of the seeds to %d bytes; raise --max-len to use them whole", s.cut, s.limits.Bytes))
+		s.Log.Warn(fmt.Sprintf("ran %d of the seeds whole, and then cut them to %d bytes; raise --max-len to search from all of them", s.cut, s.limits.Bytes))
 	}
 	return s.runner.Close()
 }
@@ -91,17 +92,25 @@ func (s *seeder) readSeeds() error {
 // add makes a seed count whatever the search does, and passes it on to the search.
 func (s *seeder) add(input []byte) (hung bool, err error) {
 	if len(input) > s.limits.Bytes {
+		if err := s.keeper.AdoptSequence(triage.Imported, [][]byte{input}); err != nil {
+			return false, err
+		}
 		input = input[:s.limits.Bytes]
 		s.cut++
 	}
+	var failure error
 	var covers, fails bool
 	err = s.runner.Run(trace.Exactly(input, s.limits), func(_ int, r *trace.Result) bool {
-		covers = s.seen.Add(r).Covers()
+		gain := s.seen.Add(r)
+		covers = gain.Covers()
 		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
-		fails = hung || triage.Suspect(s.target.Program, r) != ""
+		fails = hung || r.HeapDamaged || triage.Suspect(s.target, r) != ""
+		if len(r.Earlier) > 0 { // the seeds before it may be needed
+			_, failure = s.keeper.Offer(triage.Imported, r, gain)
+		}
 		return true
 	})
-	if err != nil {
+	if err = cmp.Or(failure, err); err != nil {
 		return false, err
 	}
 	s.count++
@@ -112,7 +121,7 @@ func (s *seeder) add(input []byte) (hung bool, err error) {
 		s.exchange.inject(input)
 	}
 	if covers || fails {
-		err = s.keeper.Adopt("import", [][]byte{input})
+		err = s.keeper.Adopt(triage.Imported, [][]byte{input})
 	}
 	return hung, err
 }

@@ -1,12 +1,15 @@
 package campaign
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"fizz/server/corpus"
 	"fizz/server/trace"
+	"fizz/server/triage"
 )
 
 const (
@@ -23,6 +26,8 @@ type trader struct {
 	folder     *corpus.Sync
 	stop, done chan struct{}
 	warned     bool
+	// failure is why an input could not be taken in. No more are after it.
+	failure error
 
 	mu     sync.Mutex
 	outbox [][]byte
@@ -53,7 +58,9 @@ func (t *trader) run() {
 		}
 		t.giveOffers()
 		start := time.Now()
-		t.take()
+		if t.failure == nil {
+			t.take()
+		}
 		rest = min(max(tradeInterval, tradeRest*time.Since(start)), time.Minute)
 	}
 }
@@ -83,9 +90,11 @@ func (t *trader) giveOffers() {
 func (t *trader) take() {
 	longest, room := t.raisedLimits().Bytes, maxTakenBytes
 	t.folder.Take(func(input []byte) bool {
+		// The searches would cut it short, in bytes and in steps.
+		t.failure = t.keeper.Adopt(triage.Imported, [][]byte{input})
 		t.exchange.inject(input[:min(len(input), longest)])
 		room -= len(input)
-		return room > 0 && !t.stopped()
+		return room > 0 && !t.stopped() && t.failure == nil
 	})
 }
 
@@ -109,5 +118,8 @@ func (t *trader) check(err error) {
 func (t *trader) close() error {
 	close(t.stop)
 	<-t.done
-	return t.folder.Close()
+	if errors.Is(t.failure, context.Canceled) {
+		t.failure = nil
+	}
+	return errors.Join(t.failure, t.folder.Close())
 }

@@ -5,19 +5,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"fizz/server/trace"
 	"fizz/server/triage"
 )
 
-const (
-	probeTime       = time.Second
-	maxStderrQuoted = 2000
-)
+const probeTime = time.Second
 
 // probeInput refuses a target that never looks at its input. It reports one as deaf instead if
 // there is still a result to record: a finding, or a task's one test.
@@ -35,7 +30,7 @@ func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
 	var first *triage.Run
 	// A program may look at the size before it reads.
 	for _, size := range []int{1, 2, 4, 8, 16, 32, 64, 256, 1024, limits.Bytes, 0} {
-		run, err := examiner.Examine(bytes.Repeat([]byte{'a'}, size), limits)
+		run, err := examiner.Examine(triage.Sequence{bytes.Repeat([]byte{'a'}, size)}, limits)
 		if err != nil || size > 0 && !run.Unread || run.Ending == trace.Timeout || run.Ending == trace.Violation {
 			return false, err // it read, or may have been about to
 		}
@@ -49,8 +44,8 @@ func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
 		c.Log.Warn(message)
 		return true, nil
 	}
-	if stderr := strings.TrimSpace(string(first.Stderr)); stderr != "" {
-		message += fmt.Sprintf("; it wrote: %.*q", maxStderrQuoted, stderr)
+	if len(first.Stderr) > 0 || first.Status != 0 {
+		message += c.folderRemedy() + quoteStderr(first.Stderr)
 	}
 	return false, errors.New(message)
 }

@@ -28,6 +28,10 @@ func (c *campaign) warn() {
 		c.Log.Warn("the target has no instrumented branch, so the search is blind; " +
 			"if it calls a library, rebuild that with fizz-cc")
 	}
+	for _, arg := range c.target.Unstaged() {
+		c.Log.Warn("the argument " + arg + " names more than fizz copies into the scratch folder, so the target finds nothing there; " +
+			"if it must read that, give its absolute path or add --cwd DIR")
+	}
 	if was := c.history.Target; was != "" && was != c.target.Path() {
 		c.Log.Warn("the earlier results are those of " + was + "; if that is another program, choose another folder with -o")
 	}

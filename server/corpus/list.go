@@ -134,7 +134,7 @@ func layout(path string, has func(name string) bool) (holdsInputs func(name stri
 	case has(output.MarkerFile) || has(output.SummaryFile) && has(output.CorpusFolder):
 		return func(name string) bool {
 			return slices.Contains([]string{
-				output.CorpusFolder, output.BugsFolder, output.HangsFolder, output.MemoryFolder, output.SuiteFolder,
+				output.CorpusFolder, output.BugsFolder, output.HangsFolder, output.MemoryFolder, output.ExitsFolder, output.SuiteFolder,
 			}, name)
 		}, true
 	case has(output.DescriptionFile) && has(output.InputFile):

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -10,14 +11,17 @@ import (
 // The runtime enforces the time limit. The server steps in only if that fails, this much later.
 const stallMargin = 2 * time.Second
 
-// A spawned run's waits for a processor are left out of its time, up to this many times its limit.
+// Of the inputs before a run's own, this many may use all their time.
+const slowEarlier = 16
+
+// A judged run's waits for a processor are left out of its time, up to this many times its limit.
 const busiest = 8
 
 // exchange lends the region to the target once, and returns how many inputs that dealt with.
 func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done int, goOn bool, err error) {
 	count := e.send(b, first)
 	if err = e.process.command(); err == nil {
-		err = e.await(b.Limits.Time, count)
+		err = e.await(e.patience(b), count)
 	}
 	if err != nil || e.kind == Spawn {
 		e.stop()
@@ -66,11 +70,24 @@ func (e *Executor) send(b *trace.Batch, first int) int {
 	return e.region.WriteBatch(&one, first)
 }
 
-func (e *Executor) await(limit time.Duration, count int) error {
+// patience is how long the runtime may take over one input.
+func (e *Executor) patience(b *trace.Batch) time.Duration {
+	limit := b.Limits.Time * time.Duration(min(1+len(b.Earlier), slowEarlier))
 	patience := 2*limit + stallMargin // the runtime may run an input twice
-	if e.kind == Spawn {
+	if e.kind.judges() {
 		patience += busiest * limit
 	}
+	if e.setup.Late {
+		_, priming := e.target.Primers()
+		patience += busiest * (e.target.startTime + priming)
+	}
+	if len(e.target.Sanitizers.Set) > 0 {
+		patience += symbolizingTime
+	}
+	return patience
+}
+
+func (e *Executor) await(patience time.Duration, count int) error {
 	done, since := 0, time.Time{}
 	return e.process.await(e.ctx, func() bool {
 		if now := min(e.region.ReadProgress().Done, count); now > done || since.IsZero() {
@@ -90,7 +107,7 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		if err != nil || i < sound || reportsAll && i > sound {
 			return sound, true
 		}
-		if e.kind == Spawn {
+		if result.Stack != nil || result.Ending == trace.Sanitized {
 			e.explain(b, result)
 		}
 		if sound = i + 1; !visit(first+i, result) {
@@ -103,17 +120,14 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 	return ran, true
 }
 
-// explain adds what only a new process tells.
+// explain gives the frames their files' absolute paths.
 func (e *Executor) explain(b *trace.Batch, r *trace.Result) {
-	r.Stack = e.region.Stack()
-	for i, frame := range r.Stack {
-		if frame.Object == "" {
-			r.Stack[i].Object = e.target.path
-		} else {
-			r.Stack[i].Object = anchored(frame.Object)
+	for _, stack := range r.Stacks() {
+		for i, frame := range stack {
+			stack[i].Object = cmp.Or(anchored(frame.Object), e.target.path)
 		}
 	}
-	if r.Ending == trace.Sanitized {
+	if r.Ending == trace.Sanitized && e.kind == Spawn {
 		e.rememberReport(b, r)
 	}
 }

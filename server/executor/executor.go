@@ -4,6 +4,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"reflect"
 
 	"fizz/server/abi"
 	"fizz/server/trace"
@@ -26,6 +27,9 @@ type Executor struct {
 	kind    Kind
 	region  *abi.Region
 	process *process // nil until needed
+	// lessons is the version of the target's that the process was started with.
+	lessons uint32
+	setup   abi.Setup
 	decoder *abi.Decoder
 	spent   Spent
 	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
@@ -70,7 +74,7 @@ func (e *Executor) Spent() Spent { return e.spent }
 // RunCost is what a run costs before the program does anything, in steps.
 func (e *Executor) RunCost() uint64 {
 	switch e.kind {
-	case Fork:
+	case Fork, Judge:
 		return 150_000
 	case Spawn:
 		return 800_000
@@ -98,18 +102,33 @@ func (e *Executor) stop() {
 	}
 }
 
+// Start starts the target ahead of the first batch.
+func (e *Executor) Start() error { return e.ensureProcess() }
+
 func (e *Executor) ensureProcess() error {
-	if e.process != nil {
+	t := e.target
+	if e.process != nil && (e.lessons == t.learned.version.Load() || e.kind == Spawn) {
 		return nil
 	}
-	p, hello, err := start(e.ctx, e.target, e.region, e.target.setup(e.kind), e.symbolize)
+	known, version := t.learned.get()
+	setup := t.setup(e.kind, known)
+	e.lessons = version
+	if e.process != nil && reflect.DeepEqual(setup, e.setup) {
+		return nil
+	}
+	e.stop()
+	p, hello, err := start(e.ctx, t, e.region, setup, e.symbolize)
 	if err != nil {
 		return err
 	}
-	e.process = p
-	if hello.Slots != e.target.Program.Slots() || hello.Sites != len(e.target.Program.Sites) {
+	e.process, e.setup = p, setup
+	if hello.Threads && !setup.Late && len(setup.Primers) > 0 {
+		t.learned.change(func(l *lessons) { l.startsThreads = true })
+		return e.ensureProcess()
+	}
+	if hello.Slots != t.Program.Slots() || hello.Sites != len(t.Program.Sites) {
 		e.stop()
-		return errors.New(e.target.path + " changed while fizz was running; start again")
+		return errors.New(t.path + " changed while fizz was running; start again")
 	}
 	return nil
 }
@@ -120,6 +139,11 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 		e.region.WriteGuide(b.Guide)
 	}
 	e.suspects = 0
+	if e.kind == Spawn { // it sets a harness up anew in every run
+		_, priming := e.target.Primers()
+		b = new(*b)
+		b.Limits.Time += 2 * priming
+	}
 	for next := 0; next < len(b.Inputs); {
 		if err := e.ctx.Err(); err != nil {
 			return err

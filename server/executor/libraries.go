@@ -45,7 +45,8 @@ func (t *Target) canAdd(library string) bool {
 // Reload starts the target again, with every library that it has been seen to load.
 func (t *Target) Reload(ctx context.Context) (*Target, error) {
 	for {
-		next := &Target{path: t.path, args: t.args, libraries: t.seen.list(), seen: t.seen}
+		next := new(*t)
+		next.libraries = t.seen.list()
 		err := next.describe(ctx)
 		if err == nil && next.uses("dlopen", "lt_dlopen", "lt_dlopenext", "g_module_open") {
 			err = next.runEmptyInput(ctx)

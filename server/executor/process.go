@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,7 +20,8 @@ import (
 )
 
 const (
-	startTimeout = 10 * time.Second
+	// startTimeout ends a start that nothing else would. Some targets load for minutes.
+	startTimeout = 10 * time.Minute
 	// pollInterval bounds how late a cancelled campaign notices it.
 	pollInterval = 25 * time.Millisecond
 	stopTimeout  = time.Second
@@ -46,16 +48,16 @@ type process struct {
 	scratch           string
 }
 
-// environment is that of a target that runs in scratch.
-func environment(scratch string, symbolize bool) []string {
-	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+scratch)
+// environment is that of a target whose input file is in a folder within scratch.
+func (t *Target) environment(scratch, inputFolder string, symbolize bool) []string {
+	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+cmp.Or(t.command.Folder, inputFolder))
 	if folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")); len(folders) > 0 {
 		for i, folder := range folders {
 			folders[i] = anchored(filepath.Clean(folder) + "/")
 		}
 		env = append(env, "LD_LIBRARY_PATH="+strings.Join(folders, ":"))
 	}
-	return append(env, sanitizerOptions(symbolize)...)
+	return append(env, t.sanitizerOptions(symbolize)...)
 }
 
 // start returns once the target has said hello.
@@ -72,8 +74,9 @@ func start(
 		return nil, abi.Hello{}, fmt.Errorf("cannot make pipes: %w", err)
 	}
 	theirs := []*os.File{os.NewFile(uintptr(commands[0]), "commands"), os.NewFile(uintptr(replies[1]), "replies")}
-	p := &process{cmd: exec.Command(t.path, t.arguments()...), commands: commands[1], replies: replies[0], scratch: scratch}
-	p.cmd.Env = environment(scratch, symbolize)
+	inputFolder := scratch + strings.Repeat("/"+abi.NestedName, setup.Depth)
+	p := &process{cmd: exec.Command(t.path, t.arguments(inputFolder)...), commands: commands[1], replies: replies[0], scratch: scratch}
+	p.cmd.Env = t.environment(scratch, inputFolder, symbolize)
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = pollInterval // a process that the target left behind may hold stderr open
@@ -107,6 +110,9 @@ func (p *process) failedStart(ctx context.Context, t *Target, err error) error {
 	}
 	if errors.Is(err, errDied) {
 		err = fmt.Errorf("it ended before main (%v)", p.cmd.ProcessState)
+		if t.command.Folder == "" {
+			err = fmt.Errorf("%w; if it needs files from its own folder, add --cwd DIR", err)
+		}
 	}
 	if stderr != "" {
 		err = fmt.Errorf("%w; it wrote:\n%s", err, stderr)

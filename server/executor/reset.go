@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fizz/server/abi"
+	"fizz/server/sanitizer"
 	"fizz/server/trace"
 )
 
@@ -20,13 +21,24 @@ var (
 
 // Obstacles are the reasons why a reset cannot restore the program.
 func (t *Target) Obstacles() []string {
-	if t.Source != trace.Stdin && t.Source != trace.File {
-		return t.Program.Obstacles
+	obstacles := slices.Clone(t.Program.Obstacles)
+	if t.Source == trace.Stdin || t.Source == trace.File {
+		obstacles = slices.DeleteFunc(obstacles, func(name string) bool {
+			return slices.Contains(reading, name) || slices.Contains(opening, name)
+		})
 	}
-	return slices.DeleteFunc(slices.Clone(t.Program.Obstacles), func(name string) bool {
-		return slices.Contains(reading, name) || slices.Contains(opening, name)
-	})
+	// In both cases another's variables lie among the program's, and its heap does not.
+	if t.static {
+		obstacles = append(obstacles, "a statically linked C library")
+	}
+	if len(t.Sanitizers.Set) > 0 && !slices.Contains(obstacles, "a sanitizer") {
+		obstacles = append(obstacles, "a sanitizer")
+	}
+	return obstacles
 }
+
+// Deterministic reports whether the program does the same in every new process.
+func (t *Target) Deterministic() bool { return t.resettable() && !t.clock }
 
 func (t *Target) resettable() bool { return t.Source != trace.Harness && len(t.Obstacles()) == 0 }
 
@@ -38,7 +50,7 @@ var containable = append(strings.Fields(`_Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv _
 
 // restorable reports whether restoring a harness's variables mends a run that ended early.
 func (t *Target) restorable() bool {
-	return t.Source == trace.Harness && !slices.ContainsFunc(t.Program.Obstacles, func(name string) bool {
+	return t.Source == trace.Harness && !slices.ContainsFunc(t.Obstacles(), func(name string) bool {
 		// C++'s type information is constant, and its helpers that throw only allocate.
 		return !slices.Contains(containable, name) && !strings.HasPrefix(name, "_ZTV") &&
 			!strings.HasPrefix(name, "_ZTI") && !strings.Contains(name, "__throw_")
@@ -49,19 +61,23 @@ func (t *Target) uses(names ...string) bool {
 	return slices.ContainsFunc(t.Program.Obstacles, func(name string) bool { return slices.Contains(names, name) })
 }
 
-// locks reports whether a run that is cut short could leave the next one waiting for ever.
-func (t *Target) locks() bool {
-	return t.uses("pthread_mutex_lock", "pthread_rwlock_rdlock", "pthread_rwlock_wrlock", "pthread_spin_lock",
-		"mtx_lock", "sem_wait", "flock", "lockf", "_ZNSt3__15mutex4lockEv")
+// cutsSpoil reports whether a run that is cut short could leave the next one waiting for ever, or
+// mislead a sanitizer.
+func (t *Target) cutsSpoil() bool {
+	return t.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.FollowsCalls }) ||
+		t.uses("pthread_mutex_lock", "pthread_rwlock_rdlock", "pthread_rwlock_wrlock", "pthread_spin_lock",
+			"mtx_lock", "sem_wait", "flock", "lockf", "_ZNSt3__15mutex4lockEv")
 }
 
-// A fork copies no thread, so then each process that runs inputs calls LLVMFuzzerInitialize.
-func (t *Target) initializesLate() bool { return t.Source == trace.Harness && t.threaded }
+func (k Kind) judges() bool { return k == Judge || k == Spawn }
 
-func (t *Target) setup(kind Kind) abi.Setup {
-	return abi.Setup{
-		InProcess: kind == InProcess, Resettable: t.resettable(), Quiet: kind != Spawn, Source: t.Source,
-		InitializeLate: t.initializesLate(), Locks: t.locks(), Opens: !t.resettable() || t.uses(opening...),
-		Sanitizer: t.sanitizer, Libraries: t.libraries, Restorable: t.restorable(),
-	}
+func (t *Target) setup(kind Kind, l lessons) abi.Setup {
+	return t.place(abi.Setup{
+		InProcess: kind == InProcess, Judge: kind.judges(), Quiet: kind != Spawn, Source: t.Source,
+		Resettable: t.resettable() && !kind.judges(), Restorable: t.restorable() && !l.distrustsCuts,
+		CutsSpoil: t.cutsSpoil() || l.distrustsCuts, Opens: !t.resettable() || t.uses(opening...),
+		Late: l.startsThreads, Sites: len(t.Program.Sites), Slots: t.Program.Slots(),
+		AbortsEnd: t.TestComp, WantsExits: t.command.WantsExits, Primers: l.primersFor(kind),
+		Sanitizer: abi.Code{Start: t.Sanitizers.Start, End: t.Sanitizers.End}, Libraries: t.libraries,
+	})
 }

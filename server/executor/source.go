@@ -13,13 +13,15 @@ import (
 // InputMark stands for the input file in a target's arguments.
 const InputMark = "@@"
 
+func hasInputMark(arg string) bool { return strings.Contains(arg, InputMark) }
+
 func (t *Target) source(hello abi.Hello) trace.Source {
 	switch {
 	case hello.Harness && !hello.Main:
 		return trace.Harness
 	case t.Program.Verifier:
 		return trace.Nondet
-	case slices.ContainsFunc(t.args, func(arg string) bool { return strings.Contains(arg, InputMark) }):
+	case slices.ContainsFunc(t.command.Args, hasInputMark):
 		return trace.File
 	case hello.Harness: // its main is a driver for running without a fuzzer
 		return trace.Harness
@@ -30,24 +32,30 @@ func (t *Target) source(hello abi.Hello) trace.Source {
 	}
 }
 
-// arguments are those for a target that runs in its scratch folder.
-func (t *Target) arguments() []string {
-	args := slices.Clone(t.args)
+// arguments are those for a target whose input file is in that folder.
+func (t *Target) arguments(inputFolder string) []string {
+	if t.command.Folder == "" {
+		inputFolder = "." // where it runs
+	}
+	args := slices.Clone(t.command.Args)
 	for i, arg := range args {
-		if strings.Contains(arg, InputMark) {
-			args[i] = strings.ReplaceAll(arg, InputMark, "./"+abi.InputName)
-		} else if option, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
-			args[i] = option + "=" + anchored(value)
-		} else {
-			args[i] = anchored(arg)
-		}
+		args[i] = strings.ReplaceAll(arg, InputMark, inputFolder+"/"+abi.InputName)
 	}
 	return args
 }
 
-// anchored makes the name of an existing file absolute. A lone dot seldom means a folder.
+// place says where the target runs.
+func (t *Target) place(s abi.Setup) abi.Setup {
+	s.Folder, s.Depth, s.Staged = t.command.Folder, t.staging.depth, t.staging.entries
+	return s
+}
+
+// anchored makes the name of an existing file absolute.
 func anchored(name string) string {
-	if _, err := os.Stat(name); err != nil || name == "." || filepath.IsAbs(name) {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	if _, err := os.Stat(name); err != nil {
 		return name
 	}
 	here, err := os.Getwd()

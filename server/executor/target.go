@@ -8,12 +8,16 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"fizz/server/abi"
+	"fizz/server/build"
 	"fizz/server/program"
+	"fizz/server/sanitizer"
 	"fizz/server/trace"
 )
 
@@ -25,8 +29,23 @@ const (
 	Auto      Kind = "auto"
 	InProcess Kind = "inprocess" // one process, reset between inputs
 	Fork      Kind = "fork"      // a copy of a process that has not run the program, for each input
-	Spawn     Kind = "spawn"     // a new process for each input
+	// These two take none of fizz's shortcuts, so they show what the program does without fizz.
+	Judge Kind = "judge" // as Fork
+	Spawn Kind = "spawn" // a new process for each input
 )
+
+// Command says how to run a target.
+type Command struct {
+	Path string
+	// Args reach the target as they are, but that InputMark stands for the input file.
+	Args []string
+	// Folder, unless empty, is the absolute path of where it runs, in place of a scratch folder.
+	Folder string
+	// Task says that Test-Comp's rules apply to it, whatever it is made of.
+	Task bool
+	// WantsExits makes a run novel if it gives up at a new place.
+	WantsExits bool
+}
 
 // Target is an executable that fizz built.
 type Target struct {
@@ -34,15 +53,24 @@ type Target struct {
 	Source  trace.Source
 	// CustomMutator says that the harness defines LLVMFuzzerCustomMutator.
 	CustomMutator bool
+	// TestComp says that Test-Comp's rules apply, under which abort is an ordinary end.
+	TestComp bool
+	// Sanitizers are those whose runtimes it has.
+	Sanitizers sanitizer.Runtime
+	// EntryInstrumented says that fizz compiled its main or its harness.
+	EntryInstrumented bool
 
-	path string
-	args []string
-	// threaded says that the target has started threads before its first run.
-	threaded  bool
-	sanitizer abi.Code
+	command   Command
+	path      string
+	staging   staging
+	settings  sanitizer.Settings
+	static    bool
+	clock     bool
+	startTime time.Duration
 	// libraries are loaded before the first run. seen also has those that runs have loaded since.
 	libraries []string
 	seen      *libraries
+	learned   *learned
 }
 
 // Check refuses a file that this version of fizz did not build, without running it.
@@ -71,19 +99,35 @@ func Check(path string) error {
 	return nil
 }
 
-// Load starts the target to read its tables. Among args, InputMark stands for the input file.
+// Load is Open for a target with nothing but arguments.
 func Load(ctx context.Context, path string, args []string) (*Target, error) {
-	if err := Check(path); err != nil {
+	return Open(ctx, Command{Path: path, Args: args})
+}
+
+// Open starts the target to read its tables.
+func Open(ctx context.Context, c Command) (*Target, error) {
+	if err := Check(c.Path); err != nil {
 		return nil, err
 	}
-	absolute, err := filepath.Abs(path)
+	absolute, err := filepath.Abs(c.Path)
 	if err != nil {
 		return nil, err
 	}
-	return (&Target{path: absolute, args: args, seen: &libraries{}}).Reload(ctx)
+	file, err := elf.Open(absolute)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	c.Task = c.Task || build.IsTask(absolute)
+	t := &Target{command: c, path: absolute, Sanitizers: sanitizer.Detect(file), seen: &libraries{}, learned: &learned{}}
+	t.static = !slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+	if c.Folder == "" {
+		t.staging = stage(c.Args)
+	}
+	return t.Reload(ctx)
 }
 
-// describe starts the target until it learns nothing that would change how it starts.
+// describe starts the target, and a harness a second time, since only then is it initialised.
 func (t *Target) describe(ctx context.Context) error {
 	region, err := abi.NewRegion()
 	if err != nil {
@@ -91,14 +135,16 @@ func (t *Target) describe(ctx context.Context) error {
 	}
 	defer region.Close() //nolint:errcheck // nothing is left to lose
 	for {
-		setup := abi.Setup{Describe: true, InitializeLate: t.initializesLate(), Libraries: t.libraries}
+		setup := t.place(abi.Setup{Describe: true, Libraries: t.libraries})
 		if t.Source == trace.Harness {
 			setup.Source = trace.Harness
 		}
+		began := time.Now()
 		p, hello, err := start(ctx, t, region, setup, false)
 		if err != nil {
 			return err
 		}
+		t.startTime = time.Since(began)
 		p.stop()
 		if t.Program, err = program.Parse(region.Output(), hello); err != nil {
 			return fmt.Errorf("cannot use %s: %w", t.path, err)
@@ -106,16 +152,26 @@ func (t *Target) describe(ctx context.Context) error {
 		if setup.Source != trace.Harness {
 			t.Source = t.source(hello)
 		}
-		t.threaded = t.threaded || hello.Threads
 		t.CustomMutator = t.Source == trace.Harness && hello.Mutator
-		if hello.Sanitizer {
-			t.sanitizer = sanitizerCode(t.path)
+		t.TestComp, t.EntryInstrumented = t.command.Task || hello.Error, hello.Entry
+		t.clock, t.settings = hello.Clock, region.SanitizerSettings()
+		if hello.Threads {
+			t.learned.change(func(l *lessons) { l.startsThreads = true })
 		}
-		if t.Source != trace.Harness || setup.Source == trace.Harness && setup.InitializeLate == t.threaded {
+		if t.Source != trace.Harness || setup.Source == trace.Harness {
 			return nil
 		}
 	}
 }
+
+// WantsExits reports whether giving up is a finding; see Command.
+func (t *Target) WantsExits() bool { return t.command.WantsExits }
+
+// StartTime is how long the target took to start.
+func (t *Target) StartTime() time.Duration { return t.startTime }
+
+// Unstaged are the arguments that name more than can be copied into a scratch folder.
+func (t *Target) Unstaged() []string { return t.staging.tooLarge }
 
 // Path is the target's absolute path.
 func (t *Target) Path() string { return t.path }

@@ -56,7 +56,7 @@ func (m *merger) measure(e corpus.Entry) (input []byte, features []uint32, err e
 }
 
 func (m *merger) judge(name string, r *trace.Result) error {
-	switch triage.Suspect(m.program, r) {
+	switch triage.Suspect(m.target, r) {
 	case "":
 		return nil
 	case output.KindError:
@@ -71,11 +71,11 @@ func (m *merger) judge(name string, r *trace.Result) error {
 }
 
 func (m *merger) coverage() output.Coverage {
-	covered := make([]bool, 2*len(m.program.Sites))
+	covered := make([]bool, 2*len(m.target.Program.Sites))
 	for feature, seen := range m.seen {
 		if seen {
-			covered[m.program.OutcomeOf(uint32(feature/classes))] = true
+			covered[m.target.Program.OutcomeOf(uint32(feature/classes))] = true
 		}
 	}
-	return triage.Count(m.program, covered)
+	return triage.Count(m.target.Program, covered)
 }

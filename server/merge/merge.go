@@ -12,7 +12,6 @@ import (
 	"fizz/server/coverage"
 	"fizz/server/executor"
 	"fizz/server/output"
-	"fizz/server/program"
 	"fizz/server/trace"
 )
 
@@ -20,6 +19,8 @@ import (
 type Options struct {
 	Target string
 	Args   []string
+	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
+	Cwd string
 	// Output is a folder, which may be new. Sources are files and folders.
 	Output  string
 	Sources []string
@@ -42,8 +43,7 @@ type Result struct {
 // merger is the work on one set of the target's modules.
 type merger struct {
 	Options
-	program *program.Program
-	source  trace.Source
+	target *executor.Target
 	// runner forks for each input, or coverage would depend on their order.
 	runner *executor.Executor
 	reader *corpus.Reader
@@ -55,10 +55,10 @@ type merger struct {
 // Run adds to the output folder what the sources cover beyond the inputs in it.
 func Run(ctx context.Context, o Options) (Result, error) {
 	named := map[string]bool{}
-	target, err := executor.Load(ctx, o.Target, o.Args)
+	target, err := executor.Open(ctx, executor.Command{Path: o.Target, Args: o.Args, Folder: o.Cwd})
 	for err == nil {
-		m := merger{Options: o, program: target.Program, source: target.Source, named: named}
-		if m.runner, err = executor.New(ctx, target, executor.Fork); err != nil {
+		m := merger{Options: o, target: target, named: named}
+		if m.runner, err = executor.New(ctx, target, executor.Judge); err != nil {
 			break
 		}
 		result, mergeErr := m.merge(o.Output, o.Sources)
@@ -71,18 +71,18 @@ func Run(ctx context.Context, o Options) (Result, error) {
 }
 
 func (m *merger) merge(out string, sources []string) (result Result, err error) {
-	entries, err := corpus.List(m.source, sources...)
+	entries, err := corpus.List(m.target.Source, sources...)
 	if err != nil {
 		return result, err
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return result, fmt.Errorf("cannot make the output folder: %w; choose another with -o", err)
 	}
-	present, err := corpus.List(m.source, out)
+	present, err := corpus.List(m.target.Source, out)
 	if err != nil {
 		return result, err
 	}
-	m.reader, m.seen = corpus.NewReader(m.source, m.runner, m.Limits), make([]bool, classes*m.program.Slots())
+	m.reader, m.seen = corpus.NewReader(m.target.Source, m.runner, m.Limits), make([]bool, classes*m.target.Program.Slots())
 	result.Present, result.Read = len(present), len(entries)
 	for _, e := range present {
 		if _, _, err := m.measure(e); err != nil && !leftOut(err) {

@@ -82,7 +82,7 @@ func (d *Dir) inheritTests(e *Earlier) error {
 }
 
 func (d *Dir) inheritFindings(e *Earlier) error {
-	for _, in := range []struct{ parent, kind string }{{BugsFolder, KindSignal}, {HangsFolder, KindHang}, {MemoryFolder, KindMemory}} {
+	for _, in := range []struct{ parent, kind string }{{BugsFolder, KindSignal}, {HangsFolder, KindHang}, {MemoryFolder, KindMemory}, {ExitsFolder, KindExit}} {
 		names, err := d.list(in.parent, true)
 		if err != nil {
 			return err
@@ -113,10 +113,10 @@ func (s *Summary) CatchUp(dir string) error {
 	if err := (&Dir{path: dir}).inheritFindings(&e); err != nil {
 		return fmt.Errorf("cannot read the findings: %w; check their permissions", err)
 	}
-	s.Findings, s.Hangs, s.MemoryOverruns = nil, nil, nil
+	s.Findings, s.Hangs, s.MemoryOverruns, s.Exits = nil, nil, nil, nil
 	for _, f := range e.Findings {
 		s.Add(f)
-		s.ErrorReached = s.ErrorReached || f.Kind == KindError && !f.Stale
+		s.ErrorReached = s.ErrorReached || f.Kind == KindError && !f.Stale && !f.Unrepeated
 	}
 	return nil
 }

@@ -41,15 +41,21 @@ type Summary struct {
 	Tests        int    `json:"tests"`
 	ErrorReached bool   `json:"error_reached"`
 	// Findings, Hangs and MemoryOverruns are never null in the file.
-	Findings       []Finding           `json:"findings"`
-	Hangs          []Finding           `json:"hangs"`
-	MemoryOverruns []Finding           `json:"memory_overruns"`
-	Coverage       Coverage            `json:"coverage"`
-	Analyses       map[string]Analysis `json:"analyses"`
+	Findings       []Finding `json:"findings"`
+	Hangs          []Finding `json:"hangs"`
+	MemoryOverruns []Finding `json:"memory_overruns"`
+	// Exits are kept only under --fail-on exit.
+	Exits    []Finding           `json:"exits,omitempty"`
+	Coverage Coverage            `json:"coverage"`
+	Analyses map[string]Analysis `json:"analyses"`
 	// Divergences counts traces that disagreed with the execution tree.
 	Divergences uint64 `json:"divergences"`
 	// Unconfirmed counts results that a fresh process did not repeat.
 	Unconfirmed uint64 `json:"unconfirmed"`
+	// Unjudged counts the inputs that were cut short, and that there was no time to run in full.
+	Unjudged int `json:"unjudged,omitempty"`
+	// Untested, unless empty, says why the campaign has tested nothing.
+	Untested string `json:"untested,omitempty"`
 	// Input is how the target takes its input: nondet, harness, stdin or file.
 	Input string `json:"input"`
 	// Corpus counts the kept inputs, and LastGain is when a run last covered a new outcome.
@@ -75,13 +81,22 @@ func (s *Summary) Add(f Finding) {
 		s.Hangs = append(s.Hangs, f)
 	case KindMemory:
 		s.MemoryOverruns = append(s.MemoryOverruns, f)
+	case KindExit:
+		s.Exits = append(s.Exits, f)
 	default:
 		s.Findings = append(s.Findings, f)
 	}
 }
 
-// All lists the findings, the hangs and the memory overruns.
-func (s *Summary) All() []Finding { return slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns) }
+// All lists the findings, the hangs, the memory overruns and the exits.
+func (s *Summary) All() []Finding {
+	return slices.Concat(s.Findings, s.Hangs, s.MemoryOverruns, s.Exits)
+}
+
+// Fails reports whether any of them should fail a CI job.
+func (s *Summary) Fails() bool {
+	return slices.ContainsFunc(s.All(), func(f Finding) bool { return f.Fails() })
+}
 
 // Finished reports whether the summary and the ledger have all the results.
 func (s *Summary) Finished() bool { return s.StopReason != Running && s.StopReason != Failed }

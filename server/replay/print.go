@@ -32,6 +32,9 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 	if brief && len(o.Bugs) == 0 {
 		most = briefValues
 	}
+	for i, input := range o.Earlier[:min(len(o.Earlier), briefValues)] {
+		section("earlier", fmt.Sprintf("%d of %d: %s", i+1, len(o.Earlier), dump(input, briefValues*bytesPerValue)))
+	}
 	if o.Source.Untyped() {
 		section("input", o.dump(most*bytesPerValue))
 	} else {
@@ -40,6 +43,12 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 	section("ended", o.ending())
 	if o.Lacks != "" {
 		section("note", "it was found with arguments, which this run lacks; add: "+o.Lacks)
+	}
+	if o.Unrepeated {
+		section("note", "the search saw this finding once; its report is in the files beside the input")
+	}
+	if o.LeaksUnchecked {
+		section("warning", triage.UncheckedLeaks(&o.Result))
 	}
 	for _, bug := range o.Bugs {
 		section("finding", headline(&bug))
@@ -55,11 +64,16 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 	fmt.Fprintf(w, "%s\n%s", status.Clean(o.Name), status.CleanLines(b.String()))
 }
 
-func (o *Outcome) dump(most int) string {
-	text := fmt.Sprintf("%d bytes\n%s", len(o.Given), hex.Dump(o.Given[:min(most, len(o.Given))]))
-	if len(o.Given) > most {
-		text += fmt.Sprintf("and %d more\n", len(o.Given)-most)
+func dump(input []byte, most int) string {
+	text := fmt.Sprintf("%d bytes\n%s", len(input), hex.Dump(input[:min(most, len(input))]))
+	if len(input) > most {
+		text += fmt.Sprintf("and %d more\n", len(input)-most)
 	}
+	return text
+}
+
+func (o *Outcome) dump(most int) string {
+	text := dump(o.Given, most)
 	if o.Unread && o.Lacks == "" {
 		text += "the target did not read it; a file's name goes after --, as @@\n"
 	}
@@ -81,6 +95,9 @@ func (o *Outcome) values(most int) string {
 func (o *Outcome) ending() string {
 	switch o.Ending {
 	case trace.Normal:
+		if o.Exited && (o.Status != 0 || o.Source == trace.Harness) {
+			return fmt.Sprintf("normally, with exit status %d", o.Status)
+		}
 		return "normally"
 	case trace.Aborted:
 		return "by abort"

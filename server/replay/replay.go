@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"fizz/server/abi"
 	"fizz/server/corpus"
 	"fizz/server/executor"
+	"fizz/server/files"
 	"fizz/server/optimizer"
 	"fizz/server/output"
 	"fizz/server/trace"
@@ -29,6 +31,9 @@ const (
 type Options struct {
 	Target string
 	Args   []string
+	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
+	Cwd    string
+	FailOn triage.FailOn
 	// Time and Memory bound one run; 0 means the default.
 	Time   time.Duration
 	Memory int64
@@ -53,6 +58,8 @@ type Outcome struct {
 	Time  time.Duration // the limit
 	// Lacks has the arguments that a finding was saved with, if this run has none and shows nothing.
 	Lacks string
+	// Unrepeated says that the input is that of a finding which no new process has shown.
+	Unrepeated bool
 }
 
 // Fails reports whether the run shows a finding that is not known.
@@ -62,7 +69,9 @@ func (o *Outcome) Fails() bool {
 
 // Open starts the target.
 func Open(ctx context.Context, o Options) (*Player, error) {
-	target, err := executor.Load(ctx, o.Target, o.Args)
+	target, err := executor.Open(ctx, executor.Command{
+		Path: o.Target, Args: o.Args, Folder: o.Cwd, WantsExits: o.FailOn.Has(output.KindExit),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -122,29 +131,45 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 	if e.Hang {
 		limits = p.limits(hangTime)
 	}
-	run, err := p.examiner.Examine(input, limits)
+	saved := savedFinding(e.Name)
+	var inputs triage.Sequence
+	for _, path := range saved.EarlierIn(filepath.Dir(e.Name)) {
+		earlier, err := files.Read(path, abi.MaxBytes)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read an input that %s needs before it: %w", e.Name, err)
+		}
+		inputs = append(inputs, earlier)
+	}
+	run, err := p.examiner.Examine(append(inputs, input), limits)
 	if err != nil {
 		return nil, err
 	}
 	for i := range run.Bugs {
-		run.Bugs[i].Known = p.options.Known.Has(&run.Bugs[i].Finding)
+		b := &run.Bugs[i]
+		b.Known, b.FailOn = p.options.Known.Has(&b.Finding), p.options.FailOn.Has(b.Kind)
 	}
 	o := &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}
 	if len(run.Bugs) == 0 && len(p.options.Args) == 0 {
-		o.Lacks = savedArguments(e.Name)
+		o.Lacks = savedArguments(&saved)
 	}
+	o.Unrepeated = saved.Unrepeated && len(run.Bugs) == 0
 	return o, nil
+}
+
+// savedFinding is zero unless the input is a finding's.
+func savedFinding(input string) output.Finding {
+	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
+	if err != nil || len(saved) != 1 || filepath.Base(input) != output.InputFile {
+		return output.Finding{}
+	}
+	return saved[0]
 }
 
 // afterInput matches the end of a finding's command, whose paths may be those of another machine.
 var afterInput = regexp.MustCompile(`(?s)/` + output.InputFile + `'? (-- .*)`)
 
-func savedArguments(input string) string {
-	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
-	if err != nil || len(saved) != 1 {
-		return ""
-	}
-	if m := afterInput.FindStringSubmatch(saved[0].Replay); m != nil {
+func savedArguments(saved *output.Finding) string {
+	if m := afterInput.FindStringSubmatch(saved.Replay); m != nil {
 		return m[1]
 	}
 	return ""

@@ -61,6 +61,13 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 		Row(w, "overruns", "%d", len(s.MemoryOverruns))
 		c.list(w, s, s.MemoryOverruns)
 	}
+	if len(s.Exits) > 0 {
+		Row(w, "exits", "%d", len(s.Exits))
+		c.list(w, s, s.Exits)
+	}
+	if s.Unjudged > 0 {
+		Row(w, "unjudged", "%d: inputs that were cut short, and that there was no time to run in full", s.Unjudged)
+	}
 	if s.Unconfirmed > 0 {
 		Row(w, "unconfirmed", "%d: a fresh process did not repeat these results; is the target deterministic?", s.Unconfirmed)
 	}
@@ -79,7 +86,9 @@ func (c Campaign) list(w io.Writer, s *output.Summary, findings []output.Finding
 	for _, f := range findings {
 		fmt.Fprintf(w, "  %s: %s\n", headline(&f), Clean(filepath.Join(c.Output, f.Input)))
 		switch {
-		case !f.IsBug():
+		case !f.IsBug() && !f.FailOn:
+		case f.Unrepeated:
+			fmt.Fprintf(w, "    %s, and no new process has repeated it; see its stderr and finding.json; to try again:\n", standing(&f))
 		case f.Stale:
 			fmt.Fprintf(w, "    %s; to check:\n", standing(&f))
 		case f.Fails() && inherited(s, &f):

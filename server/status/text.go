@@ -92,7 +92,7 @@ func standing(f *output.Finding) string {
 }
 
 func failing(s *output.Summary) (n int) {
-	for _, f := range s.Findings {
+	for _, f := range s.All() {
 		if f.Fails() {
 			n++
 		}

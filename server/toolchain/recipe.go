@@ -34,7 +34,7 @@ func (p part) build(ctx context.Context, in installation, work string) error {
 	}
 	run := func(tool string, args ...[]string) error {
 		cmd := exec.CommandContext(ctx, in.tool(tool), slices.Concat(args...)...)
-		cmd.Dir, cmd.Env = work, append(os.Environ(), "TMPDIR="+work)
+		cmd.Dir, cmd.Env = work, append(os.Environ(), "TMPDIR=.")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", tool, err, strings.TrimSpace(string(out)))

@@ -63,6 +63,9 @@ type Batch struct {
 	// Custom has the harness's LLVMFuzzerCustomMutator change each input before it runs, seeded by
 	// Seed and the input's index, to at most Limits.Bytes. Result.Input is the changed input.
 	Custom bool
+	// Earlier are inputs that a harness gets before each of Inputs, in the same process. Their sites
+	// are not counted, but if one ends badly, that is how the run ends.
+	Earlier [][]byte
 	// Analysis names who asked, for the statistics.
 	Analysis string
 }

@@ -56,23 +56,49 @@ type Frame struct {
 	Address uint64
 }
 
+// Evidence is what a run that ended badly tells of its bug. A search gets it only of novel runs.
+// Unlike the rest of a Result, it may be kept.
+type Evidence struct {
+	// Stack is where the run ended or first called reach_error, innermost first and without the
+	// runtime's own frames. For leaks it is where the first was allocated, and MoreStacks has the others.
+	Stack      []Frame
+	MoreStacks [][]Frame
+	// Report is what a sanitizer or a failed assert had to say.
+	Report []byte
+	// Earlier are the last inputs that a harness ran in the same process, the oldest first.
+	Earlier [][]byte
+	// Loop has the sites that a hanging run was still passing.
+	Loop []uint32
+}
+
+// Stacks returns Stack and MoreStacks.
+func (e *Evidence) Stacks() [][]Frame { return append([][]Frame{e.Stack}, e.MoreStacks...) }
+
 // Result is what one run reported. Its slices are valid only until Visit returns.
 type Result struct {
 	Ending Ending
 	Limit  Limit
 	// Signal is set for a Crash.
 	Signal int
-	// Address tells apart the places of crashes, aborts, failed asserts and sanitizers' reports.
-	// It is the same in every process, and 0 when unknown.
+	// Address tells apart the places of crashes, aborts, failed asserts, sanitizers' reports and
+	// memory overruns. It is the same in every process, and 0 when unknown. At the StepLimit it is
+	// 1 + the site at which the steps ran out.
 	Address uint64
-	// Stack is where a run ended badly or first called reach_error, innermost first and without the
-	// runtime's own frames. Only a new process for each input gives it.
-	Stack []Frame
+	// Exited says that main returned Status, or that the program called exit with it.
+	Exited bool
+	Status int
+	Evidence
 	// Overflow says that a Crash ran out of stack.
 	Overflow bool
 	// Lost says that the run damaged fizz's memory or processes, so that only its input is known. It
 	// ends in a Violation of no limit, unless the program is known to have hung or died of a signal.
 	Lost bool
+	// HeapDamaged says that the run wrote outside a block of fizz's arena, and survived.
+	HeapDamaged bool
+	// AfterCut says that the same process has had a run that ended early, which may be to blame.
+	AfterCut bool
+	// LeaksUnchecked says that LeakSanitizer cannot work. The first such run has its Report.
+	LeaksUnchecked bool
 	// Unread says that the program did not read from its standard input or its file.
 	Unread bool
 	// Rejected says that the harness returned -1: the input may guide a search, but joins no corpus.

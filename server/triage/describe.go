@@ -25,6 +25,7 @@ func (k *Keeper) Describe(s *output.Summary) {
 		analysis.Goals = goals
 		s.Analyses[name] = analysis
 	}
+	s.Unjudged = k.backlog.unjudged()
 	s.Coverage = Count(k.program, k.covered)
 }
 

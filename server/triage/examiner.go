@@ -9,29 +9,49 @@ import (
 	"fizz/server/trace"
 )
 
-// Run is all that a new process shows of an input.
+// Sequence holds inputs that one process runs in order. Nearly always there is one.
+type Sequence [][]byte
+
+// Run is all that the program, without fizz's shortcuts, shows of a sequence. Its Result is that of
+// the last input, and has the others as Earlier.
 type Run struct {
 	trace.Result
 	Stderr []byte
 	Bugs   []Bug
 }
 
-// Examiner runs each input in a new process. It is for one goroutine.
+// Sequence returns what ran.
+func (r *Run) Sequence() Sequence { return append(slices.Clone(r.Earlier), r.Input) }
+
+// shows returns the run's account of a bug, or nil.
+func (r *Run) shows(b *Bug) *Bug {
+	i := slices.IndexFunc(r.Bugs, func(shown Bug) bool { return shown.Same(b) })
+	if i < 0 {
+		return nil
+	}
+	return &r.Bugs[i]
+}
+
+// Examiner runs inputs without fizz's shortcuts. It is for one goroutine.
 type Examiner struct {
 	*executor.Executor
 	target  *executor.Target
-	symbols symbols.Table
+	symbols *symbols.Table
 }
 
-// NewExaminer returns an examiner that fails once ctx is done.
+// NewExaminer returns an examiner that starts a new process for each run, and fails once ctx is done.
 func NewExaminer(ctx context.Context, target *executor.Target) (*Examiner, error) {
-	spawns, err := executor.New(ctx, target, executor.Spawn)
-	return &Examiner{Executor: spawns, target: target}, err
+	return newExaminer(ctx, target, executor.Spawn, new(symbols.Table))
 }
 
-// Examine runs an input.
-func (e *Examiner) Examine(input []byte, limits trace.Limits) (*Run, error) {
-	run, err := e.glance(input, limits)
+func newExaminer(ctx context.Context, target *executor.Target, kind executor.Kind, table *symbols.Table) (*Examiner, error) {
+	e, err := executor.New(ctx, target, kind)
+	return &Examiner{Executor: e, target: target, symbols: table}, err
+}
+
+// Examine runs a sequence.
+func (e *Examiner) Examine(inputs Sequence, limits trace.Limits) (*Run, error) {
+	run, err := e.glance(inputs, limits)
 	if err == nil {
 		run.Stderr = e.Stderr()
 	}
@@ -39,30 +59,30 @@ func (e *Examiner) Examine(input []byte, limits trace.Limits) (*Run, error) {
 }
 
 // glance leaves a sanitizer's report without names, which take a quarter of a second to find.
-func (e *Examiner) glance(input []byte, limits trace.Limits) (*Run, error) {
-	r, err := repeat(e.Executor, input, limits)
+func (e *Examiner) glance(inputs Sequence, limits trace.Limits) (*Run, error) {
+	r, err := repeat(e.Executor, inputs, limits)
 	if err != nil {
 		return nil, err
 	}
-	stderr := e.PlainStderr()
-	return &Run{r, stderr, Classify(e.target.Program, e.symbols.Resolve, &r, stderr)}, nil
+	return &Run{r, e.PlainStderr(), e.classify(&r)}, nil
 }
 
-// shows returns the run's account of a bug, or nil.
-func (r *Run) shows(b *Bug) *Bug {
-	if i := slices.IndexFunc(r.Bugs, func(shown Bug) bool { return shown.Same(b) }); i >= 0 {
-		return &r.Bugs[i]
-	}
-	return nil
-}
+func (e *Examiner) classify(r *trace.Result) []Bug { return Classify(e.target, e.symbols.Resolve, r) }
 
 // repeat runs exactly these bytes, as a validator will, and returns a copy of the result.
-func repeat(on trace.Runner, input []byte, limits trace.Limits) (trace.Result, error) {
+func repeat(on trace.Runner, inputs Sequence, limits trace.Limits) (trace.Result, error) {
+	input := inputs[len(inputs)-1]
+	limits.Bytes = max(limits.Bytes, len(input))
+	b := trace.Exactly(input, limits)
+	b.Earlier = inputs[:len(inputs)-1]
 	var again trace.Result
-	err := on.Run(trace.Exactly(input, limits), func(_ int, r *trace.Result) bool {
+	err := on.Run(b, func(_ int, r *trace.Result) bool {
 		again = *r
-		again.Input, again.Values, again.Hits = slices.Clone(r.Input), slices.Clone(r.Values), slices.Clone(r.Hits)
-		again.Stack, again.Approaches = slices.Clone(r.Stack), nil
+		again.Input, again.Hits = slices.Clone(r.Input), slices.Clone(r.Hits)
+		again.Earlier, again.Approaches = slices.Clone(b.Earlier), nil
+		if len(r.Values) > 0 && r.Values[0].Type != trace.Untyped { // those of bytes never change
+			again.Values = slices.Clone(r.Values)
+		}
 		return true
 	})
 	return again, err

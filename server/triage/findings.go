@@ -9,109 +9,22 @@ import (
 	"fizz/server/trace"
 )
 
-const (
-	// A result that a fresh process does not repeat gets this many chances, with different inputs.
-	maxAttempts = 3
-	// After this many runs with one symptom showed nothing new, only new coverage earns another look.
-	maxRepeats = 16
-)
-
 // finding is a bug that has a folder. Its name is the folder's, so it outlasts a rebuild.
 type finding struct {
 	Bug
 	revision int // counts the changes that were not shrinking
 }
 
-// lead is what is known of the runs with one symptom.
-type lead struct {
-	// settled says that they all show one bug, which is recorded.
-	settled           bool
-	failures, repeats int
-	// examined has the outcomes of those that a new process ran.
-	examined map[uint32]bool
-}
-
-// considerFindings examines a run if it may show a new bug. With fresh, it has a new outcome.
-func (k *Keeper) considerFindings(r *trace.Result, fresh bool) error {
-	for _, s := range symptomsOf(k.program, r) {
-		if k.leads[s] == nil {
-			k.leads[s] = &lead{examined: map[uint32]bool{}}
-		}
-		if l := k.leads[s]; k.deservesLook(l, s, r, fresh) {
-			if err := k.follow(l, s, r); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// deservesLook keeps a hundred paths to one bug from costing a hundred processes, and yet finds
-// the second caller of a function that aborts: its run has an outcome that the first's lacks.
-func (k *Keeper) deservesLook(l *lead, s symptom, r *trace.Result, fresh bool) bool {
-	costly := s.kind == output.KindHang || s.kind == output.KindMemory
-	if l.settled || k.stopped || (l.failures >= maxAttempts || l.repeats >= maxRepeats) && (costly || !fresh) {
-		return false
-	}
-	deserves := l.repeats == 0 && (len(l.examined) == 0 || l.failures > 0)
-	for _, hit := range r.Hits {
-		if outcome := k.program.OutcomeOf(hit.Slot); !l.examined[outcome] {
-			l.examined[outcome], deserves = true, true
-		}
-	}
-	return deserves
-}
-
-func (k *Keeper) follow(l *lead, s symptom, r *trace.Result) error {
-	limits := k.limitsFor(r)
-	if s.kind == output.KindHang {
-		limits = k.hangLimits()
-	}
-	before := len(k.findings)
-	run, err := k.confirm(r.Input, limits)
-	if err != nil {
-		return err
-	}
-	switch i := slices.Index(symptomsOf(k.program, &run.Result), s); {
-	case len(run.Bugs) == 0:
-		l.failures++
-		k.unconfirmed++
-	case i >= 0 && run.Bugs[i].fixed:
-		l.settled = true
-	case i < 0:
-		l.failures++
-	case len(k.findings) == before:
-		l.repeats++
-	}
-	return nil
-}
-
-func (k *Keeper) hangLimits() trace.Limits {
-	limits := k.Limits
-	limits.Steps, limits.Time = 0, k.HangTime
-	return limits
-}
-
-// checkForHang tells an endless run from a long one, which the step limit ends alike.
-func (k *Keeper) checkForHang(input []byte) error {
-	if k.hangChecks == maxAttempts || k.find(&Bug{key: output.KindHang}) != nil {
-		return nil // each check may take the whole time limit
-	}
-	k.hangChecks++
-	_, err := k.confirm(input, k.hangLimits())
-	return err
-}
-
-// confirm runs the input in a new process, and records whatever that shows.
-func (k *Keeper) confirm(input []byte, limits trace.Limits) (*Run, error) {
-	run, err := k.examiner.glance(input, limits)
+// confirm runs a sequence in a new process, and records whatever that shows.
+func (k *Keeper) confirm(analysis string, inputs Sequence, limits trace.Limits) (*Run, error) {
+	run, err := k.examiner.glance(inputs, limits)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNews(&b) }) {
+	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNews(&b, run) }) {
 		run.Stderr = k.examiner.Stderr()
 	}
-	return run, k.recordAll("confirmation", run)
+	return run, k.recordAll(analysis, run)
 }
 
 func (k *Keeper) recordAll(analysis string, run *Run) error {
@@ -120,6 +33,7 @@ func (k *Keeper) recordAll(analysis string, run *Run) error {
 			return err
 		}
 	}
+	k.stopped = k.stopping // only now, since one run may have several leaks
 	k.errorReached = k.errorReached || run.ErrorReached
 	// The suite must reach whatever error the summary claims.
 	return k.addTest(analysis, &run.Result)
@@ -132,16 +46,26 @@ func (k *Keeper) find(b *Bug) *finding {
 	return nil
 }
 
-// isNews reports whether a bug is to be recorded. Of one that has been, only a sanitizer's account
-// of a bad access is worth more than the signal's.
-func (k *Keeper) isNews(b *Bug) bool {
+// isNews reports whether a bug is to be recorded. One that has been is worth another reproducer if
+// that repeats it, needs no earlier input, or has a sanitizer's account in place of a signal's.
+func (k *Keeper) isNews(b *Bug, run *Run) bool {
 	f := k.find(b)
-	return !k.stopped && (f == nil || f.Kind == output.KindSignal && b.Kind == output.KindSanitizer)
+	switch {
+	case k.stopped:
+		return false
+	case f == nil:
+		return true
+	case b.Unrepeated:
+		return false
+	default:
+		return f.Unrepeated || len(f.Earlier) > 0 && len(run.Earlier) == 0 ||
+			f.Kind == output.KindSignal && b.Kind == output.KindSanitizer
+	}
 }
 
 // record writes a new bug as it is, so that nothing is lost, and then has it shrunk.
 func (k *Keeper) record(b *Bug, run *Run) error {
-	if !k.isNews(b) {
+	if !k.isNews(b, run) {
 		return nil
 	}
 	f := k.find(b)
@@ -160,13 +84,13 @@ func (k *Keeper) record(b *Bug, run *Run) error {
 	if isNew {
 		k.findings = append(k.findings, f)
 	}
-	k.announce(run.Input)
-	if f.IsBug() {
+	k.announce(&run.Result)
+	if f.IsBug() && !f.Unrepeated {
 		k.shrinker.add(f, run)
-		if k.OnFailure != nil && f.Fails() {
-			k.stopped = true
-			k.OnFailure()
-		}
+	}
+	if k.OnFailure != nil && f.Fails() {
+		k.OnFailure()
+		k.stopping = true
 	}
 	return nil
 }
@@ -185,6 +109,7 @@ func (k *Keeper) write(f *finding, b *Bug, run *Run) error {
 	next := *b
 	next.Name, next.Seconds = f.Name, f.Seconds
 	next.Known = k.Known.Has(&b.Finding) || k.Known.Has(&next.Finding)
+	next.FailOn = k.FailOn.Has(next.Kind)
 	next.Replay = k.Replay(&next.Finding)
 	var xml []byte
 	if k.output.HasSuite() {
@@ -194,7 +119,7 @@ func (k *Keeper) write(f *finding, b *Bug, run *Run) error {
 	if f.Input != "" {
 		save = k.output.ReplaceFinding
 	}
-	if err := save(&next.Finding, run.Input, xml, run.Stderr); err != nil {
+	if err := save(&next.Finding, run.Input, xml, run.Stderr, run.Earlier...); err != nil {
 		return err
 	}
 	f.Bug = next

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fizz/server/output"
+	"fizz/server/trace"
 )
 
 // Resumed is the analysis of inputs that an earlier campaign kept.
@@ -15,6 +16,7 @@ func (k *Keeper) Inherit(earlier []output.Finding) {
 	defer k.mu.Unlock()
 	for _, e := range earlier {
 		f := &finding{Bug: Bug{Finding: e, key: "earlier " + e.Input}}
+		f.FailOn = k.FailOn.Has(f.Kind)
 		f.Known, f.Replay = k.Known.Has(&e), k.Replay(&e)
 		k.findings = append(k.findings, f)
 	}
@@ -50,31 +52,50 @@ func (k *Keeper) Recheck() error {
 func (k *Keeper) recheck(f *finding) (*Run, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	input, err := k.output.ReadReproducer(&f.Finding)
+	inputs, err := k.output.ReadReproducer(&f.Finding)
 	if err != nil {
 		f.Stale = true
 		return nil, nil //nolint:nilerr // the user took it away
 	}
-	limits := k.Limits
-	if limits.Steps = 0; f.Kind == output.KindHang {
-		limits = k.hangLimits()
+	if f.Kind == output.KindExit && !k.target.WantsExits() {
+		return nil, k.output.Describe(&f.Finding)
 	}
-	limits.Bytes = max(limits.Bytes, len(input))
-	run, err := k.examiner.Examine(input, limits)
+	limits := k.Limits
+	limits.Steps = 0
+	run, b, err := k.examineAgain(k.examiner, &f.Finding, inputs, limits)
 	if err != nil {
 		return nil, err
 	}
-	for i := range run.Bugs {
-		if b := &run.Bugs[i]; succeeds(&b.Finding, &f.Finding) {
-			whole := *run
-			if len(run.Input) < len(input) { // what this build does not read, another may
-				whole.Input = input
-			}
-			return run, k.write(f, b, &whole)
+	if b != nil {
+		whole := *run
+		whole.Input = inputs[len(inputs)-1] // what this build does not read, another may
+		return run, k.write(f, b, &whole)
+	}
+	f.Stale = !f.Unrepeated // one that never showed again says nothing by not showing now
+	return run, k.output.Describe(&f.Finding)
+}
+
+// examineAgain returns a run of an earlier finding's inputs, and its bug if that still shows. A bug
+// that needs luck gets several tries before it is called gone.
+func (k *Keeper) examineAgain(on *Examiner, f *output.Finding, inputs Sequence, limits trace.Limits) (run *Run, b *Bug, err error) {
+	tries := maxRetries
+	if f.Stale || !f.IsBug() || k.target.Deterministic() || k.target.StartTime() > slowStart {
+		tries = 1
+	}
+	for range tries {
+		if run, err = on.Examine(inputs, limits); err != nil {
+			return nil, nil, err
+		}
+		// Of several leaks, one that has the finding's signature comes before one that is only like it.
+		i := slices.IndexFunc(run.Bugs, func(b Bug) bool { return Known{*f}.Has(&b.Finding) })
+		if i < 0 {
+			i = slices.IndexFunc(run.Bugs, func(b Bug) bool { return succeeds(&b.Finding, f) })
+		}
+		if i >= 0 {
+			return run, &run.Bugs[i], nil
 		}
 	}
-	f.Stale = true
-	return run, k.output.Describe(&f.Finding)
+	return run, nil, nil
 }
 
 // succeeds reports whether a finding is an earlier one, shown by the same input in another build.

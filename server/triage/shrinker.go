@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"fizz/server/executor"
+	"fizz/server/output"
 	"fizz/server/shrink"
 	"fizz/server/trace"
 )
@@ -24,7 +25,6 @@ var errShrunk = errors.New("the budget for shrinking is spent")
 
 // shrinker shrinks findings one at a time, with its own processes, while the search goes on.
 type shrinker struct {
-	ctx    context.Context
 	keeper *Keeper
 	tasks  sync.WaitGroup
 
@@ -34,15 +34,19 @@ type shrinker struct {
 
 // add is called with the keeper locked.
 func (s *shrinker) add(f *finding, run *Run) {
-	t := &shrinkTask{keeper: s.keeper, finding: f, bug: f.Bug, revision: f.revision, best: run, limits: s.keeper.limitsFor(&run.Result)}
+	t := &shrinkTask{keeper: s.keeper, finding: f, bug: f.Bug, revision: f.revision, best: run}
+	t.limits = s.keeper.limitsFor(&run.Result)
+	if len(run.Earlier) > 0 {
+		t.limits.Steps = s.keeper.Limits.Steps
+	}
 	s.tasks.Go(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.ctx.Err() != nil {
+		if s.keeper.background.Err() != nil {
 			return
 		}
 		// Running out of time, or into another library, leaves a finding that is only longer.
-		if err := t.run(s.ctx); s.ctx.Err() == nil && !errors.Is(err, executor.ErrNewLibrary) {
+		if err := t.run(s.keeper.background); s.keeper.background.Err() == nil && !errors.Is(err, executor.ErrNewLibrary) {
 			s.err = cmp.Or(s.err, err)
 		}
 	})
@@ -63,6 +67,9 @@ type shrinkTask struct {
 	examiner *Examiner
 
 	best *Run // as written
+	// ending is how a quick run of best ends, and position which of its inputs is being shrunk.
+	ending   trace.Result
+	position int
 	// strict has a new process check each step, because a quick run cannot tell this bug from another.
 	strict            bool
 	runs, nextInstall int
@@ -71,44 +78,84 @@ type shrinkTask struct {
 
 var errAstray = errors.New("the input shows another bug")
 
+// Of a longer sequence, only the last inputs are shrunk.
+const maxShrunkInputs = 8
+
 func (t *shrinkTask) run(ctx context.Context) (err error) {
-	target, kind := t.keeper.target, executor.Fork
-	if !target.Source.Untyped() && len(target.Program.Obstacles) == 0 {
-		kind = executor.InProcess // a reset leaves nothing of the run before
-	}
-	if t.quick, err = executor.New(ctx, target, kind); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, t.quick.Close()) }()
-	if t.examiner, err = NewExaminer(ctx, target); err != nil {
+	k := t.keeper
+	if t.examiner, err = newExaminer(ctx, k.target, executor.Spawn, &k.symbols); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.examiner.Close()) }()
-
-	t.nextInstall = firstInstall
-	if err = t.shrink(); errors.Is(err, errAstray) {
-		t.strict, t.runs, t.steps = true, 0, 0
-		err = t.shrink()
+	kinds := []executor.Kind{executor.Judge}
+	if !k.target.Source.Untyped() && k.target.Deterministic() {
+		kinds = slices.Insert(kinds, 0, executor.InProcess) // far quicker, unless a shortcut hides the bug
 	}
-	if errors.Is(err, errAstray) {
-		return nil // the target is not deterministic
+	for _, kind := range kinds {
+		shows, err := t.shrinkOn(ctx, kind)
+		if shows || err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-func (t *shrinkTask) shrink() error {
-	shrunk, err := shrink.Run(shrink.Case{Input: t.best.Input, Values: t.best.Values}, t.probe)
-	if err != nil && !errors.Is(err, errShrunk) {
-		return err
+// shrinkOn reports whether that kind of executor shows the bug at all.
+func (t *shrinkTask) shrinkOn(ctx context.Context, kind executor.Kind) (shows bool, err error) {
+	if t.quick, err = executor.New(ctx, t.keeper.target, kind); err != nil {
+		return false, err
 	}
-	return t.install(shrunk.Input)
+	defer func() { err = errors.Join(err, t.quick.Close()) }()
+	t.ending, err = repeat(t.quick, t.best.Sequence(), t.limits)
+	if err != nil || Suspect(t.keeper.target, &t.ending) != Suspect(t.keeper.target, &t.best.Result) {
+		return false, err
+	}
+	t.nextInstall = firstInstall
+	if err = t.shrinkEach(); errors.Is(err, errAstray) {
+		t.strict, t.runs, t.steps = true, 0, 0
+		err = t.shrinkEach()
+	}
+	if errors.Is(err, errAstray) {
+		return true, nil // the target is not deterministic
+	}
+	return true, err
+}
+
+func (t *shrinkTask) shrinkEach() error {
+	last := len(t.best.Earlier)
+	for t.position = last; t.position >= max(last+1-maxShrunkInputs, 0); t.position-- {
+		shrunk, err := shrink.Run(t.caseOf(&t.best.Result), t.probe)
+		if err != nil && !errors.Is(err, errShrunk) {
+			return err
+		}
+		if err := t.install(shrunk.Input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// caseOf returns the input that is being shrunk, as a run read it.
+func (t *shrinkTask) caseOf(r *trace.Result) shrink.Case {
+	if t.position == len(r.Earlier) {
+		return shrink.Case{Input: r.Input, Values: r.Values}
+	}
+	input := r.Earlier[t.position]
+	return shrink.Case{Input: input, Values: t.quick.Decoder().Bytes(len(input))}
+}
+
+// with returns the best sequence with another input in the place of the one that is being shrunk.
+func (t *shrinkTask) with(input []byte) Sequence {
+	inputs := t.best.Sequence()
+	inputs[t.position] = input
+	return inputs
 }
 
 func (t *shrinkTask) probe(input []byte) (read shrink.Case, same bool, err error) {
 	if t.runs >= shrinkRuns || t.steps >= shrinkSteps {
 		return read, false, errShrunk
 	}
-	r, err := repeat(t.quick, input, t.limits)
+	r, err := repeat(t.quick, t.with(input), t.limits)
 	t.runs, t.steps = t.runs+1, t.steps+r.Steps
 	if r.Ending == trace.Timeout {
 		t.runs += shrinkRuns / maxAttempts
@@ -116,28 +163,27 @@ func (t *shrinkTask) probe(input []byte) (read shrink.Case, same bool, err error
 	if err != nil || !t.resembles(&r) {
 		return read, false, err
 	}
+	read = t.caseOf(&r)
 	if t.strict {
 		t.runs += spawnRuns
-		if run, err := t.examiner.glance(r.Input, t.limits); err != nil || t.shownBy(run) == nil {
+		if run, err := t.examiner.glance(t.with(read.Input), t.limits); err != nil || t.shownBy(run) == nil {
 			return read, false, err
 		}
 	}
 	if t.runs >= t.nextInstall { // the campaign may end at any moment
-		t.nextInstall, err = 4*t.runs, t.install(r.Input)
+		t.nextInstall, err = 4*t.runs, t.install(read.Input)
 	}
-	return shrink.Case{Input: r.Input, Values: r.Values}, true, err
+	return read, true, err
 }
 
 func (t *shrinkTask) resembles(r *trace.Result) bool {
-	symptoms := symptomsOf(t.keeper.program, r)
-	for i, want := range symptomsOf(t.keeper.program, &t.best.Result) {
-		if t.best.Bugs[i].Same(&t.bug) {
-			return slices.ContainsFunc(symptoms, func(s symptom) bool {
-				return s == want || t.bug.Detail == detailOverflow && s.kind == want.kind && s.overflow == want.overflow
-			})
-		}
+	want := &t.ending
+	if t.bug.Kind == output.KindError {
+		return r.ErrorReached && r.ErrorSite == want.ErrorSite
 	}
-	return false
+	// Where a recursion runs out of stack is chance, and the place of a leak is that of all the run's.
+	anywhere := t.bug.Detail == detailOverflow || len(want.MoreStacks) > 0
+	return r.Ending == want.Ending && r.Signal == want.Signal && r.Overflow == want.Overflow && (anywhere || r.Address == want.Address)
 }
 
 // shownBy also insists on the detail, so that a finding's name stays true.
@@ -150,10 +196,10 @@ func (t *shrinkTask) shownBy(run *Run) *Bug {
 
 // install confirms an input in a new process, and makes it the reproducer.
 func (t *shrinkTask) install(input []byte) error {
-	if slices.Equal(input, t.best.Input) {
+	if slices.Equal(input, t.best.Sequence()[t.position]) {
 		return nil
 	}
-	run, err := t.examiner.glance(input, t.limits)
+	run, err := t.examiner.glance(t.with(input), t.limits)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (k *Keeper) sampleStability(r *trace.Result) error {
 		repeats = 1
 	}
 	for range repeats {
-		again, err := repeat(k.forks, r.Input, k.limitsFor(r))
+		again, err := repeat(k.forks, Sequence{r.Input}, k.limitsFor(r))
 		if err != nil {
 			return err
 		}

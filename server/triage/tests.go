@@ -25,7 +25,8 @@ type test struct {
 
 // Test describes a test.
 type Test struct {
-	// File is its name in test-suite/, or empty if there is no suite. Input is its name in corpus/.
+	// File is its name in test-suite/, or empty if there is no suite. Input is its name in corpus/,
+	// or empty if it crashes or hangs.
 	File, Input string
 	// Goals are the sorted outcomes that it covers, of those that coverage.IsGoal accepts. They
 	// must not be changed.
@@ -70,33 +71,38 @@ func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
 	return deserves
 }
 
-// confirmTest repeats a search's run in a fork.
-func (k *Keeper) confirmTest(analysis string, r *trace.Result, gain *coverage.Gain) error {
-	again, err := repeat(k.forks, r.Input, k.limitsFor(r))
+// judge repeats a search's run in a fork, without the search's shortcuts. If it joins, its input
+// is meant for the corpus.
+func (k *Keeper) judge(analysis string, r *trace.Result, gain *coverage.Gain, joins bool) error {
+	fresh := gain.Outcomes > 0
+	again, err := repeat(k.forks, Sequence{r.Input}, k.limitsFor(r))
 	if err != nil {
 		return err
 	}
-	if err := k.takeTest(analysis, &again); err != nil {
+	k.noteTrial(&again)
+	if err := k.takeJudged(analysis, &again, joins); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(gain.Slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
+	if fresh && slices.ContainsFunc(gain.Slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
 		k.unconfirmed++
 		if k.target.Source != trace.Harness { // which may rightly differ after its first call
 			k.stability.note(false)
 		}
 	}
-	if err := k.sampleStability(&again); err != nil {
-		return err
+	if fresh {
+		if err := k.sampleStability(&again); err != nil {
+			return err
+		}
 	}
-	// The repeat may have gone further than the search ever will.
-	return k.considerFindings(&again, gain.Outcomes > 0)
+	// The repeat may have gone further than the search ever will, or met what a shortcut hid.
+	return k.considerFindings(&again, fresh)
 }
 
-// takeTest takes the coverage of a run in a fork.
-func (k *Keeper) takeTest(analysis string, r *trace.Result) error {
+// takeJudged takes the coverage of a run in a fork.
+func (k *Keeper) takeJudged(analysis string, r *trace.Result, joins bool) error {
 	if !endsCleanly(r) && len(r.Values) > 0 && !k.target.Source.Untyped() {
 		// Without its last value the run exits there, with its coverage up to that point.
-		short, err := repeat(k.forks, r.Input[:r.Values[len(r.Values)-1].Offset], k.limitsFor(r))
+		short, err := repeat(k.forks, Sequence{r.Input[:r.Values[len(r.Values)-1].Offset]}, k.limitsFor(r))
 		if err != nil {
 			return err
 		}
@@ -104,21 +110,30 @@ func (k *Keeper) takeTest(analysis string, r *trace.Result) error {
 			return err
 		}
 	}
-	if err := k.addTest(analysis, r); err != nil || r.Limit != trace.StepLimit {
+	outcomes := k.outcomes
+	if err := k.addTest(analysis, r); err != nil {
 		return err
 	}
-	return k.checkForHang(r.Input)
+	if r.Limit == trace.StepLimit {
+		k.backlog.add(analysis, r, urgencyOf(analysis, k.outcomes > outcomes))
+	}
+	if joins && k.isHarmless(r) && !r.Rejected {
+		return k.output.AddInput(r.Input)
+	}
+	return nil
 }
 
 // addTest takes a confirmed run's coverage, and writes it as a test if it is the first, or the
 // first that ends cleanly, to have some goal.
 func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
-	if r.Rejected {
+	if r.Rejected || len(r.Earlier) > 0 || len(r.Input) > k.Limits.Bytes {
 		return nil
 	}
 	t := test{reachesError: r.ErrorReached}
 	t.Cost, t.Rank = r.Steps, rankUnclean
-	if endsCleanly(r) {
+	harmless := k.isHarmless(r)
+	// Without a suite, the tests are inputs of the corpus.
+	if endsCleanly(r) && (harmless || k.output.HasSuite()) {
 		t.Rank = rankClean
 	}
 	fresh, cleaner := 0, false
@@ -137,7 +152,9 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 			k.uncovered--
 		}
 		if !k.covered[outcome] {
-			if k.covered[outcome] = true; analysis != Resumed {
+			k.covered[outcome] = true
+			k.outcomes++
+			if analysis != Resumed {
 				k.lastGain = k.elapsed()
 			}
 		}
@@ -148,17 +165,21 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 	slices.Sort(t.Goals)
 	t.Goals = slices.Clone(slices.Compact(t.Goals))
 	k.won[analysis] += fresh
-	t.input = output.InputName(r.Input)
-	if err := k.output.AddInput(r.Input); err != nil {
-		return err
+	if harmless {
+		t.input = output.InputName(r.Input)
+		if err := k.output.AddInput(r.Input); err != nil {
+			return err
+		}
 	}
 	if k.output.HasSuite() {
 		if t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached)); err != nil {
 			return err
 		}
 	}
-	k.tests = append(k.tests, t)
-	k.announce(r.Input)
+	if harmless || k.output.HasSuite() {
+		k.tests = append(k.tests, t)
+	}
+	k.announce(r)
 	return nil
 }
 

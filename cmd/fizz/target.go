@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"fizz/server/triage"
+)
+
+func failOnFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "fail-on", Usage: "give exit status 1 also for the `LIST` hang,memory,exit"}
+}
+
+func failOn(c *cli.Context) (triage.FailOn, error) {
+	return triage.ParseFailOn(c.StringSlice("fail-on"))
+}
+
+func cwdFlag() cli.Flag {
+	return &cli.StringFlag{Name: "cwd", Usage: "run the target in `DIR`, not in a scratch folder"}
+}
+
+// targetFolder is the absolute path of --cwd, or empty.
+func targetFolder(c *cli.Context) (string, error) {
+	if !c.IsSet("cwd") {
+		return "", nil
+	}
+	info, err := os.Stat(c.String("cwd"))
+	if err != nil || !info.IsDir() {
+		return "", fmt.Errorf("--cwd %q is not a folder; give the one that has the target's files", c.String("cwd"))
+	}
+	return filepath.Abs(c.String("cwd"))
+}

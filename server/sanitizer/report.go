@@ -1,0 +1,39 @@
+package sanitizer
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Leak is what Error calls LeakSanitizer's report.
+const Leak = "leak"
+
+// The summary names the error. Without it, under print_summary=0, the headline does.
+var (
+	summary  = naming(`SUMMARY: `)
+	headline = naming(`(?:ERROR|WARNING): `)
+)
+
+// An error's name is one word, but for ThreadSanitizer's.
+func naming(label string) *regexp.Regexp {
+	var titles []string
+	for _, each := range All {
+		titles = append(titles, each.Title)
+	}
+	return regexp.MustCompile(label + `(?:` + strings.Join(titles, "|") + `): ` +
+		`(data race|thread leak|[a-z]+ (?:of an? \w+ mutex|lock of a mutex)|[a-zA-Z][\w-]{0,39})`)
+}
+
+// Error returns what the last report in a text calls its error, or "".
+func Error(text []byte) string {
+	if strings.Contains(string(text), "ERROR: LeakSanitizer: detected memory leaks") {
+		return Leak
+	}
+	for _, pattern := range []*regexp.Regexp{summary, headline} {
+		lines := pattern.FindAllSubmatch(text, -1)
+		if lines != nil {
+			return strings.ReplaceAll(string(lines[len(lines)-1][1]), " ", "-")
+		}
+	}
+	return ""
+}
