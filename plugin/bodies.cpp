@@ -26,6 +26,7 @@ FunctionSites copyOf(const FunctionSites &original, Contexts &contexts) {
   FunctionSites copy = original;
   copy.function = CloneFunction(original.function, copies);
   copy.function->setName(original.function->getName() + FIZZ_FAST_SUFFIX);
+  copy.function->addFnAttr(kFastBody);
   copy.function->setComdat(nullptr);
   copy.function->setVisibility(GlobalValue::DefaultVisibility);
   copy.function->setLinkage(GlobalValue::InternalLinkage);

@@ -112,6 +112,10 @@ std::vector<FunctionSites> addFastBodies(ArrayRef<FunctionSites> functions, Cont
                                          Bodies &bodies);
 void leadToFastBodies(const Bodies &bodies);
 
+// split.cpp
+constexpr const char *kFastBody = "fizz-fast";  // the attribute of a function that is optimised
+void splitOffFastBodies(Module &module, StringRef path);
+
 // preserve.cpp
 void checkVariableArrays(Function &function);
 void zeroLocals(Function &function, bool task, bool always);

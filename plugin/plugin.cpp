@@ -7,6 +7,8 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include <cstdlib>
+
 #include "passes.h"
 
 namespace fizz {
@@ -20,7 +22,8 @@ struct ModulePass : PassInfoMixin<ModulePass> {
   static bool isRequired() { return true; }
 };
 
-// Prints, after the stubs, whether the module should be compiled "optimised" or "plain".
+// Prints, after the stubs, whether the program is "optimised" or only "plain". The fast bodies of
+// an optimised one go to the file that FIZZ_FAST_MODULE names.
 struct ProgramPass : PassInfoMixin<ProgramPass> {
   explicit ProgramPass(PassBuilder &builder) : builder(&builder) {}
   PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
@@ -30,6 +33,8 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
       ModulePassManager optimiser;
       cantFail(builder->parsePassPipeline(optimiser, pipeline));
       optimiser.run(module, analyses);
+      analyses.invalidate(module, PreservedAnalyses::none());
+      if (const char *path = std::getenv("FIZZ_FAST_MODULE")) splitOffFastBodies(module, path);
     }
     outs() << (pipeline ? "optimised\n" : "plain\n");
     return PreservedAnalyses::none();

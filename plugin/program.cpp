@@ -112,6 +112,7 @@ void guardIndirectCalls(Module &module) {
   Function *guard = Function::Create(FunctionType::get(word, word, false),
                                      GlobalValue::InternalLinkage, "__fizz_guard", module);
   guard->addFnAttr(Attribute::NoInline);
+  guard->addFnAttr(kFastBody);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", guard));
   Value *address = guard->getArg(0), *known = builder.getFalse();
   for (Function *target : targets)

@@ -23,8 +23,9 @@ func output(t testing.TB, n int) []byte {
 	parts := []any{
 		[]uint64{77, 0x1234},
 		[]uint32{1, 5, 4, 3},
-		[]uint32{uint32(n + 1), 1, 2, 1, 4, 2},
-		[]uint8{uint8(trace.Crash), 0, 11, 1, 0, 0, 0, 0},
+		[]uint32{uint32(n + 1), 1, 2, 1, 4, 2, 45},
+		[]uint8{uint8(trace.Crash), 0, 11, 1},
+		[]uint32{0, 0},
 	}
 	for range n {
 		parts = append(parts, []int64{-2, 5}, []uint32{1, 8, 4}, []uint8{1, 0, uint8(trace.Less), uint8(trace.Signed)})
@@ -33,7 +34,8 @@ func output(t testing.TB, n int) []byte {
 		[]uint64{0, 2}, []uint32{2, 8, 5}, []uint8{0, 1, uint8(trace.Equal), uint8(trace.Buffers)},
 		[]uint64{7, 104, 100}, []uint32{3, 4, uint32(trace.Unsigned), 0},
 		[]uint32{6<<12 | uint32(trace.Int32), 7<<12 | uint32(trace.Bool)},
-		uint32(5<<8|2), []byte("abad"), []byte{85, 85}, make([]byte, 6))
+		uint32(5<<8|2), []byte("abad"), []byte{85, 85},
+		[]uint32{0, 0, 1, 9}, uint64(0x99), []byte("l"), []uint32{3, 0, 4, 4, 2}, make([]byte, 1))
 	var out []byte
 	for _, part := range parts {
 		var err error
@@ -53,8 +55,9 @@ func TestDecode(t *testing.T) {
 	require.Equal(t, 1, i)
 	require.Equal(t, &trace.Result{
 		Ending: trace.Crash, Signal: 11, Address: 0x1234, ErrorReached: true, ErrorSite: 2, Steps: 77,
-		Input:  []byte{1, 2, 3, 85, 85},
-		Values: []trace.Value{{Origin: 6, Type: trace.Int32}, {Offset: 4, Origin: 7, Type: trace.Bool}},
+		Evidence: trace.Evidence{Stack: []trace.Frame{{Object: "l", Address: 0x99}}, Earlier: [][]byte{{}}, Loop: []uint32{2}},
+		Input:    []byte{1, 2, 3, 85, 85},
+		Values:   []trace.Value{{Origin: 6, Type: trace.Int32}, {Offset: 4, Origin: 7, Type: trace.Bool}},
 		Records: []trace.Record{
 			{ID: trace.ID{Site: 1, Context: 8}, NBytes: 4, Direction: true, Predicate: trace.Less,
 				Operands: trace.Signed, Left: 1<<64 - 2, Right: 5, F: -7},

@@ -124,7 +124,11 @@ func (b *builder) compile(ctx context.Context) (string, error) {
 	return whole, nil
 }
 
-// instrument runs fizz's pass, which also defines the stubs and optimises where that is sound.
+// fastModule is the file of the optimised bodies.
+const fastModule = "fast.bc"
+
+// instrument runs fizz's pass, which also defines the stubs. Where that is sound, it gives each
+// function a second, optimised body in fastModule.
 func (b *builder) instrument(
 	ctx context.Context, module string, stubs []string,
 ) (instrumented string, optimised bool, err error) {
@@ -136,7 +140,7 @@ func (b *builder) instrument(
 	opt := b.command(ctx, b.tools.Opt, "-load-pass-plugin="+b.tools.Plugin, "-passes=fizz-program",
 		module, "-o", instrumented)
 	opt.Env = slices.Concat(opt.Env, lists,
-		[]string{"FIZZ_STUBS=" + strings.Join(stubs, ","), "FIZZ_SOURCES=" + strings.Join(b.sources, "\n")})
+		[]string{"FIZZ_FAST_MODULE=" + b.path(fastModule), "FIZZ_STUBS=" + strings.Join(stubs, ","), "FIZZ_SOURCES=" + strings.Join(b.sources, "\n")})
 	verdict, err := b.run(opt)
 	if err != nil {
 		return "", false, fmt.Errorf("cannot instrument %s; unless the message below names a cause, "+

@@ -198,7 +198,7 @@ func TestFailuresKeepTheOldTarget(t *testing.T) {
 			func(o *build.Options) { o.M32, o.Clang = true, clangWithout(t, "--sysroot=") }},
 		{"apt install libclang-rt-", emptyMain,
 			func(o *build.Options) { o.Sanitize, o.Clang = []string{"address"}, clangWithout(t, "-resource-dir=") }},
-		{`unknown sanitizer "thread"`, emptyMain, func(o *build.Options) { o.Sanitize = []string{"thread"} }},
+		{`unknown sanitizer "hand"`, emptyMain, func(o *build.Options) { o.Sanitize = []string{"hand"} }},
 		{"none.c: no such file", emptyMain, func(o *build.Options) { o.Files = []string{"none.c"} }},
 		{"not a C or C++ source", emptyMain, func(o *build.Options) { o.Files = []string{"build.go"} }},
 		{"would overwrite", emptyMain, func(o *build.Options) { o.Output = o.Files[0] }},

@@ -17,25 +17,35 @@ func (b *builder) link(ctx context.Context, module string, optimised bool) (stri
 	if err := b.writeLabel(label); err != nil {
 		return "", err
 	}
-	level := []string{"-O0"}
-	if optimised {
-		level = b.fastCode(module)
-	}
-	if optimised && b.sanitized {
-		// ASan is one of the passes that fastCode turns off, and at -O0 the only one that runs.
-		checked := b.path("checked.bc")
-		args := []string{"-O0", "-fno-pie", "-emit-llvm", "-c", module, "-o", checked}
-		if _, err := b.run(b.clang(ctx, b.compileFlags, args)); err != nil {
-			return "", fmt.Errorf("cannot add the sanitizers to %s; check the flags after --\n%w", b.sources[0], err)
-		}
-		module = checked
-	}
 	target := b.path("target")
-	if _, err := b.run(b.clang(ctx, []string{module, label, "-o", target}, b.libraries(), level)); err != nil {
+	args := []string{"-O0", module, label, "-o", target}
+	if optimised {
+		object, err := b.compileFastBodies(ctx)
+		if err != nil {
+			return "", fmt.Errorf("cannot generate code for %s; check the flags after --\n%w", b.sources[0], err)
+		}
+		args = append(args, object)
+	}
+	if _, err := b.run(b.clang(ctx, args, b.libraries())); err != nil {
 		return "", b.diagnose(ctx, fmt.Errorf("cannot link %s; name all its source files, "+
 			"and its libraries after --, as in: -- -lz\n%w", b.sources[0], err))
 	}
 	return target, nil
+}
+
+func (b *builder) compileFastBodies(ctx context.Context) (object string, err error) {
+	module, flags := b.path(fastModule), append([]string{"-fno-pie", "-c"}, b.compileFlags...)
+	if b.sanitized {
+		// ASan is one of the passes that fastCode turns off, and at -O0 the only one that runs.
+		checked := b.path("checked.bc")
+		if _, err := b.run(b.clang(ctx, flags, []string{"-O0", "-emit-llvm", module, "-o", checked})); err != nil {
+			return "", err
+		}
+		module = checked
+	}
+	object = b.path("fast.o")
+	_, err = b.run(b.clang(ctx, flags, b.fastCode(module), []string{module, "-o", object}))
+	return object, err
 }
 
 // fastCode returns the flags that optimise code generation and nothing else.

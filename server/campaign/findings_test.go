@@ -86,7 +86,7 @@ func TestHangIsListedApart(t *testing.T) {
 	r := run(t, o)
 	require.Empty(t, r.Findings)
 	require.Len(t, r.Hangs, 1)
-	require.Equal(t, "hangs/hang/input", r.Hangs[0].Input)
+	require.Equal(t, "hangs/hang-program.c-4-12/input", r.Hangs[0].Input)
 	require.EqualValues(t, 4, r.firstInt(t, r.Hangs[0]))
 }
 
@@ -101,7 +101,7 @@ func TestMemoryOverrunIsListedApart(t *testing.T) {
 	r := run(t, o)
 	require.Empty(t, r.Findings)
 	require.Len(t, r.MemoryOverruns, 1)
-	require.Equal(t, "memory/memory/input", r.MemoryOverruns[0].Input)
+	require.Equal(t, "memory/memory-program.c-3-32/input", r.MemoryOverruns[0].Input)
 	require.EqualValues(t, 4, r.firstInt(t, r.MemoryOverruns[0]))
 }
 

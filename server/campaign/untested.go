@@ -12,10 +12,7 @@ const maxStderrQuoted = 2000
 
 // untested says why a campaign that has found nothing is no pass either, or returns "".
 func (c *campaign) untested(s *output.Summary) string {
-	obstacle, lastWords := c.keeper.Obstacle()
-	if obstacle == triage.NoRun && s.Executions > c.history.Executions {
-		obstacle = triage.NoObstacle // it ran, and no run passed a site
-	}
+	obstacle, lastWords := c.keeper.Obstacle(s.Executions > c.history.Executions)
 	limits := c.raisedLimits()
 	var why string
 	switch obstacle {

@@ -93,7 +93,7 @@ func TestExecutorsConform(t *testing.T) {
 	for name, source := range statefulPrograms {
 		t.Run(name, func(t *testing.T) {
 			onBothWidths(t, source, func(t *testing.T, target *executor.Target) {
-				executortest.Conform(t, target, b, start(t, target, executor.InProcess), start(t, target, executor.Fork))
+				executortest.Conform(t, target, b, start(t, target, executor.InProcess))
 			})
 		})
 	}

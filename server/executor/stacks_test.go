@@ -45,11 +45,14 @@ func requirePlaces(t *testing.T, target *executor.Target, b *trace.Batch) []*tra
 		require.False(t, places[r.Address], "%s", b.Inputs[i])
 		places[r.Address] = true
 	}
-	for _, kind := range []executor.Kind{executor.Auto, executor.Fork} {
+	for _, kind := range []executor.Kind{executor.Auto, executor.Fork, executor.Judge} {
 		for i, r := range run(t, start(t, target, kind), b) {
 			require.Equal(t, endingOf(want[i]), endingOf(r), "%s, %s", kind, b.Inputs[i])
 			require.Equal(t, want[i].Address, r.Address, "%s, %s", kind, b.Inputs[i])
-			require.Empty(t, r.Stack)
+			if r.Novel && !r.ErrorReached && (r.Ending != trace.Aborted || !target.TestComp) {
+				require.NotEmpty(t, r.Stack, "%s, %s", kind, b.Inputs[i])
+				require.Equal(t, want[i].Stack[0], r.Stack[0], "%s, %s", kind, b.Inputs[i])
+			}
 		}
 	}
 	return want

@@ -84,18 +84,23 @@ func TestStderrKeepsBothEnds(t *testing.T) {
 	require.Regexp(t, `(?s)^ +0\n.*bytes left out.* 9998\n$`, string(e.Stderr()))
 }
 
-func TestCutRunIsNotBlamedOnTheNext(t *testing.T) {
+func TestCutRunLeavesNoLockHeld(t *testing.T) {
 	t.Parallel()
-	for name, source := range map[string]string{
-		"state": `int busy; HARNESS { SHOW(42); assert(getpid() && !busy++); while (data[0]) {} busy--; return 0; }`,
-		"lock": `pthread_mutex_t m; HARNESS {
-			SHOW(42); pthread_mutex_lock(&m); while (data[0]) {} return pthread_mutex_unlock(&m); }`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			e := start(t, loadWith(t, compile(t, source)), executor.InProcess)
-			requireEnding(t, e, 1, violation(trace.RecordLimit), nil)
-		})
-	}
+	e := start(t, loadWith(t, compile(t, `pthread_mutex_t m; HARNESS {
+		SHOW(42); pthread_mutex_lock(&m); while (data[0]) {} return pthread_mutex_unlock(&m); }`)), executor.InProcess)
+	requireEnding(t, e, 1, violation(trace.RecordLimit), nil)
+}
+
+func TestCrashAfterACutSaysSo(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `int busy; HARNESS { assert(getpid() && !busy++); while (data[0] == 'x') {} busy--; return 0; }`))
+	e := start(t, target, executor.InProcess)
+	after := run(t, e, texts("x", "-"))[1]
+	require.Equal(t, trace.Asserted, after.Ending)
+	require.True(t, after.AfterCut)
+
+	target.DistrustCuts()
+	require.Equal(t, trace.Normal, run(t, e, texts("x", "-"))[1].Ending)
 }
 
 func TestEarlyEndRestoresASimpleHarness(t *testing.T) {
@@ -115,8 +120,7 @@ func TestEarlyEndRestoresASimpleHarness(t *testing.T) {
 		require.Equal(t, r.Input[0] == 'c', r.Ending == trace.Crash)
 		counts = append(counts, shown(r)[1])
 	}
-	// The first crash runs again in a new process. The second is known, and so is believed.
-	require.Equal(t, []int64{1, 2, 1, 2, 1, 1, 2, 1}, counts)
+	require.Equal(t, []int64{1, 2, 1, 2, 3, 1, 2, 1}, counts)
 }
 
 func TestLargeBlocksCostSteps(t *testing.T) {

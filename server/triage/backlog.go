@@ -14,8 +14,8 @@ import (
 
 const (
 	// A full run may take the whole time limit, so the backlog rests this many times as long as it
-	// has worked. If hangs fail the job they are worth half of the time.
-	restFactor, shortRestFactor = 15, 1
+	// has worked. If hangs fail the job, it does not rest.
+	restFactor = 15
 	// After this many hangs in one loop, only a new outcome earns an input that is cut there a run.
 	hangsPerLoop = 3
 	// Unless they fail the job, this many more hangs end the work that is left after the search.
@@ -191,7 +191,7 @@ func (b *backlog) work() (err error) {
 
 	rest, hangsLeft := time.Duration(restFactor), lastHangs
 	if k.FailOn.Has(output.KindHang) {
-		rest, hangsLeft = shortRestFactor, -1
+		rest, hangsLeft = 0, -1
 	}
 	var restEnd time.Time
 	for hangsLeft != 0 && !k.hasStopped() {

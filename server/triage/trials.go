@@ -121,13 +121,20 @@ func (k *Keeper) tryTypicalInput() error {
 }
 
 // Obstacle returns what kept the campaign from testing the program, and what the program wrote then.
-// Under Test-Comp's rules any run is a test.
-func (k *Keeper) Obstacle() (obstacle Obstacle, lastWords []byte) {
+// With searched, some runs took place that the keeper may not have heard of. Under Test-Comp's rules
+// any run is a test.
+func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	t := &k.trials
-	if !t.any.Load() {
+	if !t.any.Load() && !searched {
 		return NoRun, nil
+	}
+	if !t.any.Load() && k.target.Source == trace.Harness { // no run passed a site, so all were alike
+		return t.typical, t.lastWords
+	}
+	if !t.any.Load() {
+		return NoObstacle, nil
 	}
 	// One path may be that of the inputs that are too short.
 	served := len(t.served) > 1 || len(t.served) == 1 && t.typical == NoObstacle

@@ -81,24 +81,23 @@ func Run(t testing.TB, runner trace.Runner, b *trace.Batch) []*trace.Result {
 		c := *r
 		c.Input, c.Values, c.Records = clone(r.Input), clone(r.Values), clone(r.Records)
 		c.Blob, c.Hits, c.Approaches = clone(r.Blob), clone(r.Hits), clone(r.Approaches)
-		c.Stack = clone(r.Stack)
 		results[i] = &c
 		return true
 	}))
 	return results
 }
 
-// Conform requires that each runner, which must be new, reports for the batch what a new process
-// for each input does, stacks apart. It returns those results.
+// Conform requires that each runner, which must be new, reports for the batch what a fork for each
+// input does, apart from what it tells of its process's past. It returns those results.
 func Conform(t testing.TB, target *executor.Target, b *trace.Batch, runners ...trace.Runner) []*trace.Result {
 	t.Helper()
-	want := Run(t, Start(t, target, executor.Spawn), b)
+	want := Run(t, Start(t, target, executor.Fork), b)
 	require.NotEmpty(t, want[0].Records)
 	require.NotEmpty(t, want[0].Hits)
 	for k, runner := range runners {
 		for i, got := range Run(t, runner, b) {
 			require.NotNil(t, got, "runner %d, input %d", k, i)
-			got.Stack = want[i].Stack
+			got.Evidence, got.AfterCut = want[i].Evidence, false
 			require.Equal(t, want[i], got, "runner %d, input %d", k, i)
 		}
 	}
