@@ -12,7 +12,7 @@ import (
 	"fizz/server/campaign"
 )
 
-const networkCategory = "Network (the token comes from " + broker.TokenVariable + "):"
+const networkCategory = "Network (other users and machines need a token, from " + broker.TokenVariable + "):"
 
 func networkFlag(name, usage string) cli.Flag {
 	return &cli.StringFlag{Name: name, Usage: usage, Category: networkCategory}

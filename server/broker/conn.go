@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 )
@@ -30,7 +29,7 @@ type Conn struct {
 	Log *zap.Logger
 
 	options Options
-	server  *server.Server // nil unless embedded
+	server  *embedded // nil unless embedded
 	// life ends when the connection is given up.
 	life   context.Context
 	end    context.CancelCauseFunc
@@ -75,18 +74,24 @@ func absent(err error) bool {
 func (c *Conn) explain(err error) error {
 	remedy := "check --connect, --tls-ca, --tls-cert and --creds"
 	if strings.Contains(strings.ToLower(err.Error()), "authorization") {
-		remedy = "set " + TokenVariable + " to the server's token, or give its --creds"
+		remedy = "set " + TokenVariable + " to the server's token, or give its --creds; " +
+			"a campaign that listens without " + TokenVariable + " admits only its own user on its own machine"
 	}
 	return fmt.Errorf("cannot use the NATS server at %s: %w; %s", cmp.Or(c.options.Connect, c.options.Listen), err, remedy)
 }
 
 func (c *Conn) clientOptions() []nats.Option {
 	o := c.options
+	d := &dialer{conn: c, own: map[string]bool{}}
+	token := func() string { return cmp.Or(d.secret, o.Token) }
+	if c.server != nil {
+		token = func() string { return c.server.token }
+	}
 	list := []nats.Option{
-		nats.Name("fizz"), nats.Token(o.Token), nats.Timeout(connectTime), nats.PingInterval(pingInterval),
+		nats.Name("fizz"), nats.TokenHandler(token), nats.Timeout(connectTime), nats.PingInterval(pingInterval),
 		nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.ReconnectJitter(reconnectWait/2, reconnectWait/2),
 		nats.ReconnectBufSize(-1), // what is sent late has been sent again by then
-		nats.SetCustomDialer(&dialer{life: c.life}), nats.SkipHostLookup(), nats.NoCallbacksAfterClientClose(),
+		nats.SetCustomDialer(d), nats.SkipHostLookup(), nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(nc *nats.Conn, _ error) {
 			if c.life.Err() == nil && !nc.IsClosed() {
 				c.Log.Warn("the NATS server is gone; fizz keeps trying to reach it")
@@ -151,26 +156,6 @@ func (c *Conn) Close() {
 	}
 	c.end(nil)
 	if c.server != nil {
-		c.server.Shutdown()
-		c.server.WaitForShutdown()
+		c.server.close()
 	}
-}
-
-// dialer makes sockets that close when life ends. The client holds its lock while it waits for a
-// stalled server, so nothing else would wake its callers.
-type dialer struct {
-	life   context.Context
-	forget func() bool
-}
-
-func (d *dialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: connectTime}).DialContext(d.life, network, address)
-	if err != nil {
-		return nil, err
-	}
-	if d.forget != nil {
-		d.forget()
-	}
-	d.forget = context.AfterFunc(d.life, func() { conn.Close() })
-	return conn, nil
 }

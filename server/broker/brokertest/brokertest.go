@@ -3,7 +3,9 @@ package brokertest
 
 import (
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,6 +43,16 @@ func Start(t testing.TB, address string, args ...string) Server {
 		return err == nil && conn.Close() == nil
 	})
 	return s
+}
+
+// Configure starts a server with JetStream and these settings, and returns its address.
+func Configure(t testing.TB, settings string) string {
+	t.Helper()
+	address, folder := Address(t), t.TempDir()
+	path := filepath.Join(folder, "nats.conf")
+	require.NoError(t, os.WriteFile(path, []byte(settings), 0o600))
+	Start(t, address, "-js", "-sd", folder, "-c", path)
+	return address
 }
 
 // Kill ends the server as a crash would.
