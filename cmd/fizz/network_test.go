@@ -134,6 +134,48 @@ func TestWorkersTakeEveryKindOfInput(t *testing.T) {
 	}
 }
 
+func TestWorkerNeedsTheCampaignsArguments(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **args) { if (getchar() == 'x' && count == 3) abort(); }`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Address(t)
+	long := strings.Repeat("x", 200) // what differs comes after all that a message shows
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --listen %s -- %s one", address, long)
+	for _, args := range []string{"", "-- " + long + " two"} {
+		worker := startPeer(t, "worker a --jobs 1 --connect %s %s", address, args)
+		worker.awaitSaying(t, "arguments differ")
+		worker.interrupt(t, 0)
+		require.Contains(t, worker.said(), "executions  0")
+	}
+	campaign.awaitSaying(t, "and the worker has none")
+	startPeer(t, "worker a --jobs 1 --connect %s -- %s one", address, long)
+	awaitSummary(t, "out", "the finding", func(s *output.Summary) bool { return len(s.Findings) == 1 })
+	campaign.interrupt(t, 1)
+}
+
+// The first member keeps an input that is neither a test nor a finding for it, and that shows a bug
+// only with the second's arguments.
+func TestMembersRunEachOthersInputsWithinServerLimits(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **args) {
+  int marks = 0;
+  for (int c; (c = getchar()) != EOF;) if (c == 'x') marks++;
+  return 100 / (marks - (count > 1 ? 80 : -1));
+}`})
+	require.NoError(t, os.Mkdir("seeds", 0o777))
+	for name, seed := range map[string]string{"a": "ax", "b": strings.Repeat("a", 3000) + strings.Repeat("x", 80)} {
+		require.NoError(t, os.WriteFile("seeds/"+name, []byte(seed), 0o666))
+	}
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Configure(t, "max_payload: 1024, jetstream { limits { max_request_batch: 2 } }")
+	worker := startPeer(t, "worker --jobs 1 --connect %s a", address)
+	fizz(t, 0, "fuzz a -o first --jobs 0 --time 0 --max-execs 20 --corpus seeds --connect "+address)
+	worker.interrupt(t, 0)
+	fizz(t, 1, "fuzz a -o second --jobs 1 --time 0 --max-execs 1 --connect "+address+" -- strict")
+}
+
 func TestWorkerAndCampaignLearnOfALibraryTogether(t *testing.T) {
 	inFolder(t, map[string]string{
 		"late.c": "#include <stdlib.h>\nvoid late(int c) { if (c > 127) abort(); }",

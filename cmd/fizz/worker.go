@@ -20,7 +20,7 @@ func workerCommand(ops *operands) *cli.Command {
 		Name:      "worker",
 		Usage:     "run inputs for campaigns on other machines",
 		UsageText: "fizz worker --connect URL [flags] TARGET [-- ARGS]",
-		Description: `A worker serves every campaign on the same target file, until it is interrupted.
+		Description: `A worker serves every campaign on the same target file with the same ARGS, until it is interrupted.
 
 Example:
    fizz fuzz --listen :4222 --jobs 0 program.fizz

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"fizz/server/broker"
@@ -23,22 +24,42 @@ const lingering = 200 * time.Millisecond
 func (c *campaign) shareKept(job int, input []byte) {
 	c.exchange.publish(job, input)
 	if m := c.network.member; m != nil {
-		m.Publish(cluster.Kept, input)
+		m.Publish(cluster.Item{Worth: cluster.Kept, Input: input})
 	}
 }
 
-// take does not leave a test or a finding to the searches, which may be slow, absent or over.
+// take does not leave a test or a finding to the searches, which may be slow, absent or over, nor
+// an input that they would cut short.
 func (c *campaign) take(item cluster.Item, fresh bool) {
-	if item.Worth == cluster.Confirmed {
-		if err := c.keeper.Adopt(nameMembers, [][]byte{item.Input}); err != nil && !errors.Is(err, context.Canceled) {
-			select {
-			case c.network.failure <- err:
-			default:
-			}
-		}
+	if item.Worth == cluster.Confirmed || len(item.Input) > c.searchLimits().Bytes {
+		c.noteFailure(c.keeper.Adopt(nameMembers, [][]byte{item.Input}))
+	} else {
+		c.network.unadopted.inject(item.Input)
 	}
 	if fresh {
 		c.exchange.inject(item.Input)
+	}
+}
+
+// noteFailure has an error in taking in another member's input end the campaign.
+func (c *campaign) noteFailure(err error) {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return
+	}
+	select {
+	case c.network.failure <- err:
+	default:
+	}
+}
+
+// adoptRest runs, until ctx ends, the inputs that were left to the searches. Those may have ended
+// before they got to the newest.
+func (c *campaign) adoptRest(ctx context.Context) {
+	for _, input := range slices.Backward(c.network.unadopted.collect(0)) {
+		if ctx.Err() != nil || len(c.network.failure) > 0 {
+			return
+		}
+		c.noteFailure(c.keeper.Adopt(nameMembers, [][]byte{input}))
 	}
 }
 
@@ -74,17 +95,25 @@ func (c *campaign) merge(ctx context.Context) error {
 	m := c.network.member
 	flushing, stop := outlast(ctx, broker.Grace/2)
 	defer stop()
-	flushed := m.Flush(flushing)
+	unflushed := m.Flush(flushing)
 	if _, members := m.Place(); members > 1 {
 		broker.Sleep(ctx, min(lingering, untilDeadline(ctx)/2))
 	}
-	caughtUp := flushed && (ctx.Err() == nil && m.CatchUp(ctx) || m.Current())
-	switch {
-	case !flushed:
+	if errors.Is(unflushed, cluster.ErrOutOfReach) {
 		c.Log.Warn("the stream is out of reach, so this member and the others may lack each other's last results; " +
 			"to merge them, run it again with --resume when the server is there")
-	case !caughtUp:
+		return c.networkFailure()
+	}
+	if errors.Is(unflushed, cluster.ErrNoRoom) {
+		c.Log.Warn("the stream had no room for some of this member's results, so the others lack them; " +
+			"raise the NATS server's limits, then run it again with --resume")
+	}
+	caughtUp := ctx.Err() == nil && m.CatchUp(ctx) || m.Current()
+	if !caughtUp {
 		c.Log.Warn("this member stopped before it had taken all that the others found; to get the rest, run it again with --resume")
+	}
+	if c.goalReached() == nil {
+		c.adoptRest(ctx)
 	}
 	return c.networkFailure()
 }

@@ -36,6 +36,8 @@ type network struct {
 	salt uint64
 	// budget is shared, since jobs come and go with the workers.
 	budget budget
+	// unadopted has the other members' inputs that only the searches were given.
+	unadopted *exchange
 	// failure holds why another member's input could not be taken in.
 	failure chan error
 	stop    context.CancelFunc
@@ -57,16 +59,17 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 		c.Log.Info("listening; workers and members join with --connect " + n.conn.Address())
 	}
 	n.salt, n.failure = rand.Uint64(), make(chan error, 1)
+	n.unadopted = newExchange(c.MaxMemory / 8)
 	n.budget.left = c.MaxExecs
 	ctx, n.stop = context.WithCancel(ctx)
-	if n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash); err == nil {
+	if n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash, c.Args); err == nil {
 		n.member, err = cluster.Join(n.conn, cluster.Options{Hash: hash, Take: c.take, Holdings: c.holdings})
 	}
 	if err != nil {
 		defer c.closeNetwork()
 		return errors.Join(n.conn.Refused(), err)
 	}
-	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.Confirmed, input) })
+	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.Item{Worth: cluster.Confirmed, Input: input}) })
 	return nil
 }
 

@@ -4,7 +4,7 @@ package cluster
 
 import (
 	"context"
-	"crypto/sha256"
+	"errors"
 	"iter"
 	"slices"
 	"sync"
@@ -28,31 +28,11 @@ const (
 	callPerMember = 50 * time.Millisecond
 )
 
-// Worth is why an input is shared. The greater includes the lesser.
-type Worth uint8
-
-// A Kept input is in a corpus. A Confirmed one is also a test, or shows a finding.
-const (
-	Kept Worth = iota + 1
-	Confirmed
+// These say why Flush did not get everything into the stream.
+var (
+	ErrOutOfReach = errors.New("the stream is out of reach")
+	ErrNoRoom     = errors.New("the stream has no room")
 )
-
-// Item is a shared input.
-type Item struct {
-	Worth Worth
-	Input []byte
-}
-
-// worths remembers inputs by their hashes.
-type worths map[[sha256.Size]byte]Worth
-
-// add returns the worth that the input had before.
-func (w worths) add(item Item) Worth {
-	key := sha256.Sum256(item.Input)
-	before := w[key]
-	w[key] = max(before, item.Worth)
-	return before
-}
 
 // Options configure a member.
 type Options struct {
@@ -76,24 +56,25 @@ type Member struct {
 	roster  *broker.Roster
 	stop    func()
 
-	outbox chan Item
+	outbox chan parcel
 	// unsent counts the items in the outbox or on their way, and unsentBytes their size.
 	unsent, unsentBytes atomic.Int64
 	overflowed          atomic.Bool
-	// settled says that the stream has the holdings, and streamless that the server has no streams.
-	settled, streamless atomic.Bool
-	// read is the stream's last message that has been taken in, and behind counts those after it.
+	// settled says that the holdings have been sent, and refused that the server had no room for some.
+	settled, refused atomic.Bool
+	// barred says that the server will not keep the stream at all.
+	barred atomic.Bool
+	// read is the stream's last message that has been taken in, and last the last that is known of.
 	// moves counts all progress.
-	read, behind, moves atomic.Uint64
+	read, last, moves atomic.Uint64
 
-	mu   sync.Mutex
 	held worths
 }
 
 // Join starts a member, which lasts until Leave.
 func Join(conn *broker.Conn, o Options) (m *Member, err error) {
 	const nameDigits = 32
-	m = &Member{options: o, conn: conn, name: "fizz-" + o.Hash[:nameDigits], outbox: make(chan Item, outboxItems), held: worths{}}
+	m = &Member{options: o, conn: conn, name: "fizz-" + o.Hash[:nameDigits], outbox: make(chan parcel, outboxItems)}
 	if m.js, err = jetstream.New(conn.Conn); err != nil {
 		return nil, err
 	}
@@ -127,37 +108,38 @@ func (m *Member) Place() (index, count int) {
 	return index, len(ids)
 }
 
-func (m *Member) hold(item Item) (before Worth) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.held.add(item)
-}
-
-// Publish shares an input that is among the holdings, unless that has been done. It never blocks.
-func (m *Member) Publish(worth Worth, input []byte) {
-	if m.hold(Item{worth, input}) >= worth {
+// Publish shares an item that is among the holdings, unless that has been done. It never blocks.
+func (m *Member) Publish(item Item) {
+	p := encode(item)
+	if m.held.add(p) >= p.worth() {
 		return
 	}
 	m.unsent.Add(1)
-	if m.unsentBytes.Add(int64(len(input))) <= outboxBytes {
+	if m.unsentBytes.Add(int64(len(p.body))) <= outboxBytes {
 		select {
-		case m.outbox <- Item{worth, slices.Clone(input)}:
+		case m.outbox <- p:
 			return
 		default:
 		}
 	}
 	m.overflowed.Store(true)
-	m.sent(input)
+	m.sent(p)
 }
 
-func (m *Member) sent(input []byte) {
-	m.unsentBytes.Add(-int64(len(input)))
+func (m *Member) sent(p parcel) {
+	m.unsentBytes.Add(-int64(len(p.body)))
 	m.unsent.Add(-1)
 }
 
-// Flush waits until the stream has all that this member holds, and reports whether it has.
-func (m *Member) Flush(ctx context.Context) bool {
-	return m.await(ctx, func() bool { return m.unsent.Load() == 0 && !m.overflowed.Load() && m.settled.Load() })
+// Flush waits until the stream has all that this member holds.
+func (m *Member) Flush(ctx context.Context) error {
+	if !m.await(ctx, func() bool { return m.unsent.Load() == 0 && !m.overflowed.Load() && m.settled.Load() }) {
+		return ErrOutOfReach
+	}
+	if m.refused.Load() {
+		return ErrNoRoom
+	}
+	return nil
 }
 
 // CatchUp waits until this member has taken all that the stream now has, and reports whether it has.
@@ -168,13 +150,28 @@ func (m *Member) CatchUp(ctx context.Context) bool {
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	stream, err := m.js.Stream(asking, m.name)
-	return err == nil && m.await(ctx, func() bool { return m.read.Load() >= stream.CachedInfo().State.LastSeq })
+	if err != nil {
+		return false
+	}
+	last := stream.CachedInfo().State.LastSeq
+	m.hearOf(last)
+	return m.await(ctx, func() bool { return m.read.Load() >= last })
 }
 
 // Current reports whether this member has taken all that it has heard of.
-func (m *Member) Current() bool { return m.behind.Load() == 0 }
+func (m *Member) Current() bool { return m.read.Load() >= m.last.Load() }
 
-func (m *Member) reachable() bool { return m.conn.IsConnected() && !m.streamless.Load() }
+// hearOf notes that the stream reaches at least to this message.
+func (m *Member) hearOf(number uint64) {
+	for {
+		last := m.last.Load()
+		if last >= number || m.last.CompareAndSwap(last, number) {
+			return
+		}
+	}
+}
+
+func (m *Member) reachable() bool { return m.conn.IsConnected() && !m.barred.Load() }
 
 func (m *Member) await(ctx context.Context, done func() bool) bool {
 	moves, moved := m.moves.Load(), time.Now()

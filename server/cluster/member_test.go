@@ -2,6 +2,9 @@ package cluster
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -9,14 +12,21 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
 	"fizz/server/broker"
 	"fizz/server/broker/brokertest"
 )
 
+var (
+	hash       = strings.Repeat("a", 64)
+	streamName = "fizz-" + hash[:32]
+)
+
 // keeper holds whatever it is given.
 type keeper struct {
 	*Member
+	logs  *observer.ObservedLogs
 	mu    sync.Mutex
 	items []Item
 }
@@ -33,17 +43,45 @@ func (k *keeper) all() []Item {
 	return slices.Clone(k.items)
 }
 
+// digests keeps large inputs out of a failure's message.
+func digests(items []Item) (list []string) {
+	for _, item := range items {
+		list = append(list, fmt.Sprintf("%d %q %x", item.Worth, item.Earlier, sha256.Sum256(item.Input)))
+	}
+	return list
+}
+
 func (k *keeper) await(t *testing.T, want []Item) {
 	t.Helper()
 	brokertest.Await(t, "the items", func() bool { return len(k.all()) >= len(want) })
-	require.ElementsMatch(t, want, k.all())
+	require.ElementsMatch(t, digests(want), digests(k.all()))
+}
+
+func (k *keeper) publish(item Item) {
+	k.add(item, true)
+	k.Publish(item)
+}
+
+// flush returns Flush's answer once the stream is in reach.
+func (k *keeper) flush(t *testing.T) (err error) {
+	brokertest.Await(t, "the flush", func() bool {
+		err = k.Flush(t.Context())
+		return !errors.Is(err, ErrOutOfReach)
+	})
+	return err
+}
+
+func (k *keeper) awaitWarning(t *testing.T, text string) {
+	t.Helper()
+	brokertest.Await(t, text, func() bool { return k.logs.FilterMessageSnippet(text).Len() > 0 })
 }
 
 func join(t *testing.T, address string, held ...Item) *keeper {
-	conn, err := broker.Open(t.Context(), broker.Options{Connect: address}, "", zap.NewNop())
+	core, logs := observer.New(zap.WarnLevel)
+	conn, err := broker.Open(t.Context(), broker.Options{Connect: address}, "", zap.New(core))
 	require.NoError(t, err)
-	k := &keeper{items: held}
-	k.Member, err = Join(conn, Options{Hash: strings.Repeat("a", 64), Take: k.add, Holdings: func(yield func(Item) bool) {
+	k := &keeper{items: slices.Clone(held), logs: logs}
+	k.Member, err = Join(conn, Options{Hash: hash, Take: k.add, Holdings: func(yield func(Item) bool) {
 		slices.Values(k.all())(yield)
 	}})
 	require.NoError(t, err)
@@ -57,11 +95,14 @@ func join(t *testing.T, address string, held ...Item) *keeper {
 func TestMembersLoseNothingWithTheStream(t *testing.T) {
 	address := brokertest.Address(t)
 	server := brokertest.Start(t, address, "-js", "-sd", t.TempDir())
-	items := []Item{{Kept, []byte("held")}, {Confirmed, bytes.Repeat([]byte("large"), 400_000)}, {Kept, []byte("offline")}}
+	items := []Item{
+		{Worth: Kept, Input: []byte("held")},
+		{Worth: Confirmed, Input: bytes.Repeat([]byte("large"), 400_000)},
+		{Worth: Confirmed, Earlier: [][]byte{[]byte("held"), {}}, Input: []byte("offline")},
+	}
 	first := join(t, address, items[0])
-	first.add(items[1], true)
-	first.Publish(items[1].Worth, items[1].Input)
-	brokertest.Await(t, "the flush", func() bool { return first.Flush(t.Context()) })
+	first.publish(items[1])
+	require.NoError(t, first.flush(t))
 	_, err := first.js.Publish(t.Context(), first.name+".other", []byte("not an input"))
 	require.NoError(t, err)
 
@@ -74,8 +115,7 @@ func TestMembersLoseNothingWithTheStream(t *testing.T) {
 	})
 
 	server.Kill()
-	late.add(items[2], true)
-	late.Publish(items[2].Worth, items[2].Input)
+	late.publish(items[2])
 	brokertest.Start(t, address, "-js", "-sd", t.TempDir())
 	join(t, address).await(t, items)
 	first.await(t, items)

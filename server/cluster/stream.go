@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"sync"
@@ -20,13 +19,11 @@ const (
 	checkInterval = 2 * time.Second
 	// An error that lasts this many tries is more than a server that is starting.
 	triesBeforeWarning = 10
-	prefetchBytes      = 8 << 20
+	// What the server had no room for is offered again after this long.
+	refusalTime = 30 * time.Second
 )
 
-var (
-	subjectEndings = map[Worth]string{Kept: ".kept", Confirmed: ".confirmed"}
-	errStreamLost  = errors.New("the stream may have lost messages")
-)
+var errStreamLost = errors.New("the stream may have lost messages")
 
 // follow keeps the member and the stream in step. After any fault it reads the stream from its
 // start, and publishes whatever that lacks.
@@ -35,18 +32,25 @@ func (m *Member) follow(ctx context.Context) {
 		if !m.conn.IsConnected() {
 			continue
 		}
-		err := (&visit{Member: m, has: worths{}}).run(ctx)
-		if failures++; m.settled.Swap(false) {
+		err := (&visit{Member: m}).run(ctx)
+		failures++
+		if m.settled.Swap(false) {
 			failures = 0
 		}
 		streamless := errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) ||
 			errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
-		switch m.streamless.Store(streamless); {
+		// A server that is starting fails for a while, but a limit stays.
+		lasting := overLimit(err) || hasCode(err, codeTooManyStreams)
+		switch {
 		case streamless:
 			m.conn.WarnOnce("the NATS server has no JetStream, so members share nothing, though workers work; start it with -js")
+		case lasting:
+			m.conn.WarnOnce(fmt.Sprintf("the NATS server's limits leave no room for the stream %s (%v), so members share nothing; "+
+				"raise them, or delete another stream", m.name, err))
 		case failures == triesBeforeWarning && ctx.Err() == nil:
 			m.conn.WarnOnce(fmt.Sprintf("cannot use the stream %s: %v; members share nothing until that is mended", m.name, err))
 		}
+		m.barred.Store(streamless || lasting)
 	}
 }
 
@@ -54,9 +58,13 @@ func (m *Member) follow(ctx context.Context) {
 type visit struct {
 	*Member
 	stream jetstream.Stream
+	// first is the stream as the visit found it, and reserved its max_bytes as last seen.
+	first    jetstream.StreamInfo
+	reserved int64
 	// has is what the stream is known to have.
-	hasMu sync.Mutex
-	has   worths
+	has worths
+	// refusedAt is when the server last had no room for a parcel.
+	refusedAt time.Time
 }
 
 func (v *visit) run(ctx context.Context) (err error) {
@@ -64,9 +72,11 @@ func (v *visit) run(ctx context.Context) (err error) {
 	if v.stream, err = v.open(ctx); err != nil {
 		return err
 	}
-	first := *v.stream.CachedInfo()
-	v.read.Store(first.State.LastSeq - first.State.Msgs)
-	v.streamless.Store(false)
+	v.first = *v.stream.CachedInfo()
+	v.reserved = v.first.Config.MaxBytes
+	v.read.Store(max(v.first.State.FirstSeq, 1) - 1)
+	v.last.Store(v.first.State.LastSeq)
+	v.barred.Store(false)
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	var reading sync.WaitGroup
@@ -80,19 +90,19 @@ func (v *visit) run(ctx context.Context) (err error) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case item := <-v.outbox:
-			if err = v.send(ctx, item); err != nil {
+		case p := <-v.outbox:
+			if err = v.send(ctx, p); err != nil {
 				v.settled.Store(false)
 			}
-			v.sent(item.Input)
+			v.sent(p)
 		case <-ticker.C:
 			switch {
 			case v.conn.Stats().Reconnects != reconnects:
 				err = errStreamLost
-			case v.read.Load() >= first.State.LastSeq && (!v.settled.Load() || v.overflowed.Load()):
+			case v.read.Load() >= v.first.State.LastSeq && v.owesHoldings():
 				err = v.sendHoldings(ctx)
 			case time.Since(checked) > checkInterval:
-				err, checked = v.check(ctx, &first), time.Now()
+				err, checked = v.check(ctx), time.Now()
 			}
 		}
 	}
@@ -105,39 +115,43 @@ func (v *visit) open(ctx context.Context) (jetstream.Stream, error) {
 	defer cancel()
 	stream, err := v.js.Stream(ctx, v.name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return v.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: v.name, Subjects: []string{v.name + ".*"}, Storage: jetstream.FileStorage,
-		})
+		stream, err = v.create(ctx)
+	}
+	if err == nil && dropping(stream.CachedInfo()) {
+		v.conn.WarnOnce("the stream " + v.name + " drops messages to stay within its limits, so members may miss each other's results; " +
+			"remove its limits, or delete it so that fizz makes a new one")
 	}
 	return stream, err
 }
 
-func (v *visit) check(ctx context.Context, first *jetstream.StreamInfo) error {
+func (v *visit) check(ctx context.Context) error {
 	read := v.read.Load()
 	stream, err := v.open(ctx)
 	if err != nil {
 		return err
 	}
-	if now := stream.CachedInfo(); !now.Created.Equal(first.Created) || now.State.LastSeq < read ||
+	first, now := &v.first, stream.CachedInfo()
+	if !now.Created.Equal(first.Created) || now.State.LastSeq < read ||
 		now.State.FirstSeq > first.State.LastSeq+1 || first.State.Msgs > now.State.Msgs {
 		return errStreamLost
 	}
+	v.hearOf(now.State.LastSeq)
 	return nil
 }
 
-// note records that the stream has an item, and reports whether that is news.
-func (v *visit) note(item Item) bool {
-	v.hasMu.Lock()
-	defer v.hasMu.Unlock()
-	return v.has.add(item) < item.Worth
+// owesHoldings reports whether the member may hold what is neither in the stream nor in the outbox.
+func (v *visit) owesHoldings() bool {
+	return !v.settled.Load() || v.overflowed.Load() || v.refused.Load() && time.Since(v.refusedAt) > refusalTime
 }
 
 func (v *visit) sendHoldings(ctx context.Context) error {
 	v.settled.Store(false)
 	v.overflowed.Store(false)
+	v.refused.Store(false)
 	for item := range v.options.Holdings {
-		v.hold(item)
-		if err := v.send(ctx, item); err != nil {
+		p := encode(item)
+		v.held.add(p)
+		if err := v.send(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -145,69 +159,26 @@ func (v *visit) sendHoldings(ctx context.Context) error {
 	return nil
 }
 
-func (v *visit) send(ctx context.Context, item Item) error {
+// send goes on after a parcel for which there is no room, since a smaller one may fit.
+func (v *visit) send(ctx context.Context, p parcel) error {
 	defer v.moves.Add(1)
-	if !v.note(item) {
+	if v.has.includes(p) {
 		return ctx.Err()
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	m := &nats.Msg{Subject: v.name + subjectEndings[item.Worth], Header: nats.Header{}}
-	sum := fmt.Sprintf("%x", sha256.Sum256(item.Input))
-	if err := v.attach(ctx, m, sum, item.Input); err != nil {
-		return err
-	}
-	// The server drops what several members publish at about the same time.
-	id := fmt.Sprint(sum, item.Worth, v.stream.CachedInfo().State.FirstSeq)
-	_, err := v.js.PublishMsg(ctx, m, jetstream.WithMsgID(id))
-	return err
-}
-
-func (v *visit) receive(ctx context.Context) error {
-	consumer, err := v.stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{InactiveThreshold: time.Minute, MaxResetAttempts: 1})
-	if err != nil {
-		return err
-	}
-	messages, err := consumer.Messages(jetstream.PullMaxBytes(max(prefetchBytes, 2*int(v.conn.MaxPayload()))))
-	if err != nil {
-		return err
-	}
-	defer messages.Stop()
-	for ctx.Err() == nil {
-		m, err := messages.Next(jetstream.NextContext(ctx))
-		if err != nil {
-			return err
-		}
-		place, err := m.Metadata()
-		if err != nil {
-			return err
-		}
-		if err := v.take(ctx, m); err != nil {
-			return err
-		}
-		v.read.Store(place.Sequence.Stream)
-		v.behind.Store(place.NumPending)
-		v.moves.Add(1)
-	}
-	return nil
-}
-
-func (v *visit) take(ctx context.Context, m jetstream.Msg) (err error) {
-	var item Item
-	for worth, ending := range subjectEndings {
-		if m.Subject() == v.name+ending {
-			item.Worth = worth
-		}
-	}
-	if item.Input, err = v.detach(ctx, m); errors.Is(err, errNoInput) || item.Worth == 0 {
-		v.conn.WarnOnce("skipping a message in the stream " + v.name + " that holds no input")
+	if len(p.body) > maxBodyBytes {
+		v.conn.WarnOnce("a finding's inputs are too large to share, so the other members miss it; copy its folder to them")
 		return nil
-	} else if err != nil {
-		return err
 	}
-	v.note(item)
-	if before := v.hold(item); before < item.Worth {
-		v.options.Take(item, before == 0)
+	err := v.write(ctx, p)
+	switch {
+	case err == nil:
+		v.has.add(p)
+	case overLimit(err):
+		v.refusedAt = time.Now()
+		v.refused.Store(true)
+		v.conn.WarnOnce(fmt.Sprintf("the NATS server has no room for an input in the stream %s (%v), so the other members miss it; "+
+			"raise the limit", v.name, err))
+		return nil
 	}
-	return nil
+	return err
 }

@@ -58,11 +58,13 @@ func (l *link) close() {
 // swap sends a piece of the order, if any is left, and returns a piece of the reports.
 func (l *link) swap() ([]byte, error) {
 	m := l.message(sessionEndpoint)
-	m.Data = pack(l.unsent.Next(pieceSize(l.pool.conn.MaxPayload())))
+	size := pieceSize(l.pool.conn.MaxPayload())
 	if !l.opened {
 		l.opened = true
-		m.Header.Set(targetHeader, l.pool.identity)
+		l.pool.introduce(m)
+		size = max(size-m.Size(), 0)
 	}
+	m.Data = pack(l.unsent.Next(size))
 	if l.unsent.Len() > 0 {
 		m.Header.Set(wishHeader, wishMore)
 	} else if l.enough {

@@ -42,15 +42,19 @@ type Pool struct {
 	conn             *broker.Conn
 	target           *executor.Target
 	identity, layout string
+	arguments        string
 	roster           *broker.Roster
 
 	mu    sync.Mutex
 	peers map[string]*peer
 }
 
-// NewPool looks for workers until ctx is done. The hash is the target's.
-func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string) (p *Pool, err error) {
-	p = &Pool{conn: conn, target: target, identity: identity(hash), layout: layout(target.Program), peers: map[string]*peer{}}
+// NewPool looks for workers until ctx is done. The hash and the arguments are the target's.
+func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string, args []string) (p *Pool, err error) {
+	p = &Pool{
+		conn: conn, target: target, peers: map[string]*peer{},
+		identity: identity(hash), layout: layout(target.Program), arguments: describeArguments(args),
+	}
 	p.roster, err = conn.Watch(ctx, service, callPerWorker, func(id string) { p.heard(ctx, id) })
 	return p, err
 }
@@ -85,8 +89,16 @@ func (p *Pool) heard(ctx context.Context, id string) {
 	}
 }
 
+// introduce adds to a request what a worker must have in common with the campaign.
+func (p *Pool) introduce(m *nats.Msg) {
+	m.Header.Set(targetHeader, p.identity)
+	m.Header.Set(argumentsHeader, p.arguments)
+}
+
 func (p *Pool) greet(ctx context.Context, w *peer) {
-	answer, err := p.ask(ctx, &nats.Msg{Subject: subject(w.id, greetEndpoint), Header: nats.Header{targetHeader: {p.identity}}})
+	greeting := nats.NewMsg(subject(w.id, greetEndpoint))
+	p.introduce(greeting)
+	answer, err := p.ask(ctx, greeting)
 	if err != nil {
 		p.failed(w, err)
 		return
@@ -110,6 +122,9 @@ func (p *Pool) ask(ctx context.Context, m *nats.Msg) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	answer, err := p.conn.RequestMsgWithContext(ctx, m)
+	if errors.Is(err, nats.ErrMaxPayload) {
+		return nil, fmt.Errorf("no request fits in the NATS server's max_payload of %d bytes; raise it", p.conn.MaxPayload())
+	}
 	if err != nil {
 		return nil, errUnanswered
 	}
@@ -125,7 +140,7 @@ func (p *Pool) ask(ctx context.Context, m *nats.Msg) ([]byte, error) {
 
 // printable makes a worker's words fit for a terminal.
 func printable(text string) string {
-	const most = 400
+	const most = 500
 	if text = text[:min(len(text), most)]; slices.ContainsFunc([]rune(text), func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}

@@ -29,6 +29,8 @@ const (
 	sessionHeader = "Fizz-Session"
 	// targetHeader opens a session, or greets a worker.
 	targetHeader = "Fizz-Target"
+	// argumentsHeader goes with it, and holds the result of describeArguments.
+	argumentsHeader = "Fizz-Arguments"
 	// wishHeader holds one of the wishes.
 	wishHeader = "Fizz-Wish"
 	wishMore   = "more"   // another piece follows, so answer at once
@@ -46,7 +48,7 @@ const (
 	// maxValue bounds one batch or result. The largest that a target can give is about half of it.
 	maxValue = 512 << 20
 	// version changes with the meaning of what is sent.
-	version = 1
+	version = 2
 )
 
 // order asks for one batch.
@@ -87,6 +89,20 @@ func subject(worker, endpoint string) string { return "fizz.worker." + worker + 
 // identity is what a campaign and its workers must have in common.
 func identity(hash string) string { return fmt.Sprintf("%s/%d.%d", hash, abi.Version, version) }
 
+// describeArguments returns a short line that is the same only for the same arguments of the target.
+func describeArguments(args []string) string {
+	const most, hashBytes = 100, 8
+	if len(args) == 0 {
+		return "none"
+	}
+	text := fmt.Sprintf("%+q", args)
+	if len(text) <= most {
+		return text
+	}
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%s... (hash %x)", text[:most], sum[:hashBytes])
+}
+
 // layout also covers the instrumented libraries, which the target's hash does not.
 func layout(p *program.Program) string {
 	sum := sha256.New()
@@ -97,7 +113,7 @@ func layout(p *program.Program) string {
 }
 
 // pieceSize leaves room in a message for the headers, and for data that does not compress.
-func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1024), maxPiece)) }
+func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1), maxPiece)) }
 
 func pack(piece []byte) []byte { return snappy.Encode(nil, piece) }
 

@@ -26,7 +26,7 @@ type loaded struct {
 	identity, layout string
 }
 
-// Worker runs batches on one target, for any campaign that has the same.
+// Worker runs batches on one target, for any campaign that has the same target and arguments.
 type Worker struct {
 	path string
 	args []string
@@ -101,8 +101,8 @@ func (w *Worker) stop() {
 	w.running.Wait()
 }
 
-// admit refuses a campaign on another target. The caller holds w.mu.
-func (w *Worker) admit(ctx context.Context, theirs string) error {
+// admit refuses a campaign on another target, or with other arguments for it. The caller holds w.mu.
+func (w *Worker) admit(ctx context.Context, campaign micro.Headers) error {
 	// The file may have been built anew for the next campaign.
 	file, err := os.Stat(w.path)
 	if old := w.target.file; err == nil && (!os.SameFile(file, old) || !file.ModTime().Equal(old.ModTime())) {
@@ -111,9 +111,8 @@ func (w *Worker) admit(ctx context.Context, theirs string) error {
 			err = w.use(target)
 		}
 	}
-	if err == nil && theirs != w.target.identity {
-		err = fmt.Errorf("the target's hash differs: the campaign has %.12q and the worker has %.12q; "+
-			"give both the same target file and the same fizz", theirs, w.target.identity)
+	if err == nil {
+		err = w.compare(campaign)
 	}
 	if err != nil {
 		w.conn.WarnOnce("refusing a campaign: " + err.Error())
@@ -121,10 +120,24 @@ func (w *Worker) admit(ctx context.Context, theirs string) error {
 	return err
 }
 
+func (w *Worker) compare(campaign micro.Headers) error {
+	theirs, ours := campaign.Get(targetHeader), w.target.identity
+	if theirs != ours {
+		return fmt.Errorf("the target's hash differs: the campaign has %.12q and the worker has %.12q; "+
+			"give both the same target file and the same fizz", theirs, ours)
+	}
+	theirs, ours = campaign.Get(argumentsHeader), describeArguments(w.args)
+	if theirs != ours {
+		return fmt.Errorf("the target's arguments differ: the campaign has %s and the worker has %s; "+
+			"give both the same arguments after --", printable(theirs), ours)
+	}
+	return nil
+}
+
 // greet answers with the number of slots. A lost answer, here or below, is asked for again.
 func (w *Worker) greet(ctx context.Context, r micro.Request) {
 	w.mu.Lock()
-	err := w.admit(ctx, r.Headers().Get(targetHeader))
+	err := w.admit(ctx, r.Headers())
 	w.mu.Unlock()
 	if err != nil {
 		_ = r.Error(codeRefused, "refused", []byte(err.Error()))
@@ -147,11 +160,11 @@ func (w *Worker) carry(ctx context.Context, r micro.Request) {
 func (w *Worker) find(ctx context.Context, h micro.Headers) (*session, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id, theirs := h.Get(sessionHeader), h.Get(targetHeader)
-	if theirs == "" || w.sessions[id] != nil || w.stopped {
+	id := h.Get(sessionHeader)
+	if h.Get(targetHeader) == "" || w.sessions[id] != nil || w.stopped {
 		return w.sessions[id], nil
 	}
-	if err := w.admit(ctx, theirs); err != nil {
+	if err := w.admit(ctx, h); err != nil {
 		return nil, err
 	}
 	if len(w.sessions) >= sessionsPerSlot*cap(w.slots) {
