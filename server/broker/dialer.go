@@ -102,8 +102,8 @@ func listeners(address *net.TCPAddr) (users []int) {
 		return nil
 	}
 	// A table that cannot be read shows no listener, and so none of this user's.
-	v4, _ := proc.NetTCP()
-	v6, _ := proc.NetTCP6()
+	v4, _ := proc.NetTCP()  //nolint:staticcheck // netlink is quicker, but this is seldom called
+	v6, _ := proc.NetTCP6() //nolint:staticcheck // the same
 	for _, socket := range slices.Concat(v4, v6) {
 		here := socket.LocalAddr.Equal(address.IP) || socket.LocalAddr.IsUnspecified()
 		if here && socket.St == listening && int(socket.LocalPort) == address.Port {

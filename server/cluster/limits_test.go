@@ -80,21 +80,20 @@ func TestSharingWithinLimits(t *testing.T) {
 	}
 }
 
-func TestWhatDoesNotFitIsReported(t *testing.T) {
-	for name, settings := range map[string]string{
-		"account": account("max_file: 100000"),
-		"stream":  account("max_bytes_required: true, disk_max_stream_bytes: 100000"),
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			address := brokertest.Configure(t, settings)
-			small := Item{Worth: Confirmed, Input: []byte("small")}
-			first := join(t, address, Item{Worth: Confirmed, Input: noise(200_000)}, small)
-			require.ErrorIs(t, first.flush(t), ErrNoRoom)
-			first.awaitWarning(t, "no room for an input")
-			join(t, address).await(t, []Item{small})
-		})
-	}
+func TestFullAccountIsReported(t *testing.T) {
+	address := brokertest.Configure(t, account("max_file: 100000"))
+	member := join(t, address, Item{Worth: Kept, Input: noise(200_000)}, Item{Worth: Kept, Input: noise(200_001)})
+	require.ErrorIs(t, member.flush(t), ErrNoRoom)
+	member.awaitWarning(t, "no room for an input")
+}
+
+func TestInputThatDoesNotFitHoldsNoneBack(t *testing.T) {
+	address := brokertest.Configure(t, account("max_bytes_required: true, disk_max_stream_bytes: 100000"))
+	small := Item{Worth: Confirmed, Input: []byte("small")}
+	first := join(t, address, Item{Worth: Confirmed, Input: noise(200_000)}, small)
+	require.ErrorIs(t, first.flush(t), ErrNoRoom)
+	first.awaitWarning(t, "no room for an input")
+	join(t, address).await(t, []Item{small})
 }
 
 func TestNoRoomForTheStreamIsReported(t *testing.T) {

@@ -21,6 +21,8 @@ const (
 	stallTime = time.Second
 	// Without a consumer, a member that has read everything asks for more this often.
 	pollInterval = 50 * time.Millisecond
+	// After this long it tries a consumer again, since the server may only have been busy.
+	pollTime = 30 * time.Second
 )
 
 var errStalled = errors.New("the consumer delivers nothing")
@@ -28,16 +30,22 @@ var errStalled = errors.New("the consumer delivers nothing")
 // receive takes in the stream's messages until an error. A consumer is the quickest way, but a
 // server has many limits on them, and none on asking for one message after another.
 func (v *visit) receive(ctx context.Context) error {
-	if err := v.consume(ctx); ctx.Err() != nil {
-		return err
+	for ctx.Err() == nil {
+		_ = v.consume(ctx) // polling meets the error again if it is not the consumer's own
+		if err := v.poll(ctx); err != nil {
+			return err
+		}
 	}
-	return v.poll(ctx)
+	return ctx.Err()
 }
 
 func (v *visit) consume(ctx context.Context) error {
 	creating, cancel := context.WithTimeout(ctx, stallTime)
 	defer cancel()
-	consumer, err := v.stream.OrderedConsumer(creating, jetstream.OrderedConsumerConfig{InactiveThreshold: consumerLife, MaxResetAttempts: 1})
+	consumer, err := v.stream.OrderedConsumer(creating, jetstream.OrderedConsumerConfig{
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: v.read.Load() + 1,
+		InactiveThreshold: consumerLife, MaxResetAttempts: 1,
+	})
 	if err != nil {
 		return err
 	}
@@ -85,7 +93,7 @@ func (v *visit) next(ctx context.Context, messages jetstream.MessagesContext) (j
 }
 
 func (v *visit) poll(ctx context.Context) error {
-	for {
+	for began := time.Now(); time.Since(began) < pollTime; {
 		last := v.last.Load()
 		m, err := v.stream.GetMsg(ctx, v.read.Load()+1, jetstream.WithGetMsgSubject(v.name+".*"))
 		switch {
@@ -100,6 +108,7 @@ func (v *visit) poll(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
 }
 
 // take moves the member past a message.
