@@ -134,6 +134,26 @@ func TestWorkersTakeEveryKindOfInput(t *testing.T) {
 	}
 }
 
+func TestSummaryOutlastsAWorkerKilledInItsFirstBatch(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(void) { if (getenv("MARK") && fopen(getenv("MARK"), "w")) pause(); return getchar() == 'x'; }`})
+	fizz(t, 0, "build -o a a.c")
+	address, mark := brokertest.Address(t), filepath.Join(t.TempDir(), "running")
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --listen %s", address)
+	t.Setenv("MARK", mark)
+	worker := startPeer(t, "worker a --jobs 1 --connect %s", address)
+	brokertest.Await(t, "the first batch", func() bool {
+		_, err := os.Stat(mark)
+		return err == nil
+	})
+	worker.kill()
+	require.NoError(t, campaign.Process.Signal(syscall.SIGINT))
+	_ = campaign.Wait()
+	require.NotEqual(t, output.Running, readSummary(t, "out").StopReason)
+}
+
 func TestWorkerNeedsTheCampaignsArguments(t *testing.T) {
 	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
 #include <stdlib.h>

@@ -24,7 +24,7 @@ const lingering = 200 * time.Millisecond
 func (c *campaign) shareKept(job int, input []byte) {
 	c.exchange.publish(job, input)
 	if m := c.network.member; m != nil {
-		m.Publish(cluster.Item{Worth: cluster.Kept, Input: input})
+		m.Publish(cluster.NewItem(cluster.Kept, input))
 	}
 }
 
@@ -66,25 +66,33 @@ func (c *campaign) adoptRest(ctx context.Context) {
 // holdings reads the findings, the tests and the rest of the corpus from the output folder. What
 // the user has deleted from there is left out.
 func (c *campaign) holdings(yield func(cluster.Item) bool) {
-	offer := func(worth cluster.Worth, path ...string) bool {
-		input, err := os.ReadFile(filepath.Join(c.Output.Path(), filepath.Join(path...)))
-		return err != nil || yield(cluster.Item{Worth: worth, Input: input})
+	// The last of the files has the input, and the others what must run before it.
+	offer := func(worth cluster.Worth, paths ...string) bool {
+		var inputs [][]byte
+		for _, path := range paths {
+			input, err := os.ReadFile(filepath.Join(c.Output.Path(), path))
+			if err != nil {
+				return true
+			}
+			inputs = append(inputs, input)
+		}
+		return yield(cluster.NewItem(worth, inputs...))
 	}
 	s := output.Summary{Analyses: map[string]output.Analysis{}}
 	c.keeper.Describe(&s)
 	for _, f := range s.All() {
-		if !offer(cluster.Confirmed, f.Input) {
+		if !offer(cluster.Confirmed, append(slices.Clip(f.Earlier), f.Input)...) {
 			return
 		}
 	}
 	for _, test := range c.keeper.Tests() {
-		if !offer(cluster.Confirmed, output.CorpusFolder, test.Input) {
+		if !offer(cluster.Confirmed, filepath.Join(output.CorpusFolder, test.Input)) {
 			return
 		}
 	}
 	entries, _ := os.ReadDir(filepath.Join(c.Output.Path(), output.CorpusFolder))
 	for _, entry := range entries {
-		if !offer(cluster.Kept, output.CorpusFolder, entry.Name()) {
+		if !offer(cluster.Kept, filepath.Join(output.CorpusFolder, entry.Name())) {
 			return
 		}
 	}

@@ -69,7 +69,7 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 		defer c.closeNetwork()
 		return errors.Join(n.conn.Refused(), err)
 	}
-	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.Item{Worth: cluster.Confirmed, Input: input}) })
+	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.NewItem(cluster.Confirmed, input)) })
 	return nil
 }
 

@@ -27,6 +27,15 @@ type Item struct {
 	Input   []byte
 }
 
+// NewItem returns the item for inputs that run in this order. There must be at least one.
+func NewItem(worth Worth, inputs ...[]byte) Item {
+	last := len(inputs) - 1
+	return Item{Worth: worth, Earlier: inputs[:last], Input: inputs[last]}
+}
+
+// Inputs lists the item's inputs in the order in which they run.
+func (i Item) Inputs() [][]byte { return append(slices.Clip(i.Earlier), i.Input) }
+
 // The endings of the subjects in the stream.
 const (
 	keptEnding      = ".kept"
@@ -54,7 +63,7 @@ func encode(item Item) parcel {
 	switch {
 	case len(item.Earlier) > 0:
 		var body []byte
-		for _, input := range append(slices.Clip(item.Earlier), item.Input) {
+		for _, input := range item.Inputs() {
 			body = binary.AppendUvarint(body, uint64(len(input)))
 			body = append(body, input...)
 		}
@@ -89,11 +98,10 @@ func decodeSequence(body []byte) (Item, error) {
 		inputs = append(inputs, body[:size:size])
 		body = body[size:]
 	}
-	last := len(inputs) - 1
-	if last < 1 {
+	if len(inputs) < 2 {
 		return Item{}, errNoInput
 	}
-	return Item{Worth: Confirmed, Earlier: inputs[:last:last], Input: inputs[last]}, nil
+	return NewItem(Confirmed, inputs...), nil
 }
 
 func (p parcel) worth() Worth {
