@@ -196,6 +196,33 @@ int main(int count, char **args) {
 	fizz(t, 1, "fuzz a -o second --jobs 1 --time 0 --max-execs 1 --connect "+address+" -- strict")
 }
 
+func TestMembersShareSequencesAndLongInputs(t *testing.T) {
+	inFolder(t, map[string]string{"long": strings.Repeat("x", 300), "a.c": `#include <stdlib.h>
+static int armed;
+int LLVMFuzzerTestOneInput(const unsigned char *d, size_t n) {
+  if (n == 300 && d[299] == 'x') __builtin_trap();
+  if (n == 1 && d[0] == 'a') armed = 1;
+  if (n == 1 && d[0] == 'b' && armed) abort();
+  return 0;
+}`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Configure(t, "")
+	first := startPeer(t, "fuzz a -o first --jobs 1 --time 0 --corpus long --connect %s", address)
+	awaitSummary(t, "first", "both findings", func(s *output.Summary) bool {
+		return len(s.Findings) == 2 && len(s.Findings[0].Earlier)+len(s.Findings[1].Earlier) > 0
+	})
+	first.interrupt(t, 1)
+	const collect = "fuzz a --jobs 1 --time 0 --max-execs 1 --connect %s -o %s"
+	fizz(t, 1, fmt.Sprintf(collect, address, "live --max-len 8"))
+
+	address = brokertest.Configure(t, "")
+	fizz(t, 1, fmt.Sprintf(collect, address, "first --resume"))
+	fizz(t, 1, fmt.Sprintf(collect, address, "held --max-len 8"))
+	for _, folder := range []string{"live", "held"} {
+		require.ElementsMatch(t, findingNames(readSummary(t, "first")), findingNames(readSummary(t, folder)), folder)
+	}
+}
+
 func TestWorkerAndCampaignLearnOfALibraryTogether(t *testing.T) {
 	inFolder(t, map[string]string{
 		"late.c": "#include <stdlib.h>\nvoid late(int c) { if (c > 127) abort(); }",

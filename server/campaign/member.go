@@ -31,9 +31,13 @@ func (c *campaign) shareKept(job int, input []byte) {
 // take does not leave a test or a finding to the searches, which may be slow, absent or over, nor
 // an input that they would cut short.
 func (c *campaign) take(item cluster.Item, fresh bool) {
-	if item.Worth == cluster.Confirmed || len(item.Input) > c.searchLimits().Bytes {
+	switch {
+	case len(item.Earlier) > 0:
+		c.noteFailure(c.keeper.AdoptSequence(nameMembers, item.Inputs()))
+		return
+	case item.Worth == cluster.Confirmed || len(item.Input) > c.searchLimits().Bytes:
 		c.noteFailure(c.keeper.Adopt(nameMembers, [][]byte{item.Input}))
-	} else {
+	default:
 		c.network.unadopted.inject(item.Input)
 	}
 	if fresh {

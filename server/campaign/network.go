@@ -70,6 +70,7 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 		return errors.Join(n.conn.Refused(), err)
 	}
 	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.NewItem(cluster.Confirmed, input)) })
+	c.keeper.NotifySequence(func(inputs [][]byte) { n.member.Publish(cluster.NewItem(cluster.Confirmed, inputs...)) })
 	return nil
 }
 
