@@ -174,6 +174,24 @@ int main(int count, char **args) { if (getchar() == 'x' && count == 3) abort(); 
 	campaign.interrupt(t, 1)
 }
 
+func TestWorkerFollowsTheCampaignsFolderAndFailOn(t *testing.T) {
+	inFolder(t, map[string]string{"data": "q", "a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  int c = getchar();
+  FILE *data = fopen("data", "r");
+  if (data && c == getc(data)) exit(3);
+}`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Address(t)
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --cwd . --fail-on exit --listen %s", address)
+	startPeer(t, "worker a --jobs 1 --connect %s", address).awaitSaying(t, "give the worker --cwd")
+	campaign.awaitSaying(t, "give the worker --cwd")
+	startPeer(t, "worker a --jobs 1 --cwd . --connect %s", address)
+	awaitSummary(t, "out", "the exit", (*output.Summary).Fails)
+	campaign.interrupt(t, 1)
+}
+
 // The first member keeps an input that is neither a test nor a finding for it, and that shows a bug
 // only with the second's arguments.
 func TestMembersRunEachOthersInputsWithinServerLimits(t *testing.T) {

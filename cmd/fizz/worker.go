@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/broker"
+	"fizz/server/executor"
 	"fizz/server/remote"
 	"fizz/server/status"
 )
@@ -25,7 +26,7 @@ func workerCommand(ops *operands) *cli.Command {
 Example:
    fizz fuzz --listen :4222 --jobs 0 program.fizz
    fizz worker --connect nats://127.0.0.1:4222 program.fizz`,
-		Flags:  append(connectFlags(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
+		Flags:  append(connectFlags(), cwdFlag(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
 		Action: func(c *cli.Context) error { return work(c, ops) },
 	}
 }
@@ -34,7 +35,8 @@ func work(c *cli.Context, ops *operands) error {
 	r := valueReader{c: c}
 	jobs := int(r.number("jobs", 1, remote.MaxSlots))
 	network, err := networkOptions(c)
-	switch err := cmp.Or(r.err, err); {
+	folder, folderErr := targetFolder(c)
+	switch err := cmp.Or(r.err, err, folderErr); {
 	case !c.IsSet("connect"):
 		return errors.New("a worker needs a server to find campaigns on; add --connect nats://HOST:PORT")
 	case err != nil:
@@ -43,7 +45,7 @@ func work(c *cli.Context, ops *operands) error {
 		return fmt.Errorf("fizz worker takes one target, not %d; the target's own arguments go after --", len(ops.files))
 	}
 	log := status.NewLogger(c.App.ErrWriter)
-	worker, err := remote.NewWorker(c.Context, ops.files[0], ops.rest, jobs)
+	worker, err := remote.NewWorker(c.Context, executor.Command{Path: ops.files[0], Args: ops.rest, Folder: folder}, jobs)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 	n.unadopted = newExchange(c.MaxMemory / 8)
 	n.budget.left = c.MaxExecs
 	ctx, n.stop = context.WithCancel(ctx)
-	if n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash, c.Args); err == nil {
+	if n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash); err == nil {
 		n.member, err = cluster.Join(n.conn, cluster.Options{Hash: hash, Take: c.take, Holdings: c.holdings})
 	}
 	if err != nil {

@@ -42,6 +42,7 @@ func TestWhatArrivesIsChecked(t *testing.T) {
 		"site":    func(b *trace.Batch) { b.Mode, b.Site = trace.Focus, sites },
 		"limit":   func(b *trace.Batch) { b.Limits.Bytes = -1 },
 		"guide":   func(b *trace.Batch) { b.Guide = &trace.Guide{} },
+		"earlier": func(b *trace.Batch) { b.Earlier = [][]byte{nil} },
 		"mutator": func(b *trace.Batch) { b.Custom = true },
 	} {
 		b := executortest.Batch(nil)

@@ -145,7 +145,7 @@ func (e *Executor) hangUp() {
 }
 
 func (e *Executor) try(p *progress) error {
-	o := order{Batch: *p.batch, Kind: e.kind, Layout: e.pool.layout}
+	o := order{Batch: *p.batch, Kind: e.kind, Rules: e.pool.target.Rules(), Layout: e.pool.layout}
 	if o.Batch.Guide = nil; !e.guided {
 		o.Batch.Guide, e.guided = e.guide, true
 	}
@@ -179,7 +179,7 @@ func (e *Executor) try(p *progress) error {
 
 // receive makes a worker's result what a local one would be, and reports whether it is sound.
 func (e *Executor) receive(r *trace.Result) bool {
-	r.Stack = renamed(r.Stack, targetObject, e.pool.target.Path())
+	r.Evidence = renamed(r.Evidence, targetObject, e.pool.target.Path())
 	return e.decoder.Check(r)
 }
 

@@ -49,11 +49,11 @@ type Pool struct {
 	peers map[string]*peer
 }
 
-// NewPool looks for workers until ctx is done. The hash and the arguments are the target's.
-func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string, args []string) (p *Pool, err error) {
+// NewPool looks for workers until ctx is done. The hash is the target's.
+func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string) (p *Pool, err error) {
 	p = &Pool{
 		conn: conn, target: target, peers: map[string]*peer{},
-		identity: identity(hash), layout: layout(target.Program), arguments: describeArguments(args),
+		identity: identity(hash), layout: layout(target.Program), arguments: describeArguments(target.Command().Args),
 	}
 	p.roster, err = conn.Watch(ctx, service, callPerWorker, func(id string) { p.heard(ctx, id) })
 	return p, err
@@ -93,6 +93,9 @@ func (p *Pool) heard(ctx context.Context, id string) {
 func (p *Pool) introduce(m *nats.Msg) {
 	m.Header.Set(targetHeader, p.identity)
 	m.Header.Set(argumentsHeader, p.arguments)
+	if p.target.Command().Folder != "" {
+		m.Header.Set(folderHeader, "yes")
+	}
 }
 
 func (p *Pool) greet(ctx context.Context, w *peer) {

@@ -167,7 +167,7 @@ func (s *session) run(o *order) (last report, err error) {
 	if !soundBatch(&o.Batch, s.target.Target) {
 		return last, errors.New("the campaign sent a batch that no search could have")
 	}
-	if err := s.prepare(o.Kind); err != nil {
+	if err := s.prepare(o.Kind, o.Rules); err != nil {
 		return last, err
 	}
 	s.busy.Store(true)
@@ -184,7 +184,8 @@ func (s *session) run(o *order) (last report, err error) {
 			return true
 		}
 		result := *r
-		if result.Stack = renamed(r.Stack, s.target.Path(), targetObject); s.target.Source.Untyped() {
+		result.Evidence = renamed(r.Evidence, s.target.Path(), targetObject)
+		if s.target.Source.Untyped() {
 			result.Values = nil // they say nothing, in ten times the input's size
 		}
 		failure := s.reports.Encode(&report{Spent: s.process.Spent().Since(before), Index: i, Result: &result})
@@ -201,7 +202,7 @@ func (s *session) run(o *order) (last report, err error) {
 	return last, err
 }
 
-func (s *session) prepare(kind executor.Kind) (err error) {
+func (s *session) prepare(kind executor.Kind, rules executor.Rules) (err error) {
 	if s.process != nil {
 		return nil
 	}
@@ -209,7 +210,7 @@ func (s *session) prepare(kind executor.Kind) (err error) {
 		return fmt.Errorf("there is no executor %.20q", kind)
 	}
 	if kind, err = s.target.Choose(kind); err == nil {
-		s.process, err = executor.New(s.runs, s.target.Target, kind)
+		s.process, err = executor.New(s.runs, s.target.Under(rules), kind)
 	}
 	return err
 }

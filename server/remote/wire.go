@@ -31,6 +31,8 @@ const (
 	targetHeader = "Fizz-Target"
 	// argumentsHeader goes with it, and holds the result of describeArguments.
 	argumentsHeader = "Fizz-Arguments"
+	// folderHeader is there too if the campaign has --cwd. Its path may differ between machines.
+	folderHeader = "Fizz-Folder"
 	// wishHeader holds one of the wishes.
 	wishHeader = "Fizz-Wish"
 	wishMore   = "more"   // another piece follows, so answer at once
@@ -55,6 +57,7 @@ const (
 type order struct {
 	Batch trace.Batch
 	Kind  executor.Kind
+	Rules executor.Rules
 	// Layout is the campaign's numbering of sites.
 	Layout string
 }
@@ -73,15 +76,22 @@ type report struct {
 // targetObject stands for the target's path in a report, since that differs between machines.
 const targetObject = "@target"
 
-// renamed returns the stack with one object under another name.
-func renamed(stack []trace.Frame, from, to string) []trace.Frame {
-	stack = slices.Clone(stack)
-	for i := range stack {
-		if stack[i].Object == from {
-			stack[i].Object = to
+// renamed returns the evidence with one object under another name.
+func renamed(e trace.Evidence, from, to string) trace.Evidence {
+	rename := func(stack []trace.Frame) []trace.Frame {
+		stack = slices.Clone(stack)
+		for i := range stack {
+			if stack[i].Object == from {
+				stack[i].Object = to
+			}
 		}
+		return stack
 	}
-	return stack
+	e.Stack, e.MoreStacks = rename(e.Stack), slices.Clone(e.MoreStacks)
+	for i, stack := range e.MoreStacks {
+		e.MoreStacks[i] = rename(stack)
+	}
+	return e
 }
 
 func subject(worker, endpoint string) string { return "fizz.worker." + worker + "." + endpoint }

@@ -28,8 +28,7 @@ type loaded struct {
 
 // Worker runs batches on one target, for any campaign that has the same target and arguments.
 type Worker struct {
-	path string
-	args []string
+	command executor.Command
 	// slots holds a token for each batch that is running.
 	slots      chan struct{}
 	executions atomic.Uint64
@@ -44,9 +43,9 @@ type Worker struct {
 }
 
 // NewWorker loads the target of a worker that runs up to jobs batches at a time.
-func NewWorker(ctx context.Context, path string, args []string, jobs int) (*Worker, error) {
-	w := &Worker{path: path, args: args, slots: make(chan struct{}, jobs), sessions: map[string]*session{}}
-	target, err := executor.Load(ctx, path, args)
+func NewWorker(ctx context.Context, command executor.Command, jobs int) (*Worker, error) {
+	w := &Worker{command: command, slots: make(chan struct{}, jobs), sessions: map[string]*session{}}
+	target, err := executor.Open(ctx, command)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +53,11 @@ func NewWorker(ctx context.Context, path string, args []string, jobs int) (*Work
 }
 
 func (w *Worker) use(target *executor.Target) error {
-	file, err := os.Stat(w.path)
+	file, err := os.Stat(w.command.Path)
 	if err != nil {
 		return err
 	}
-	hash, err := files.Hash(w.path)
+	hash, err := files.Hash(w.command.Path)
 	if err == nil {
 		w.target = &loaded{target, file, identity(hash), layout(target.Program)}
 	}
@@ -104,10 +103,10 @@ func (w *Worker) stop() {
 // admit refuses a campaign on another target, or with other arguments for it. The caller holds w.mu.
 func (w *Worker) admit(ctx context.Context, campaign micro.Headers) error {
 	// The file may have been built anew for the next campaign.
-	file, err := os.Stat(w.path)
+	file, err := os.Stat(w.command.Path)
 	if old := w.target.file; err == nil && (!os.SameFile(file, old) || !file.ModTime().Equal(old.ModTime())) {
 		var target *executor.Target
-		if target, err = executor.Load(ctx, w.path, w.args); err == nil {
+		if target, err = executor.Open(ctx, w.command); err == nil {
 			err = w.use(target)
 		}
 	}
@@ -126,10 +125,13 @@ func (w *Worker) compare(campaign micro.Headers) error {
 		return fmt.Errorf("the target's hash differs: the campaign has %.12q and the worker has %.12q; "+
 			"give both the same target file and the same fizz", theirs, ours)
 	}
-	theirs, ours = campaign.Get(argumentsHeader), describeArguments(w.args)
+	theirs, ours = campaign.Get(argumentsHeader), describeArguments(w.command.Args)
 	if theirs != ours {
 		return fmt.Errorf("the target's arguments differ: the campaign has %s and the worker has %s; "+
 			"give both the same arguments after --", printable(theirs), ours)
+	}
+	if campaign.Get(folderHeader) != "" && w.command.Folder == "" {
+		return errors.New("the campaign's target runs in a folder of its own and the worker's does not; give the worker --cwd too")
 	}
 	return nil
 }
