@@ -134,6 +134,113 @@ func TestWorkersTakeEveryKindOfInput(t *testing.T) {
 	}
 }
 
+func TestSummaryOutlastsAWorkerKilledInItsFirstBatch(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(void) { if (getenv("MARK") && fopen(getenv("MARK"), "w")) pause(); return getchar() == 'x'; }`})
+	fizz(t, 0, "build -o a a.c")
+	address, mark := brokertest.Address(t), filepath.Join(t.TempDir(), "running")
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --listen %s", address)
+	t.Setenv("MARK", mark)
+	worker := startPeer(t, "worker a --jobs 1 --connect %s", address)
+	brokertest.Await(t, "the first batch", func() bool {
+		_, err := os.Stat(mark)
+		return err == nil
+	})
+	worker.kill()
+	require.NoError(t, campaign.Process.Signal(syscall.SIGINT))
+	_ = campaign.Wait()
+	require.NotEqual(t, output.Running, readSummary(t, "out").StopReason)
+}
+
+func TestWorkerNeedsTheCampaignsArguments(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **args) { if (getchar() == 'x' && count == 3) abort(); }`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Address(t)
+	long := strings.Repeat("x", 200) // what differs comes after all that a message shows
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --listen %s -- %s one", address, long)
+	for _, args := range []string{"", "-- " + long + " two"} {
+		worker := startPeer(t, "worker a --jobs 1 --connect %s %s", address, args)
+		worker.awaitSaying(t, "arguments differ")
+		worker.interrupt(t, 0)
+		require.Contains(t, worker.said(), "executions  0")
+	}
+	campaign.awaitSaying(t, "and the worker has none")
+	startPeer(t, "worker a --jobs 1 --connect %s -- %s one", address, long)
+	awaitSummary(t, "out", "the finding", func(s *output.Summary) bool { return len(s.Findings) == 1 })
+	campaign.interrupt(t, 1)
+}
+
+func TestWorkerFollowsTheCampaignsFolderAndFailOn(t *testing.T) {
+	inFolder(t, map[string]string{"data": "q", "a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  int c = getchar();
+  FILE *data = fopen("data", "r");
+  if (data && c == getc(data)) exit(3);
+}`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Address(t)
+	campaign := startPeer(t, "fuzz a -o out --jobs 0 --time 0 --cwd . --fail-on exit --listen %s", address)
+	startPeer(t, "worker a --jobs 1 --connect %s", address).awaitSaying(t, "give the worker --cwd")
+	campaign.awaitSaying(t, "give the worker --cwd")
+	startPeer(t, "worker a --jobs 1 --cwd . --connect %s", address)
+	awaitSummary(t, "out", "the exit", (*output.Summary).Fails)
+	campaign.interrupt(t, 1)
+}
+
+// The first member keeps an input that is neither a test nor a finding for it, and that shows a bug
+// only with the second's arguments.
+func TestMembersRunEachOthersInputsWithinServerLimits(t *testing.T) {
+	inFolder(t, map[string]string{"a.c": `#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **args) {
+  int marks = 0;
+  for (int c; (c = getchar()) != EOF;) if (c == 'x') marks++;
+  return 100 / (marks - (count > 1 ? 80 : -1));
+}`})
+	require.NoError(t, os.Mkdir("seeds", 0o777))
+	for name, seed := range map[string]string{"a": "ax", "b": strings.Repeat("a", 3000) + strings.Repeat("x", 80)} {
+		require.NoError(t, os.WriteFile("seeds/"+name, []byte(seed), 0o666))
+	}
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Configure(t, "max_payload: 1024, jetstream { limits { max_request_batch: 2 } }")
+	worker := startPeer(t, "worker --jobs 1 --connect %s a", address)
+	fizz(t, 0, "fuzz a -o first --jobs 0 --time 0 --max-execs 20 --corpus seeds --connect "+address)
+	worker.interrupt(t, 0)
+	fizz(t, 1, "fuzz a -o second --jobs 1 --time 0 --max-execs 1 --connect "+address+" -- strict")
+}
+
+func TestMembersShareSequencesAndLongInputs(t *testing.T) {
+	inFolder(t, map[string]string{"long": strings.Repeat("x", 300), "a.c": `#include <stdlib.h>
+static int armed;
+int LLVMFuzzerTestOneInput(const unsigned char *d, size_t n) {
+  if (n == 300 && d[299] == 'x') __builtin_trap();
+  if (n == 1 && d[0] == 'a') armed = 1;
+  if (n == 1 && d[0] == 'b' && armed) abort();
+  return 0;
+}`})
+	fizz(t, 0, "build -o a a.c")
+	address := brokertest.Configure(t, "")
+	first := startPeer(t, "fuzz a -o first --jobs 1 --time 0 --corpus long --connect %s", address)
+	awaitSummary(t, "first", "both findings", func(s *output.Summary) bool {
+		return len(s.Findings) == 2 && len(s.Findings[0].Earlier)+len(s.Findings[1].Earlier) > 0
+	})
+	first.interrupt(t, 1)
+	const collect = "fuzz a --jobs 1 --time 0 --max-execs 1 --connect %s -o %s"
+	fizz(t, 1, fmt.Sprintf(collect, address, "live --max-len 8"))
+
+	address = brokertest.Configure(t, "")
+	fizz(t, 1, fmt.Sprintf(collect, address, "first --resume"))
+	fizz(t, 1, fmt.Sprintf(collect, address, "held --max-len 8"))
+	for _, folder := range []string{"live", "held"} {
+		require.ElementsMatch(t, findingNames(readSummary(t, "first")), findingNames(readSummary(t, folder)), folder)
+	}
+}
+
 func TestWorkerAndCampaignLearnOfALibraryTogether(t *testing.T) {
 	inFolder(t, map[string]string{
 		"late.c": "#include <stdlib.h>\nvoid late(int c) { if (c > 127) abort(); }",

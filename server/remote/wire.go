@@ -29,6 +29,10 @@ const (
 	sessionHeader = "Fizz-Session"
 	// targetHeader opens a session, or greets a worker.
 	targetHeader = "Fizz-Target"
+	// argumentsHeader goes with it, and holds the result of describeArguments.
+	argumentsHeader = "Fizz-Arguments"
+	// folderHeader is there too if the campaign has --cwd. Its path may differ between machines.
+	folderHeader = "Fizz-Folder"
 	// wishHeader holds one of the wishes.
 	wishHeader = "Fizz-Wish"
 	wishMore   = "more"   // another piece follows, so answer at once
@@ -46,13 +50,14 @@ const (
 	// maxValue bounds one batch or result. The largest that a target can give is about half of it.
 	maxValue = 512 << 20
 	// version changes with the meaning of what is sent.
-	version = 1
+	version = 2
 )
 
 // order asks for one batch.
 type order struct {
 	Batch trace.Batch
 	Kind  executor.Kind
+	Rules executor.Rules
 	// Layout is the campaign's numbering of sites.
 	Layout string
 }
@@ -71,21 +76,42 @@ type report struct {
 // targetObject stands for the target's path in a report, since that differs between machines.
 const targetObject = "@target"
 
-// renamed returns the stack with one object under another name.
-func renamed(stack []trace.Frame, from, to string) []trace.Frame {
-	stack = slices.Clone(stack)
-	for i := range stack {
-		if stack[i].Object == from {
-			stack[i].Object = to
+// renamed returns the evidence with one object under another name.
+func renamed(e trace.Evidence, from, to string) trace.Evidence {
+	rename := func(stack []trace.Frame) []trace.Frame {
+		stack = slices.Clone(stack)
+		for i := range stack {
+			if stack[i].Object == from {
+				stack[i].Object = to
+			}
 		}
+		return stack
 	}
-	return stack
+	e.Stack, e.MoreStacks = rename(e.Stack), slices.Clone(e.MoreStacks)
+	for i, stack := range e.MoreStacks {
+		e.MoreStacks[i] = rename(stack)
+	}
+	return e
 }
 
 func subject(worker, endpoint string) string { return "fizz.worker." + worker + "." + endpoint }
 
 // identity is what a campaign and its workers must have in common.
 func identity(hash string) string { return fmt.Sprintf("%s/%d.%d", hash, abi.Version, version) }
+
+// describeArguments returns a short line that is the same only for the same arguments of the target.
+func describeArguments(args []string) string {
+	const most, hashBytes = 100, 8
+	if len(args) == 0 {
+		return "none"
+	}
+	text := fmt.Sprintf("%+q", args)
+	if len(text) <= most {
+		return text
+	}
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%s... (hash %x)", text[:most], sum[:hashBytes])
+}
 
 // layout also covers the instrumented libraries, which the target's hash does not.
 func layout(p *program.Program) string {
@@ -97,7 +123,7 @@ func layout(p *program.Program) string {
 }
 
 // pieceSize leaves room in a message for the headers, and for data that does not compress.
-func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1024), maxPiece)) }
+func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1), maxPiece)) }
 
 func pack(piece []byte) []byte { return snappy.Encode(nil, piece) }
 

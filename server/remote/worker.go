@@ -26,10 +26,9 @@ type loaded struct {
 	identity, layout string
 }
 
-// Worker runs batches on one target, for any campaign that has the same.
+// Worker runs batches on one target, for any campaign that has the same target and arguments.
 type Worker struct {
-	path string
-	args []string
+	command executor.Command
 	// slots holds a token for each batch that is running.
 	slots      chan struct{}
 	executions atomic.Uint64
@@ -44,9 +43,9 @@ type Worker struct {
 }
 
 // NewWorker loads the target of a worker that runs up to jobs batches at a time.
-func NewWorker(ctx context.Context, path string, args []string, jobs int) (*Worker, error) {
-	w := &Worker{path: path, args: args, slots: make(chan struct{}, jobs), sessions: map[string]*session{}}
-	target, err := executor.Load(ctx, path, args)
+func NewWorker(ctx context.Context, command executor.Command, jobs int) (*Worker, error) {
+	w := &Worker{command: command, slots: make(chan struct{}, jobs), sessions: map[string]*session{}}
+	target, err := executor.Open(ctx, command)
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +53,11 @@ func NewWorker(ctx context.Context, path string, args []string, jobs int) (*Work
 }
 
 func (w *Worker) use(target *executor.Target) error {
-	file, err := os.Stat(w.path)
+	file, err := os.Stat(w.command.Path)
 	if err != nil {
 		return err
 	}
-	hash, err := files.Hash(w.path)
+	hash, err := files.Hash(w.command.Path)
 	if err == nil {
 		w.target = &loaded{target, file, identity(hash), layout(target.Program)}
 	}
@@ -101,19 +100,18 @@ func (w *Worker) stop() {
 	w.running.Wait()
 }
 
-// admit refuses a campaign on another target. The caller holds w.mu.
-func (w *Worker) admit(ctx context.Context, theirs string) error {
+// admit refuses a campaign on another target, or with other arguments for it. The caller holds w.mu.
+func (w *Worker) admit(ctx context.Context, campaign micro.Headers) error {
 	// The file may have been built anew for the next campaign.
-	file, err := os.Stat(w.path)
+	file, err := os.Stat(w.command.Path)
 	if old := w.target.file; err == nil && (!os.SameFile(file, old) || !file.ModTime().Equal(old.ModTime())) {
 		var target *executor.Target
-		if target, err = executor.Load(ctx, w.path, w.args); err == nil {
+		if target, err = executor.Open(ctx, w.command); err == nil {
 			err = w.use(target)
 		}
 	}
-	if err == nil && theirs != w.target.identity {
-		err = fmt.Errorf("the target's hash differs: the campaign has %.12q and the worker has %.12q; "+
-			"give both the same target file and the same fizz", theirs, w.target.identity)
+	if err == nil {
+		err = w.compare(campaign)
 	}
 	if err != nil {
 		w.conn.WarnOnce("refusing a campaign: " + err.Error())
@@ -121,10 +119,27 @@ func (w *Worker) admit(ctx context.Context, theirs string) error {
 	return err
 }
 
+func (w *Worker) compare(campaign micro.Headers) error {
+	theirs, ours := campaign.Get(targetHeader), w.target.identity
+	if theirs != ours {
+		return fmt.Errorf("the target's hash differs: the campaign has %.12q and the worker has %.12q; "+
+			"give both the same target file and the same fizz", theirs, ours)
+	}
+	theirs, ours = campaign.Get(argumentsHeader), describeArguments(w.command.Args)
+	if theirs != ours {
+		return fmt.Errorf("the target's arguments differ: the campaign has %s and the worker has %s; "+
+			"give both the same arguments after --", printable(theirs), ours)
+	}
+	if campaign.Get(folderHeader) != "" && w.command.Folder == "" {
+		return errors.New("the campaign's target runs in a folder of its own and the worker's does not; give the worker --cwd too")
+	}
+	return nil
+}
+
 // greet answers with the number of slots. A lost answer, here or below, is asked for again.
 func (w *Worker) greet(ctx context.Context, r micro.Request) {
 	w.mu.Lock()
-	err := w.admit(ctx, r.Headers().Get(targetHeader))
+	err := w.admit(ctx, r.Headers())
 	w.mu.Unlock()
 	if err != nil {
 		_ = r.Error(codeRefused, "refused", []byte(err.Error()))
@@ -147,11 +162,11 @@ func (w *Worker) carry(ctx context.Context, r micro.Request) {
 func (w *Worker) find(ctx context.Context, h micro.Headers) (*session, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id, theirs := h.Get(sessionHeader), h.Get(targetHeader)
-	if theirs == "" || w.sessions[id] != nil || w.stopped {
+	id := h.Get(sessionHeader)
+	if h.Get(targetHeader) == "" || w.sessions[id] != nil || w.stopped {
 		return w.sessions[id], nil
 	}
-	if err := w.admit(ctx, theirs); err != nil {
+	if err := w.admit(ctx, h); err != nil {
 		return nil, err
 	}
 	if len(w.sessions) >= sessionsPerSlot*cap(w.slots) {
