@@ -22,7 +22,7 @@ func startRemote(t *testing.T, target *executor.Target, kind executor.Kind) *rem
 	require.NoError(t, err)
 	far, err := broker.Open(ctx, broker.Options{Connect: near.Address()}, "", zap.NewNop())
 	require.NoError(t, err)
-	worker, err := remote.NewWorker(ctx, target.Path(), nil, 1)
+	worker, err := remote.NewWorker(ctx, executor.Command{Path: target.Path()}, 1)
 	require.NoError(t, err)
 	served := make(chan error)
 	go func() { served <- worker.Serve(ctx, far) }()
