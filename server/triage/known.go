@@ -86,3 +86,12 @@ func (k Known) Has(f *output.Finding) bool {
 		return entry.Name == f.Name
 	})
 }
+
+// succeeds reports whether a finding is an earlier one, shown by the same input in another build.
+func succeeds(now, earlier *output.Finding) bool {
+	if earlier.Location == "" && earlier.ID == "" { // little but its kind was known
+		return now.Kind == earlier.Kind || now.Kind == output.KindSanitizer && earlier.Kind == output.KindSignal
+	}
+	sameKind := classOf(now) == classOf(earlier) || now.Signal != "" && now.Signal == earlier.Signal
+	return sameKind && (now.ID == earlier.ID || now.ID == "" || earlier.ID == "" || now.Location == earlier.Location)
+}
