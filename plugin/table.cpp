@@ -10,9 +10,10 @@
 #include <llvm/Support/Path.h>
 
 #include <cstdlib>
+#include <map>
 #include <set>
 
-#include "passes.h"
+#include "functions.h"
 
 namespace fizz {
 namespace {
@@ -105,12 +106,10 @@ std::string nameOf(const Function &function) {
   return hasPrefix(name, "_Z") ? demangle(name.str()) : name.str();
 }
 
-std::string text(StringRef raw) { return json::isUTF8(raw) ? raw.str() : json::fixUTF8(raw); }
-
 template <typename Range>
 void writeTexts(json::OStream &out, StringRef key, const Range &texts) {
   out.attributeArray(key, [&] {
-    for (const auto &each : texts) out.value(text(each));
+    for (const auto &each : texts) out.value(validText(each));
   });
 }
 
@@ -135,7 +134,7 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
   Constants integers, doubles;
   Numbers counts, copies, kinds, fileNumbers, lines, columns, targets;
   std::vector<std::string> names, paths;
-  std::vector<StringRef> spellings;
+  std::vector<StringRef> spellings, sums;
   for (const FunctionSites &each : functions) {
     names.push_back(nameOf(*each.function));
     counts.push_back(static_cast<int64_t>(each.sites.size()));
@@ -155,7 +154,19 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
     }
   }
 
+  std::vector<std::pair<const Function *, int64_t>> definitions;  // each with its file
+  std::map<File, StringRef> checksums;
+  for (const FunctionSites &each : functions) {
+    const DISubprogram *source = each.function->getSubprogram();
+    if (!source || !source->getFile() || isStandardLibrary(*each.function)) continue;
+    File file = {source->getFilename(), source->getDirectory()};
+    definitions.emplace_back(each.function, files.insert({file, files.size()}).first->second);
+    auto checksum = source->getFile()->getChecksum();
+    if (checksum && checksum->Kind == DIFile::CSK_MD5) checksums[file] = checksum->Value;
+  }
+
   for (File file : make_first_range(files)) {
+    sums.push_back(checksums[file]);
     spellings.push_back(file.first);
     paths.push_back(pathOf(file));
   }
@@ -176,6 +187,10 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
     writeTexts(out, "sources", sourcesOf(module));
     writeTexts(out, "files", spellings);
     writeTexts(out, "paths", paths);
+    writeTexts(out, "checksums", sums);
+    out.attributeArray("definitions", [&] {
+      for (auto [function, file] : definitions) writeDefinition(out, *function, file);
+    });
     writeNumbers(out, "function_sites", counts);
     writeNumbers(out, "function_copies", copies);
     writeNumbers(out, "site_kinds", kinds);

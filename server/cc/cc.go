@@ -28,7 +28,7 @@ func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cm
 	}
 	var before, after []string
 	if l.compiles && !l.preprocesses {
-		before = CompileFlags(tools)
+		before = append(CompileFlags(tools), l.againstMerging()...)
 	}
 	// After a flag that lacks its value, ours would be taken for it.
 	if l.linkable && !l.preprocesses && !l.stops && l.pending == "" {

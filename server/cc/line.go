@@ -24,6 +24,8 @@ type line struct {
 	bare         bool // the C library does not start the program
 	noLibraries  bool
 
+	llvmOptions []string // the names of those that -mllvm sets
+
 	language string // from the last -x
 	pending  string // a flag whose value comes next
 }
@@ -85,6 +87,9 @@ func (l *line) note(arg string) []string {
 	case flag != "":
 		l.pending = ""
 		l.noteValue(flag, arg)
+		if flag == "-Xlinker" {
+			return []string{keepSymbols(arg)}
+		}
 	case arg == "-" || !strings.HasPrefix(arg, "-"):
 		l.noteInput(arg)
 	case arg == "--": // it would make file names of the flags that are added
@@ -96,7 +101,7 @@ func (l *line) note(arg string) []string {
 		return nil
 	default:
 		l.noteFlag(arg)
-		return l.Take(arg)
+		return KeepPlaces(l.Take(arg))
 	}
 	return []string{arg}
 }
@@ -128,7 +133,7 @@ func (l *line) noteFlag(flag string) {
 	case "-m64":
 		l.bits = 64
 	}
-	for _, prefix := range []string{"-x", "--language=", "-l", "-Wl,", "--target="} {
+	for _, prefix := range []string{"-x", "--language=", "-l", "-Wl,", "--target=", "-mllvm="} {
 		if value, ok := strings.CutPrefix(flag, prefix); ok {
 			l.noteValue(strings.TrimRight(prefix, "=,"), value)
 		}
@@ -143,6 +148,9 @@ func (l *line) noteValue(flag, value string) {
 		if x86Target.MatchString(value) && l.bits == 0 {
 			l.bits = 32
 		}
+	case "-mllvm", "-Xclang":
+		name, _, _ := strings.Cut(value, "=")
+		l.llvmOptions = append(l.llvmOptions, strings.TrimLeft(name, "-"))
 	case "-l":
 		l.linkable = true
 	case "-Wl", "-Xlinker":

@@ -28,8 +28,13 @@ type Finding struct {
 	Detail string `json:"detail,omitempty"`
 	// Source is the text of the line at Location.
 	Source string `json:"source,omitempty"`
-	// ID names the bug in a way that outlasts edits which only move its line.
+	// ID is the bug's signature. It outlasts edits which only move its line.
 	ID string `json:"id,omitempty"`
+	// Aliases are the IDs that it has in a build without its source, or with a line or a file that
+	// is equal to its own.
+	Aliases []string `json:"aliases,omitempty"`
+	// Former says how the first release named it. Only a finding that a run has just shown has it.
+	Former []FormerName `json:"-"`
 	// Stack is innermost first.
 	Stack []Frame `json:"stack,omitempty"`
 	// Replay is a shell command that runs the reproducer.
@@ -44,6 +49,16 @@ type Finding struct {
 	Earlier []string `json:"earlier,omitempty"`
 	// Unrepeated says that the search saw it, and that no new process has shown it since.
 	Unrepeated bool `json:"unrepeated,omitempty"`
+}
+
+// FormerName is a name and an ID that the first release may have given a bug.
+type FormerName struct {
+	Name, ID string
+	// File ends the path of the source, and Line is the line in it.
+	File string
+	Line int
+	// Calls are those that tell the bug from others which had this ID.
+	Calls []Frame
 }
 
 // Label is the most exact word for what went wrong.

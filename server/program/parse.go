@@ -22,6 +22,9 @@ type table struct {
 	Sources   []string `json:"sources"`
 	Paths     []string `json:"paths"`
 
+	Checksums   []string     `json:"checksums"`
+	Definitions []definition `json:"definitions"`
+
 	FunctionNames  []string `json:"function_names"`
 	FunctionSites  []uint32 `json:"function_sites"`
 	FunctionCopies []uint32 `json:"function_copies"`
@@ -53,10 +56,11 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 		if err := decoder.Decode(&t); err != nil {
 			return nil, fmt.Errorf("%w (%w)", errDamaged, err)
 		}
-		if !t.valid(hello.Slots - p.Slots()) {
+		if !t.valid(hello.Slots-p.Slots()) || !t.validDefinitions() {
 			return nil, errDamaged
 		}
 		p.add(&t)
+		p.addDefinitions(&t)
 		for _, name := range t.Provides {
 			provided[name] = true
 		}

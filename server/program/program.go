@@ -50,6 +50,8 @@ func (s *Site) Slot(context uint32, outcome bool) uint32 {
 type Program struct {
 	Bits  int
 	Sites []Site
+	// Functions leaves out those of the C++ library.
+	Functions []*Function
 	// Sources are the absolute paths of the files that the compiler was given.
 	Sources []string
 	// Verifier says that the program reads input through __VERIFIER_nondet_*.
@@ -67,6 +69,7 @@ type Program struct {
 
 	pairSites []uint32
 	graph     graph
+	texts     texts
 }
 
 // CallsError reports whether the program has a call of reach_error.

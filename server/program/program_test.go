@@ -13,7 +13,8 @@ import (
 // Node 1 branches to 2 or 3. Node 3 calls a function, whose node 4 branches to its return, 5, or
 // to a dead end, 6. The caller goes on to the error in node 7.
 const module = `{"verifier":true,"variables":1,"needs":["read","helper"],"provides":[],"files":["a.c"],
-	"paths":["/src/a.c"],"function_names":["main","check"],
+	"paths":["/src/a.c"],"checksums":[""],"definitions":[{"name":"main","file":0,"reports":[[1,9,3]]}],
+	"function_names":["main","check"],
 	"function_sites":[2,1],"function_copies":[1,2],"site_kinds":[66048,3,66048],"site_files":[0,0,0],
 	"site_lines":[1,2,3],"site_columns":[4,5,6],"site_targets":[2,3,7,7,6,5],"integers":[-1],
 	"doubles":[4607182418800017408],"nodes":8,"edges":[1,2,1,3,3,4,4,5,4,6,3,7],"returns":[5,3]}`
@@ -49,7 +50,7 @@ func TestParseRefusesDamage(t *testing.T) {
 		{`[1,2]`, `[1,0]`}, {`[1,2]`, `[1,1]`}, {`[1,2]`, `[1]`}, {`[1,2]`, `[1,4294967295]`},
 		{`,3,66048]`, `,5,66048]`}, {`,3,66048]`, `,3,589824]`}, {`[1,2,3]`, `[1,2]`}, {`6,5]`, `6,8]`},
 		{`"nodes":8`, `"nodes":4000000000`}, {`3,7]`, `3]`}, {`[5,3]`, `[5,8]`}, {module, ``},
-		{`["/src/a.c"]`, `[]`}, {`"main",`, ``}, {`,3,66048]`, `,3,100663296]`},
+		{`"file":0`, `"file":1`}, {`[""]`, `["",""]`}, {`["/src/a.c"]`, `[]`}, {`"main",`, ``}, {`,3,66048]`, `,3,100663296]`},
 	} {
 		_, err := Parse([]byte(strings.Replace(module, change[0], change[1], 1)), hello)
 		require.ErrorIs(t, err, errDamaged, change)

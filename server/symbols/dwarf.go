@@ -87,7 +87,7 @@ func rowAt(lines *dwarf.LineReader, address uint64) dwarf.LineEntry {
 func inlinedAt(data *dwarf.Data, entries *dwarf.Reader, address uint64) (calls []*dwarf.Entry) {
 	for {
 		e, err := entries.Next()
-		if e == nil || err != nil || e.Tag == dwarf.TagCompileUnit {
+		if e == nil || err != nil || e.Tag == dwarf.TagCompileUnit || e.Tag == dwarf.TagSkeletonUnit {
 			return calls
 		}
 		if e.Tag != dwarf.TagInlinedSubroutine {
@@ -118,4 +118,22 @@ func nameOf(data *dwarf.Data, e *dwarf.Entry) string {
 	}
 	name, _ := e.Val(dwarf.AttrName).(string)
 	return name
+}
+
+// sourcesOf returns the absolute path of each unit's source.
+func sourcesOf(data *dwarf.Data) (paths []string) {
+	entries := data.Reader()
+	for {
+		unit, err := entries.Next()
+		if unit == nil || err != nil {
+			return paths
+		}
+		entries.SkipChildren()
+		folder, _ := unit.Val(dwarf.AttrCompDir).(string)
+		source, _ := unit.Val(dwarf.AttrName).(string)
+		if filepath.IsAbs(source) {
+			folder = ""
+		}
+		paths = append(paths, filepath.Join(folder, source))
+	}
 }

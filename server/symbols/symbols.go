@@ -25,6 +25,29 @@ type Frame struct {
 	Line, Column int
 	// Clang says that clang compiled it, as it did every program that fizz runs.
 	Clang bool
+	// System says that it is a sanitizer's or the system's code that was linked into the executable.
+	System bool
+	// InSymbol is the code's place in terms that other code does not move. Without a symbol it is the address.
+	InSymbol SymbolPlace
+	// Object is what is known of the whole file, or nil.
+	Object *Object
+}
+
+// SymbolPlace is an offset in a function of a size.
+type SymbolPlace struct {
+	Offset, Size uint64
+	// Namesakes counts the static functions of the same name that come before it.
+	Namesakes int
+}
+
+// Object is an executable or a library.
+type Object struct {
+	// Sources are the files that its debug information names as compiled.
+	Sources []string
+
+	functions []elf.Symbol // by address
+	debug     *dwarf.Data  // nil if there is none
+	libraries []span
 }
 
 // Location is the frame's place in the source, or empty.
@@ -46,7 +69,7 @@ func (f Frame) Code() string { return fmt.Sprintf("%s+%#x", filepath.Base(f.At.O
 // is ready, and may be used concurrently.
 type Table struct {
 	mu      sync.Mutex
-	objects map[string]*object
+	objects map[string]*Object
 	frames  map[trace.Frame][]Frame
 }
 
@@ -55,7 +78,7 @@ func (t *Table) Resolve(at trace.Frame) []Frame {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.objects == nil {
-		t.objects, t.frames = map[string]*object{}, map[trace.Frame][]Frame{}
+		t.objects, t.frames = map[string]*Object{}, map[trace.Frame][]Frame{}
 	}
 	if t.objects[at.Object] == nil {
 		t.objects[at.Object] = readObject(at.Object)
@@ -66,14 +89,9 @@ func (t *Table) Resolve(at trace.Frame) []Frame {
 	return t.frames[at]
 }
 
-type object struct {
-	functions []elf.Symbol // by address
-	debug     *dwarf.Data  // nil if there is none
-}
-
 // readObject returns what it can read: a finding without a place is still a finding.
-func readObject(path string) *object {
-	o := new(object)
+func readObject(path string) *Object {
+	o := new(Object)
 	file, err := elf.Open(path)
 	if err != nil {
 		return o
@@ -88,28 +106,40 @@ func readObject(path string) *object {
 	slices.SortFunc(o.functions, func(a, b elf.Symbol) int {
 		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(len(b.Name), len(a.Name)))
 	})
+	o.libraries = findLibraries(file, o.functions)
 	o.debug, _ = file.DWARF()
+	if o.debug != nil {
+		o.Sources = sourcesOf(o.debug)
+	}
 	return o
 }
 
-func (o *object) resolve(at trace.Frame) []Frame {
+func (o *Object) resolve(at trace.Frame) []Frame {
 	frames := []Frame{{}}
 	if o.debug != nil {
 		frames = sourceFrames(o.debug, at.Address)
 	}
 	outermost := &frames[len(frames)-1]
-	outermost.Function = cmp.Or(o.functionAt(at.Address), outermost.Function)
+	symbol := o.functionAt(at.Address)
+	outermost.Function = cmp.Or(symbol.Name, outermost.Function)
+	place := SymbolPlace{Offset: at.Address - symbol.Value, Size: symbol.Size}
+	for _, other := range o.functions {
+		if other.Value < symbol.Value && other.Name == symbol.Name {
+			place.Namesakes++
+		}
+	}
 	for i := range frames {
-		frames[i].At = at
+		frames[i].At, frames[i].Object, frames[i].InSymbol = at, o, place
+		frames[i].System = outermost.Line == 0 && o.isLinkedIn(at, symbol.Name)
 		frames[i].Function = demangle.Filter(frames[i].Function, demangle.NoParams, demangle.NoTemplateParams)
 	}
 	return frames
 }
 
-func (o *object) functionAt(address uint64) string {
+func (o *Object) functionAt(address uint64) elf.Symbol {
 	i, _ := slices.BinarySearchFunc(o.functions, address+1, func(s elf.Symbol, a uint64) int { return cmp.Compare(s.Value, a) })
 	if i == 0 || address-o.functions[i-1].Value >= o.functions[i-1].Size {
-		return ""
+		return elf.Symbol{}
 	}
-	return o.functions[i-1].Name
+	return o.functions[i-1]
 }

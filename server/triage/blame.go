@@ -21,64 +21,94 @@ const (
 // Bug is a finding as a run shows it.
 type Bug struct {
 	output.Finding
-	key string
-	// cycle holds the functions of an endless recursion.
-	cycle []string
-	// fixed says that the address at which the run ended decides the key.
+	// fixed says that the address at which the run ended decides the ID.
 	fixed bool
 }
 
-// Same reports whether two runs of one target show the same bug. Recursions that share a function
-// are one, as a parser's are through its lists and its maps.
-func (b *Bug) Same(other *Bug) bool {
-	return b.key == other.key || slices.ContainsFunc(b.cycle, func(f string) bool { return slices.Contains(other.cycle, f) })
-}
+// Same reports whether two runs show the same bug.
+func (b *Bug) Same(other *Bug) bool { return b.ID != "" && b.ID == other.ID }
 
-// blame places and names a bug. Of what, only Kind, Signal and Detail are set.
-func blame(_ *program.Program, what output.Finding, calls stack) Bug {
+// blame places, names and signs a bug. Of what, only Kind, Signal and Detail are set.
+func blame(p *program.Program, what output.Finding, calls stack) Bug {
 	b := Bug{Finding: what}
-	b.Stack = calls.describe()
-	if cycle := calls.cycle(); len(cycle) > 0 && b.Detail == detailOverflow {
-		// Where in its cycle a recursion runs out of stack is chance.
-		at := cycle[0]
-		b.place(at)
-		for _, f := range cycle {
-			b.cycle = append(b.cycle, f.Path+" "+f.Function)
-		}
-		b.Name = fmt.Sprintf("%s-%s-%s", detailOverflow, nameable(filepath.Base(at.File)), nameable(at.Function))
-		b.key, b.ID = detailOverflow+" "+b.cycle[0], makeID(at.Function, detailOverflow)
+	b.Name, b.Stack = nameable(b.Label()), calls.describe()
+	cycle := calls.cycle()
+	if b.Detail == detailOverflow && len(cycle) > 0 {
+		b.placeRecursion(p, cycle)
 		return b
 	}
-	deliberate := b.Kind == output.KindAssert || b.Kind == output.KindAbort || slices.Contains([]string{"SIGABRT", "SIGILL", "SIGTRAP"}, b.Signal)
-	i := calls.culprit(deliberate)
-	if i < 0 {
-		b.place(symbols.Frame{})
+	c := findCulprit(p, calls, isDeliberate(&what))
+	if c.index < 0 {
+		// No call is the program's, so those in libraries are all that tells it from another.
+		b.ID = makeID("unknown", classOf(&what), functionsOf(&b.Finding))
 		return b
 	}
-	b.place(calls[i])
-	// The runtime's address is that of the first frame in the program's own files.
-	b.fixed = !slices.ContainsFunc(calls[:i], func(f symbols.Frame) bool {
-		return f.At != calls[i].At && !systemLibrary.MatchString(f.At.Object)
+	at := calls[c.index]
+	b.Name, b.Location, b.Source = nameAt(&what, at), at.Location(), sourceLine(p, at)
+	signature := identify(p, classOf(&what), at, c.way)
+	b.ID, b.Aliases, b.Former = signature.id, signature.aliases, formerNames(p, &what, calls, c.index)
+	// The runtime's address is that of the first frame in the executable or an instrumented library.
+	b.fixed = definitionOf(p, at) != nil && !slices.ContainsFunc(calls[:c.index], func(f symbols.Frame) bool {
+		return f.At != at.At && !systemLibrary.MatchString(f.At.Object)
 	})
 	return b
 }
 
-// place names the bug. It prefers the line to the address, which differs between builds and
-// between inlined copies.
-func (b *Bug) place(at symbols.Frame) {
-	b.Name, b.Location = b.Label(), at.Location()
-	b.key = classOf(&b.Finding)
-	switch {
-	case at.Line != 0:
-		b.Name += fmt.Sprintf("-%s-%d", nameable(filepath.Base(at.File)), at.Line)
-		if at.Column != 0 {
-			b.Name += fmt.Sprintf("-%d", at.Column)
+func isDeliberate(f *output.Finding) bool {
+	return slices.Contains([]string{output.KindAssert, output.KindAbort, output.KindExit}, f.Kind) ||
+		slices.Contains([]string{"SIGABRT", "SIGILL", "SIGTRAP"}, f.Signal)
+}
+
+// placeRecursion goes by functions alone, since where in its cycle a recursion runs out of stack is chance.
+func (b *Bug) placeRecursion(p *program.Program, cycle stack) {
+	first := cycle[0]
+	b.Name = fmt.Sprintf("%s-%s-%s", detailOverflow, nameable(filepath.Base(first.File)), nameable(first.Function))
+	if first.Line == 0 {
+		b.Name = nameAt(&b.Finding, first)
+	}
+	b.Location, b.Source = first.Location(), sourceLine(p, first)
+
+	var known []*program.Function
+	for _, f := range cycle {
+		definition := definitionOf(p, f)
+		if definition != nil {
+			known = append(known, definition)
 		}
-		b.Source, b.ID = identify(b.key, at)
-		b.key += " " + b.Location
-	case at.At.Address != 0:
-		b.Name += fmt.Sprintf("-%#x", at.At.Address)
-		b.key += " " + at.Code()
+		b.Former = append(b.Former, formerRecursion(p, f))
+	}
+	at := first
+	if len(known) > 0 {
+		hub, members := p.Recursion(known)
+		at = startOf(hub)
+		for _, f := range members {
+			b.Former = append(b.Former, formerRecursion(p, startOf(f)))
+		}
+	}
+	if at.Function == "" {
+		b.ID = identify(p, detailOverflow, at, nil).id
+		return
+	}
+	var ids []string
+	for _, file := range fileKeys(p, at) {
+		ids = append(ids, makeID(plainName(at.Function), detailOverflow, file))
+	}
+	b.ID, b.Aliases = ids[0], ids[1:]
+}
+
+func startOf(f *program.Function) symbols.Frame {
+	return symbols.Frame{Function: f.Name, File: f.Path, Path: f.Path, Line: f.First}
+}
+
+// nameAt prefers the line to the address, which differs between builds and between inlined copies.
+func nameAt(f *output.Finding, at symbols.Frame) string {
+	label, file := nameable(f.Label()), nameable(filepath.Base(at.File))
+	switch {
+	case at.Line != 0 && at.Column != 0:
+		return fmt.Sprintf("%s-%s-%d-%d", label, file, at.Line, at.Column)
+	case at.Line != 0:
+		return fmt.Sprintf("%s-%s-%d", label, file, at.Line)
+	default:
+		return fmt.Sprintf("%s-%#x", label, at.At.Address)
 	}
 }
 

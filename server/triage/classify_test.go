@@ -1,6 +1,7 @@
 package triage_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -26,6 +27,11 @@ const (
 	inMap
 )
 
+var functions = []*program.Function{
+	{Name: "xml_die", Path: "a.c", First: 1, Last: 3, Reports: []program.Report{{Line: 2, Column: 1, Ends: true}}},
+	{Name: "parse", Path: "src/a.c", First: 5, Last: 8},
+}
+
 func resolve(at trace.Frame) []symbols.Frame {
 	f := map[uint64]symbols.Frame{
 		inParse:  {Function: "parse", File: "src/a.c", Line: 7, Column: 3},
@@ -35,6 +41,7 @@ func resolve(at trace.Frame) []symbols.Frame {
 		inList:   {Function: "list", File: "a.c", Line: 20},
 		inMap:    {Function: "map", File: "a.c", Line: 30},
 	}[at.Address]
+	f.Path = cmp.Or(f.Path, f.File)
 	f.At, f.Clang = at, at.Address != inLibc
 	return []symbols.Frame{f}
 }
@@ -52,7 +59,7 @@ func ended(ending trace.Ending, signal int, addresses ...uint64) trace.Result {
 }
 
 func classify(r trace.Result, stderr string) triage.Bug {
-	return triage.Classify(&program.Program{}, resolve, &r, []byte(stderr))[0]
+	return triage.Classify(&program.Program{Functions: functions}, resolve, &r, []byte(stderr))[0]
 }
 
 func TestClassify(t *testing.T) {
@@ -82,7 +89,7 @@ func TestClassify(t *testing.T) {
 		{trace.Result{Ending: trace.Crash, Signal: 11, ErrorReached: true}, false, []string{"reach_error-a.c-1-2", "SIGSEGV"}},
 	} {
 		var names []string
-		for _, f := range triage.Classify(&program.Program{Sites: sites, Verifier: !c.plain}, resolve, &c.result, nil) {
+		for _, f := range triage.Classify(&program.Program{Sites: sites, Functions: functions, Verifier: !c.plain}, resolve, &c.result, nil) {
 			names = append(names, f.Name)
 		}
 		require.Equal(t, c.want, names, "%+v", c.result)
@@ -90,12 +97,15 @@ func TestClassify(t *testing.T) {
 }
 
 func TestFindingIsDescribed(t *testing.T) {
+	got := classify(ended(trace.Crash, 11, inLibc, inParse, inMain, inLibc), "").Finding
+	require.Regexp(t, `^parse@[0-9a-f]{8}$`, got.ID)
+	got.ID, got.Aliases, got.Former = "", nil, nil
 	require.Equal(t, output.Finding{
 		Name: "SIGSEGV-a.c-7-3", Kind: "signal", Signal: "SIGSEGV", Location: "src/a.c:7:3",
 		Stack: []output.Frame{
 			{Function: "libc.so.6+0x40"}, {Function: "parse", Location: "src/a.c:7:3"}, {Function: "main", Location: "my b.c:9"},
 		},
-	}, classify(ended(trace.Crash, 11, inLibc, inParse, inMain, inLibc), "").Finding)
+	}, got)
 }
 
 func TestOverflowIsNamedByItsCycle(t *testing.T) {
@@ -108,7 +118,7 @@ func TestOverflowIsNamedByItsCycle(t *testing.T) {
 	lists := overflow(inDie, inParse, inList)
 	require.Equal(t, "stack-overflow-a.c-list", lists.Name)
 	require.Equal(t, lists.Name, overflow(inLibc, inList, inParse).Name)
-	require.True(t, lists.Same(overflow(inMap, inParse, inMap)))
+	require.True(t, lists.Same(overflow(inMap, inList, inParse)))
 	require.False(t, lists.Same(overflow(inMap, inMap)))
 }
 

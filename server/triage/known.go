@@ -21,8 +21,9 @@ const maxKnownFile = 1 << 20
 
 var (
 	findingID   = regexp.MustCompile(`^[\w.+-]*@[0-9a-f]{8}$`)
-	findingName = regexp.MustCompile(`^(hang|memory|reach_error|assert|abort|signal|sanitizer|leak|SIG[A-Z0-9]+)$|` +
+	findingName = regexp.MustCompile(`^(hang|memory|exit|reach_error|assert|abort|signal|sanitizer|leak|SIG[A-Z0-9]+)$|` +
 		`^[\w.+-]+-(\d+|0x[0-9a-f]+)$|^` + detailOverflow + `-[\w.+-]+$`)
+	placedName = regexp.MustCompile(`^[\w-]+-[\w.+-]+\.[a-zA-Z+]+-\d+-\d+(-\d+)?$`)
 )
 
 // LoadKnown reads folders of findings, their JSON files, files that list names and IDs, and
@@ -63,7 +64,7 @@ func readKnown(path string) (known Known, err error) {
 		return nil, err
 	}
 	for i, line := range strings.Split(string(data), "\n") {
-		line, _, _ = strings.Cut(line, "#")
+		line, comment, _ := strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
@@ -71,27 +72,40 @@ func readKnown(path string) (known Known, err error) {
 		if !ok {
 			return nil, fmt.Errorf("%s:%d: %.60q is not a finding's name or id", path, i+1, line)
 		}
+		// The manual has users note the name beside an ID, and an ID of the first release lacks the file.
+		comment = strings.TrimSpace(comment)
+		if entry.ID != "" && placedName.MatchString(comment) {
+			entry.Name = comment
+		}
 		known = append(known, entry)
 	}
 	return known, nil
 }
 
-// Has reports whether a finding is known. Where both have an ID, that decides: after an edit,
-// another bug may be on the line that a name gives.
+// Has reports whether a finding is known.
 func (k Known) Has(f *output.Finding) bool {
 	return slices.ContainsFunc(k, func(entry output.Finding) bool {
-		if entry.ID != "" && f.ID != "" {
-			return entry.ID == f.ID
+		if entry.ID == "" && entry.Kind == "" && entry.Name == f.Name {
+			return true // the user means whichever bug has the name now
 		}
-		return entry.Name == f.Name
+		return hasID(&entry, f.ID) || hasID(f, entry.ID) || wasCalled(&entry, f)
 	})
 }
 
+func hasID(f *output.Finding, id string) bool {
+	return id != "" && (id == f.ID || slices.Contains(f.Aliases, id))
+}
+
 // succeeds reports whether a finding is an earlier one, shown by the same input in another build.
+// That input is evidence too, so less has to agree than for Has.
 func succeeds(now, earlier *output.Finding) bool {
-	if earlier.Location == "" && earlier.ID == "" { // little but its kind was known
+	if (Known{*earlier}).Has(now) {
+		return true
+	}
+	if earlier.Location == "" { // little but its kind was known
 		return now.Kind == earlier.Kind || now.Kind == output.KindSanitizer && earlier.Kind == output.KindSignal
 	}
 	sameKind := classOf(now) == classOf(earlier) || now.Signal != "" && now.Signal == earlier.Signal
-	return sameKind && (now.ID == earlier.ID || now.ID == "" || earlier.ID == "" || now.Location == earlier.Location)
+	hadID := slices.ContainsFunc(now.Former, func(former output.FormerName) bool { return former.ID == earlier.ID })
+	return sameKind && (hadID || now.Location == earlier.Location || now.Source == "" || earlier.Source == "")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"fizz/server/output"
 	"fizz/server/symbols"
@@ -15,45 +16,41 @@ type stack []symbols.Frame
 var (
 	// The code of the C and C++ libraries and of the sanitizers, which a program may have inside it.
 	foreignFile     = regexp.MustCompile(`/include/c\+\+/|/include/([\w-]+/)?bits/|/lib/clang/|compiler-rt/`)
-	foreignFunction = regexp.MustCompile(`^(_*(asan|lsan|ubsan|sanitizer|interceptor|fizz|clang_call_terminate)(_|::|$)|__wrap_main$|_start$)`)
-	// Functions that only report an error, such as die, xml_fatal or __VERIFIER_assert.
-	reporter = regexp.MustCompile(`(^|_|::)(?i:` + reporterWords + `)_*$|[a-z](?:Die|Fatal|Panic|Abort|Assert|Fail|Failed|Failure|Error)$`)
+	foreignFunction = regexp.MustCompile(`^(_*([almt]san|ubsan|sanitizer|interceptor|fizz|clang_call_terminate)(_|::|$)|` +
+		`(std|__gnu_cxx|__cxxabiv1)::|__wrap_main$|_start$)`)
+	systemLibrary = regexp.MustCompile(`^(/usr)?/lib(32|64)?/|^[^/]*$|/lib(c|m|pthread|gcc_s|stdc\+\+|c\+\+(abi)?|clang_rt\.[^/]*)\.so[.\d]*$`)
 )
 
-const reporterWords = `die|fatal|panic|bail|abort|assert|fail|failed|failure|error|unreachable`
-
-// isOwn reports whether a frame is in the program's own source.
+// isOwn reports whether a frame is in source that clang compiled for the program.
 func isOwn(f symbols.Frame) bool {
 	return f.Clang && f.Line != 0 && !foreignFile.MatchString(f.Path) && !foreignFunction.MatchString(f.Function)
 }
 
-// culprit returns the index of the frame that a bug belongs to, or -1. If the program ended the
-// run deliberately, that is the one that decided to, not a function that only does the reporting.
-func (s stack) culprit(deliberate bool) int {
-	if i := slices.IndexFunc(s, func(f symbols.Frame) bool { return isOwn(f) && !reporter.MatchString(f.Function) }); i >= 0 && deliberate {
-		return i
-	}
-	if i := slices.IndexFunc(s, isOwn); i >= 0 {
-		return i
-	}
-	// The program has no line table.
-	return slices.IndexFunc(s, func(f symbols.Frame) bool {
-		return f.At.Address != 0 && !foreignFunction.MatchString(f.Function) && !systemLibrary.MatchString(f.At.Object)
-	})
+// isForeign reports whether a frame is in code that is taken to be right: a fault there is its caller's.
+func isForeign(f symbols.Frame) bool {
+	return !isOwn(f) && (f.System || systemLibrary.MatchString(f.At.Object) ||
+		foreignFile.MatchString(f.Path) || foreignFunction.MatchString(f.Function))
 }
 
-var systemLibrary = regexp.MustCompile(`^(/usr)?/lib|^[^/]*$`)
-
-// cycle returns the calls that repeat, in an order that does not depend on where the stack ends.
+// cycle returns the program's calls that repeat, one for each function, in an order that does not
+// depend on where the stack ends.
 func (s stack) cycle() stack {
-	const repeats = 3
+	spot := func(f symbols.Frame) string { return cmp.Or(f.Location(), f.Code()) }
 	counts := map[string]int{}
 	for _, f := range s {
-		counts[f.Location()]++
+		counts[spot(f)]++
 	}
-	cycle := slices.DeleteFunc(slices.Clone(s), func(f symbols.Frame) bool { return !isOwn(f) || counts[f.Location()] < repeats })
+	// The innermost calls may be those of another recursion, which would have ended.
+	outer := map[string]bool{}
+	for _, f := range s[len(s)/2:] {
+		outer[spot(f)] = true
+	}
+	cycle := slices.DeleteFunc(slices.Clone(s), func(f symbols.Frame) bool {
+		return isForeign(f) || counts[spot(f)] < 2 || !outer[spot(f)]
+	})
 	slices.SortFunc(cycle, func(a, b symbols.Frame) int {
-		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.At.Address, b.At.Address))
 	})
 	return slices.CompactFunc(cycle, func(a, b symbols.Frame) bool { return a.Function == b.Function })
 }
@@ -66,7 +63,7 @@ func (s stack) passes(at symbols.Frame) bool {
 // describe leaves out what called the program's outermost function.
 func (s stack) describe() (frames []output.Frame) {
 	for i, f := range slices.Backward(s) {
-		if isOwn(f) {
+		if !isForeign(f) {
 			s = s[:i+1]
 			break
 		}
@@ -75,4 +72,27 @@ func (s stack) describe() (frames []output.Frame) {
 		frames = append(frames, output.Frame{Function: cmp.Or(f.Function, f.Code()), Location: f.Location()})
 	}
 	return frames
+}
+
+var (
+	operatorName = regexp.MustCompile(`\boperator\b`)
+	bracketed    = regexp.MustCompile(`\([^()]*\)( const| volatile| &+)*|<[^<>]*>|\[[^\[\]]*\]`)
+)
+
+// plainName is a function's name without class, namespace, parameters or a copy's suffix. That is
+// all that a line table has of an inlined function.
+func plainName(function string) string {
+	if !strings.ContainsAny(function, ":. <([") && !strings.HasPrefix(function, "operator") {
+		return function // a program may have many thousands
+	}
+	if operatorName.MatchString(function) {
+		return "operator"
+	}
+	for bracketed.MatchString(function) {
+		function = bracketed.ReplaceAllString(function, "")
+	}
+	function = strings.TrimSpace(strings.TrimPrefix(function, "task."))
+	function = function[strings.LastIndexAny(function, ": ")+1:]
+	name, _, _ := strings.Cut(function, ".")
+	return name
 }
