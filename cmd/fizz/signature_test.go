@@ -122,6 +122,22 @@ static void never_returns(int c) { if (c == 'x') abort(); if (c == 'y') abort();
 	require.Equal(t, 4, distinct(ids))
 }
 
+func TestLastCallOfAFunctionKeepsItsPlace(t *testing.T) {
+	inFolder(t, map[string]string{
+		"far.c": cHeaders + "void tell(const char *m) { abort(); }\nvoid need(int ok) { if (!ok) abort(); }",
+		"p.c": harnessOf(cHeaders+`void tell(const char *), need(int);
+char *volatile none;
+static void told(int c) { if (c == 'x') tell("x"); else tell("y"); }
+static void needed(int c) { if (c == 'x') need(c < 0); else need(c < 1); }
+static long measured(int c) { if (c == 'x') return strlen(none); return strlen(none + 1); }
+void (*one)(int) = told, (*two)(int) = needed;
+long (*three)(int) = measured;`, "one(d[1])", "two(d[1])", "return three(d[1])"),
+	})
+	fizz(t, 0, "cc -O2 p.c far.c -o t")
+	_, ids := replayed(t, "t", "ax", "ay", "bx", "by", "cx", "cy")
+	require.Equal(t, 6, distinct(ids))
+}
+
 func TestBugsAreToldApartHoweverTheyAreBuilt(t *testing.T) {
 	inFolder(t, map[string]string{
 		"lib.c": cHeaders + `volatile int *volatile none, *volatile nil;

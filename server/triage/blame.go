@@ -28,8 +28,7 @@ type Bug struct {
 // Same reports whether two runs show the same bug.
 func (b *Bug) Same(other *Bug) bool { return b.ID != "" && b.ID == other.ID }
 
-// blame places, names and signs a bug. Of what, only Kind, Signal and Detail are set.
-func blame(p *program.Program, what output.Finding, calls stack) Bug {
+func newBug(p *program.Program, what output.Finding, calls stack) Bug {
 	b := Bug{Finding: what}
 	b.Name, b.Stack = nameable(b.Label()), calls.describe()
 	cycle := calls.cycle()

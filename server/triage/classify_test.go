@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"fizz/server/executor"
 	"fizz/server/output"
 	"fizz/server/program"
 	"fizz/server/symbols"
@@ -59,14 +60,15 @@ func ended(ending trace.Ending, signal int, addresses ...uint64) trace.Result {
 }
 
 func classify(r trace.Result, stderr string) triage.Bug {
-	return triage.Classify(&program.Program{Functions: functions}, resolve, &r, []byte(stderr))[0]
+	r.Report = []byte(stderr)
+	return triage.Classify(&executor.Target{Program: &program.Program{Functions: functions}}, resolve, &r)[0]
 }
 
 func TestClassify(t *testing.T) {
 	sites := []program.Site{{File: "a.c", Line: 1, Column: 2}, {File: "b.c", Line: 1, Column: 2}}
 	for _, c := range []struct {
 		result trace.Result
-		plain  bool // the program does not use __VERIFIER_nondet_*
+		plain  bool // Test-Comp's rules do not apply
 		want   []string
 	}{
 		{result: trace.Result{Ending: trace.Normal}},
@@ -89,7 +91,8 @@ func TestClassify(t *testing.T) {
 		{trace.Result{Ending: trace.Crash, Signal: 11, ErrorReached: true}, false, []string{"reach_error-a.c-1-2", "SIGSEGV"}},
 	} {
 		var names []string
-		for _, f := range triage.Classify(&program.Program{Sites: sites, Functions: functions, Verifier: !c.plain}, resolve, &c.result, nil) {
+		target := &executor.Target{Program: &program.Program{Sites: sites, Functions: functions}, TestComp: !c.plain}
+		for _, f := range triage.Classify(target, resolve, &c.result) {
 			names = append(names, f.Name)
 		}
 		require.Equal(t, c.want, names, "%+v", c.result)
@@ -153,6 +156,6 @@ func TestAnyFileGivesFolderName(t *testing.T) {
 			file[i] = byte(random.Uint32())
 		}
 		p := &program.Program{Sites: []program.Site{{File: string(file), Line: 1}}}
-		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(p, resolve, &trace.Result{ErrorReached: true}, nil)[0].Name)
+		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(&executor.Target{Program: p}, resolve, &trace.Result{ErrorReached: true})[0].Name)
 	}
 }

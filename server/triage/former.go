@@ -122,7 +122,8 @@ func wasCalled(entry, f *output.Finding) bool {
 // hasName is for when one side was without the source.
 func hasName(entry, f *output.Finding, former output.FormerName) bool {
 	if entry.Kind == "" {
-		return entry.ID == "" && entry.Name == former.Name
+		// Has compares the name of today, which may have been numbered because it is another's.
+		return entry.ID == "" && entry.Name == former.Name && len(former.Calls) > 0
 	}
 	if entry.ID != "" && entry.Source == "" {
 		return false // the ID is one of today's, made without the source
