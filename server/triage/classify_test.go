@@ -1,12 +1,14 @@
 package triage_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"fizz/server/executor"
 	"fizz/server/output"
 	"fizz/server/program"
 	"fizz/server/symbols"
@@ -26,6 +28,11 @@ const (
 	inMap
 )
 
+var functions = []*program.Function{
+	{Name: "xml_die", Path: "a.c", First: 1, Last: 3, Reports: []program.Report{{Line: 2, Column: 1, Ends: true}}},
+	{Name: "parse", Path: "src/a.c", First: 5, Last: 8},
+}
+
 func resolve(at trace.Frame) []symbols.Frame {
 	f := map[uint64]symbols.Frame{
 		inParse:  {Function: "parse", File: "src/a.c", Line: 7, Column: 3},
@@ -35,6 +42,7 @@ func resolve(at trace.Frame) []symbols.Frame {
 		inList:   {Function: "list", File: "a.c", Line: 20},
 		inMap:    {Function: "map", File: "a.c", Line: 30},
 	}[at.Address]
+	f.Path = cmp.Or(f.Path, f.File)
 	f.At, f.Clang = at, at.Address != inLibc
 	return []symbols.Frame{f}
 }
@@ -52,14 +60,15 @@ func ended(ending trace.Ending, signal int, addresses ...uint64) trace.Result {
 }
 
 func classify(r trace.Result, stderr string) triage.Bug {
-	return triage.Classify(&program.Program{}, resolve, &r, []byte(stderr))[0]
+	r.Report = []byte(stderr)
+	return triage.Classify(&executor.Target{Program: &program.Program{Functions: functions}}, resolve, &r)[0]
 }
 
 func TestClassify(t *testing.T) {
 	sites := []program.Site{{File: "a.c", Line: 1, Column: 2}, {File: "b.c", Line: 1, Column: 2}}
 	for _, c := range []struct {
 		result trace.Result
-		plain  bool // the program does not use __VERIFIER_nondet_*
+		plain  bool // Test-Comp's rules do not apply
 		want   []string
 	}{
 		{result: trace.Result{Ending: trace.Normal}},
@@ -82,7 +91,8 @@ func TestClassify(t *testing.T) {
 		{trace.Result{Ending: trace.Crash, Signal: 11, ErrorReached: true}, false, []string{"reach_error-a.c-1-2", "SIGSEGV"}},
 	} {
 		var names []string
-		for _, f := range triage.Classify(&program.Program{Sites: sites, Verifier: !c.plain}, resolve, &c.result, nil) {
+		target := &executor.Target{Program: &program.Program{Sites: sites, Functions: functions}, TestComp: !c.plain}
+		for _, f := range triage.Classify(target, resolve, &c.result) {
 			names = append(names, f.Name)
 		}
 		require.Equal(t, c.want, names, "%+v", c.result)
@@ -90,12 +100,15 @@ func TestClassify(t *testing.T) {
 }
 
 func TestFindingIsDescribed(t *testing.T) {
+	got := classify(ended(trace.Crash, 11, inLibc, inParse, inMain, inLibc), "").Finding
+	require.Regexp(t, `^parse@[0-9a-f]{8}$`, got.ID)
+	got.ID, got.Aliases, got.Former = "", nil, nil
 	require.Equal(t, output.Finding{
 		Name: "SIGSEGV-a.c-7-3", Kind: "signal", Signal: "SIGSEGV", Location: "src/a.c:7:3",
 		Stack: []output.Frame{
 			{Function: "libc.so.6+0x40"}, {Function: "parse", Location: "src/a.c:7:3"}, {Function: "main", Location: "my b.c:9"},
 		},
-	}, classify(ended(trace.Crash, 11, inLibc, inParse, inMain, inLibc), "").Finding)
+	}, got)
 }
 
 func TestOverflowIsNamedByItsCycle(t *testing.T) {
@@ -108,7 +121,7 @@ func TestOverflowIsNamedByItsCycle(t *testing.T) {
 	lists := overflow(inDie, inParse, inList)
 	require.Equal(t, "stack-overflow-a.c-list", lists.Name)
 	require.Equal(t, lists.Name, overflow(inLibc, inList, inParse).Name)
-	require.True(t, lists.Same(overflow(inMap, inParse, inMap)))
+	require.True(t, lists.Same(overflow(inMap, inList, inParse)))
 	require.False(t, lists.Same(overflow(inMap, inMap)))
 }
 
@@ -143,6 +156,6 @@ func TestAnyFileGivesFolderName(t *testing.T) {
 			file[i] = byte(random.Uint32())
 		}
 		p := &program.Program{Sites: []program.Site{{File: string(file), Line: 1}}}
-		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(p, resolve, &trace.Result{ErrorReached: true}, nil)[0].Name)
+		require.Regexp(t, `^reach_error-[\w.+-]{1,200}$`, triage.Classify(&executor.Target{Program: p}, resolve, &trace.Result{ErrorReached: true})[0].Name)
 	}
 }
