@@ -78,8 +78,8 @@ void addJump(Function &plain, Function &fast) {
     parts.push_back(plain.getPrologueData());
     end += module.getDataLayout().getTypeAllocSize(parts[0]->getType());
   }
-  Constant *distance = ConstantExpr::getSub(ConstantExpr::getSub(addressOf(&fast), addressOf(&plain)),
-                                            ConstantInt::get(word, end));
+  Constant *distance = ConstantExpr::getSub(
+      ConstantExpr::getSub(addressOf(&fast), addressOf(&plain)), ConstantInt::get(word, end));
   parts.append({ConstantDataArray::get(context, kCompare), narrow(addressOf(shortcutsFlag(module))),
                 ConstantDataArray::get(context, kZeroAndJump), narrow(distance)});
   plain.setPrologueData(ConstantStruct::getAnon(context, parts, true));

@@ -1,6 +1,7 @@
 // Rewrites the code: a counter and a rarely taken hook call for each site, and the context around
 // each call. server/abi/module.h describes the scheme.
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "passes.h"
 
@@ -31,6 +32,8 @@ class Injector {
     frameVariable = locateFrame();
     Value *frame = shared(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
     counters = each.sites.empty() ? nullptr : locateCounters(each, frame);
+    for (CallBase *call : calls)
+      if (contexts.tailCalls.contains(call)) jumpWhenDeep(*call, frame);
     // From the end, so that each split moves few instructions.
     for (size_t i = each.sites.size(); i-- > 0;) injectSite(each.sites[i], 2 * i);
     for (CallBase *call : calls) bracket(*call, frame, contexts.offsets.lookup(call));
@@ -74,6 +77,27 @@ class Injector {
           builder.CreateAdd(slot, builder.CreateMul(copy, builder.getInt32(2 * each.sites.size())));
     }
     return builder.CreateGEP(builder.getInt8Ty(), base, builder.CreateZExt(slot, word));
+  }
+
+  // Down to the depth that a finding shows, a tail call keeps its caller's frame and its context.
+  // Below that a copy of it runs, with nothing around it.
+  void jumpWhenDeep(CallBase &call, Value *frame) {
+    constexpr uint32_t kShownDepth = 64;
+    builder.SetInsertPoint(&call);
+    Value *depth = builder.CreateAnd(frame, (1 << FIZZ_DEPTH_BITS) - 1);
+    Instruction *deep = nullptr, *shallow = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateICmpUGE(depth, builder.getInt32(kShownDepth)),
+                                  &call, &deep, &shallow, rarely);
+    Instruction *rest = call.getNextNode();
+    call.moveBefore(*shallow->getParent(), shallow->getIterator());
+    builder.SetInsertPoint(deep);
+    Instruction *jump = builder.Insert(call.clone());
+    if (call.use_empty()) return;
+    builder.SetInsertPoint(rest);
+    PHINode *result = builder.CreatePHI(call.getType(), 2);
+    call.replaceAllUsesWith(result);
+    result->addIncoming(jump, deep->getParent());
+    result->addIncoming(&call, shallow->getParent());
   }
 
   // The frame is restored from a local, so it survives longjmp and exceptions.

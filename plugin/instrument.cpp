@@ -81,7 +81,7 @@ void instrumentModule(Module &module) {
   auto &functions = survey.functions;
   for (FunctionSites &each : functions) {
     each.compact = each.function->hasOptNone();  // as clang marks it at -O0
-    if (!each.compact) spareTailCalls(each, survey.contexts);
+    if (!each.compact) findTailCalls(each, survey.contexts);
   }
   auto repeated = std::partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
   addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},

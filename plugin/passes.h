@@ -39,6 +39,7 @@ struct Contexts {
   DenseMap<const CallBase *, uint32_t> offsets;  // what each call adds to the context
   DenseMap<const Function *, uint32_t> counts;   // how many contexts a function has, roughly
   DenseSet<const Function *> recursive;
+  DenseSet<const CallBase *> tailCalls;
 };
 
 struct StateVariable {
@@ -103,7 +104,7 @@ void addSharedDescriptor(FunctionSites &function);
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts);
 
 // tails.cpp
-void spareTailCalls(FunctionSites &each, Contexts &contexts);
+void findTailCalls(FunctionSites &each, Contexts &contexts);
 
 // bodies.cpp
 using Bodies = MapVector<Function *, Function *>;  // for each plain body, the fast one

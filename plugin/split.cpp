@@ -1,5 +1,5 @@
-// Moves the fast bodies into a module of their own. Code is generated for a module at one level, and
-// only -O0 gives the plain bodies the frames that they have without fizz.
+// Moves the fast bodies into a module of their own. Code is generated for a module at one level,
+// and only -O0 gives the plain bodies the frames that they have without fizz.
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 

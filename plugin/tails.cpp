@@ -1,5 +1,6 @@
-// Keeps calls that clang would turn into jumps as they are, with nothing after them. Otherwise a
-// program that runs in constant stack would overflow it.
+// Finds the calls that clang would turn into jumps. Deep in the stack they must stay as they are,
+// with nothing after them, or a program that runs in constant stack would overflow it.
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes.h"
@@ -51,11 +52,18 @@ void findTail(const CallInst &call, DenseSet<const Instruction *> &tail) {
   }
 }
 
+bool isInCLibrary(const Function &callee) {
+  static const TargetLibraryInfoImpl library(Triple(callee.getParent()->getTargetTriple()));
+  LibFunc known{};
+  return library.getLibFunc(callee, known);
+}
+
 // Only calls that may lead back to their caller can pile up.
 bool mayRecur(const CallInst &call, SmallPtrSetImpl<const Function *> &seen) {
   const Function *callee = calleeOf(call);
   if (isa<IntrinsicInst>(call) || call.isInlineAsm() || isInputFunction(callee)) return false;
-  if (!callee || !hasBody(*callee)) return true;
+  if (!callee) return true;
+  if (!hasBody(*callee)) return !isInCLibrary(*callee);
   if (!seen.insert(callee).second) return true;
   return any_of(instructions(*callee), [&](const Instruction &each) {
     DenseSet<const Instruction *> tail;
@@ -66,8 +74,8 @@ bool mayRecur(const CallInst &call, SmallPtrSetImpl<const Function *> &seen) {
 
 }  // namespace
 
-// Such a call adds nothing to the context, and a Boolean that it returns is no site.
-void spareTailCalls(FunctionSites &each, Contexts &contexts) {
+// A variable that only holds such a call's Boolean on its way out is no site.
+void findTailCalls(FunctionSites &each, Contexts &contexts) {
   DenseSet<const Instruction *> spared;
   for (const Instruction &instruction : instructions(*each.function)) {
     const auto *call = dyn_cast<CallInst>(&instruction);
@@ -76,13 +84,11 @@ void spareTailCalls(FunctionSites &each, Contexts &contexts) {
     findTail(*call, tail);
     SmallPtrSet<const Function *, 8> seen{each.function};
     if (tail.empty() || !mayRecur(*call, seen)) continue;
-    contexts.offsets.erase(call);
+    contexts.tailCalls.insert(call);
     spared.insert(tail.begin(), tail.end());
   }
-  erase_if(each.sites, [&](const Site &site) {
-    return site.kind.operands == FIZZ_NO_OPERANDS && site.kind.role == FIZZ_CONDITION &&
-           spared.contains(site.at);
-  });
+  erase_if(each.sites,
+           [&](const Site &site) { return isa<TruncInst>(site.at) && spared.contains(site.at); });
 }
 
 }  // namespace fizz

@@ -11,7 +11,8 @@ const bool fizz_drives = true;
 
 // Makes a program with neither a main nor a harness fail to link.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-__attribute__((used)) static int (*const required)(const uint8_t *, size_t) = LLVMFuzzerTestOneInput;
+__attribute__((used)) static int (*const required)(const uint8_t *,
+                                                   size_t) = LLVMFuzzerTestOneInput;
 
 static _Noreturn void cannot_read(const char *name) {
   perror(name);

@@ -112,7 +112,8 @@ _Noreturn void __fizz_exit(int status) {
 // After vfork, _exit ends another process in this one's memory.
 _Noreturn void __fizz_exit_at_once(int status) {
   struct state *s = fizz_state;
-  if (s && (s->setup.resettable || syscall(SYS_getpid) == s->worker)) note_exit(s, status, CALLER());
+  if (s && (s->setup.resettable || syscall(SYS_getpid) == s->worker))
+    note_exit(s, status, CALLER());
   if (s && s->setup.resettable) fizz_end(FIZZ_NORMAL, 0, 0);
   _exit(status);
 }
@@ -138,7 +139,8 @@ _Noreturn void __fizz_assert_fail(const char *assertion, const char *file, unsig
   if (!s || !s->setup.quiet) __assert_fail(assertion, file, line, function);
   if (s->run.has_stack) {
     char text[PAGE];
-    int size = snprintf(text, sizeof text, "%s:%u: Assertion `%s' failed.\n", file, line, assertion);
+    int size =
+        snprintf(text, sizeof text, "%s:%u: Assertion `%s' failed.\n", file, line, assertion);
     sys_write(REPORT_FD, text, size < PAGE ? size : PAGE - 1);
   }
   fizz_end(FIZZ_ASSERTED, 0, CALLER());

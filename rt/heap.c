@@ -95,8 +95,7 @@ void fizz_drop_heap(struct state *s) {
   if (s->setup.in_process) {
     size_t dirty = heap->used + 256;  // with what an overflow may have reached
     memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
-    if (dirty > CLEARED_BYTES)
-      sys_drop_pages(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES);
+    if (dirty > CLEARED_BYTES) sys_drop_pages(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES);
     if (heap->open > OPEN_BYTES)
       sys_mprotect(heap->base + OPEN_BYTES, heap->open - OPEN_BYTES, PROT_NONE);
   }
@@ -213,7 +212,7 @@ static void *granted(void *pointer, size_t size, uintptr_t caller) {
   do {                                          \
     KEEP_FRAME();                               \
     if (fizz_sanitizer_has_heap()) return call; \
-    return granted(call, size, CALLER());                 \
+    return granted(call, size, CALLER());       \
   } while (0)
 
 void *__fizz_malloc(size_t size) {

@@ -19,7 +19,9 @@ static void create(const struct state *s) {
   fizz_move_descriptor(fd, INPUT_FD);
 }
 
-static void forget_access(void) { sys_futimens(INPUT_FD, (struct timespec[2]){{0}, {0, UTIME_OMIT}}); }
+static void forget_access(void) {
+  sys_futimens(INPUT_FD, (struct timespec[2]){{0}, {0, UTIME_OMIT}});
+}
 
 // Any read or mapping, through any descriptor, sets the time of access.
 static bool accessed(void) {
@@ -46,7 +48,8 @@ static bool asks_if_read(const struct state *s) {
 }
 
 void fizz_write_input(struct state *s) {
-  if (s->setup.opens || on_disk(s)) fizz_renew_scratch(s, s->setup.source == FIZZ_FILE && !on_disk(s));
+  if (s->setup.opens || on_disk(s))
+    fizz_renew_scratch(s, s->setup.source == FIZZ_FILE && !on_disk(s));
   if (on_disk(s)) create(s);
   ssize_t size = s->run.input_size;
   check(sys_write_at_start(INPUT_FD, s->run.input, size) == size && !sys_ftruncate(INPUT_FD, size));

@@ -1,5 +1,6 @@
 // The target's first process. It runs none of the program, not even a constructor, and trusts no
-// memory that it shares with it. However the server or the program ends, it leaves no process or file behind.
+// memory that it shares with it. However the server or the program ends, it leaves no process or
+// file behind.
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -71,7 +71,8 @@ static __attribute__((noinline)) void check_leaks(struct state *s) {
   }
   s->must_repeat = s->after_cut;  // a run that is cut short leaks all that it holds
   s->spoiled = true;
-  fizz_set_ending(s, FIZZ_SANITIZED, 0, note_leaks(s, strstr(fizz_read_report(s), "LeakSanitizer")));
+  fizz_set_ending(s, FIZZ_SANITIZED, 0,
+                  note_leaks(s, strstr(fizz_read_report(s), "LeakSanitizer")));
   fizz_end(FIZZ_SANITIZED, 0, 0);
 }
 

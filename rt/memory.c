@@ -22,7 +22,7 @@ void fizz_map_at(void *address, size_t size, int flags, int fd) {
 // A page on each side makes an overflow of a neighbouring block fault before it gets here.
 void *fizz_map(uintptr_t hint, size_t size, int sharing) {
   uint8_t *fenced = sys_mmap((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   if (fenced == MAP_FAILED) fizz_fail(NO_MEMORY);
   fizz_map_at(fenced + PAGE, size + 1, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   return fenced + PAGE;

@@ -90,7 +90,8 @@ static void report(struct state *s) {
 // An ending after a cut may be the cut's doing, so it must not hide the same one without.
 static uint32_t hash_ending(const struct fizz_result *result) {
   return mix(mix(result->address + mix(result->address >> 32)) +
-             (result->status << 24 | (result->flags & FIZZ_AFTER_CUT) << 16 | result->ending << 8 | result->signal));
+             (result->status << 24 | (result->flags & FIZZ_AFTER_CUT) << 16 | result->ending << 8 |
+              result->signal));
 }
 
 // Whether the run, which has its ending and its place, will be novel.
@@ -126,7 +127,8 @@ static bool is_new_ending(struct state *s) {
 // Only a sanitizer or a failed assert leaves a report.
 static bool may_have_report(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
-  return s->setup.judge || ending == FIZZ_SANITIZED || (ending == FIZZ_ASSERTED && s->run.has_stack);
+  return s->setup.judge || ending == FIZZ_SANITIZED ||
+         (ending == FIZZ_ASSERTED && s->run.has_stack);
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter

@@ -126,7 +126,7 @@ struct state {
 
   pid_t worker;  // this process, if it is one
   bool restores, muted, sees_access;
-  bool forgets;  // the variables were restored, so the history ends with this run
+  bool forgets;        // the variables were restored, so the history ends with this run
   uint32_t runs_here;  // of a harness
   uintptr_t stack;     // its lowest address
   uint64_t data_bytes, limited_to, unasked_bytes;

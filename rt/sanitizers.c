@@ -16,14 +16,14 @@ WEAK void __msan_scoped_enable_interceptor_checks(void);
 WEAK void __msan_scoped_disable_interceptor_checks(void);
 
 // The functions through which a program configures its sanitizers.
-#define SETTINGS(X)               \
-  X(__asan_default_options)       \
-  X(__asan_default_suppressions)  \
-  X(__lsan_default_options)       \
-  X(__lsan_default_suppressions)  \
-  X(__msan_default_options)       \
-  X(__tsan_default_options)       \
-  X(__tsan_default_suppressions)  \
+#define SETTINGS(X)              \
+  X(__asan_default_options)      \
+  X(__asan_default_suppressions) \
+  X(__lsan_default_options)      \
+  X(__lsan_default_suppressions) \
+  X(__msan_default_options)      \
+  X(__tsan_default_options)      \
+  X(__tsan_default_suppressions) \
   X(__ubsan_default_options)
 #define DECLARE(name) WEAK const char *name(void);
 SETTINGS(DECLARE)
@@ -62,9 +62,7 @@ void fizz_start_sanitizers(void) {
 
 void fizz_describe_sanitizers(struct state *s) {
 #define ENTRY(name) {#name, name},
-  const struct {
-    const char *name, *(*function)(void);
-  } settings[] = {SETTINGS(ENTRY)};
+  const struct { const char *name, *(*function)(void); } settings[] = {SETTINGS(ENTRY)};
   char *to = s->region->options, *end = to + sizeof s->region->options - 1;
   for (size_t i = 0; i < sizeof settings / sizeof *settings && to < end; i++) {
     const char *text = settings[i].function ? settings[i].function() : NULL;

@@ -79,7 +79,8 @@ INLINE int call_main(void) {
 
 // Where a worker exits within a run, the supervisor reports the run and starts a sound worker.
 static __attribute__((noinline)) void execute_and_reset(struct state *s) {
-  if (!__builtin_setjmp(s->leave)) fizz_note_return(s, __real_main(argument_count, arguments, environ));
+  if (!__builtin_setjmp(s->leave))
+    fizz_note_return(s, __real_main(argument_count, arguments, environ));
   s->run.ended = true;
   if (!state_is_sealed(s) || s->spoiled || (reads_file(s) && !fizz_restore_streams(s))) sys_exit(0);
   fizz_restore(s);
@@ -128,7 +129,8 @@ static void run_worker(struct state *s) {
 // After a cut, a lock may be held for ever and the heap be full of what the cut run leaked.
 static bool is_in_doubt(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
-  return s->must_repeat || (s->after_cut && (ending == FIZZ_TIMEOUT || ending == FIZZ_OUT_OF_MEMORY));
+  return s->must_repeat ||
+         (s->after_cut && (ending == FIZZ_TIMEOUT || ending == FIZZ_OUT_OF_MEMORY));
 }
 
 static _Noreturn void supervise(struct state *s) {

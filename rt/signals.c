@@ -40,7 +40,8 @@ static uintptr_t undo_call(greg_t *registers) {
   uintptr_t *top = (uintptr_t *)registers[SP];
   // A return to nowhere may have left no stack at all.
   unsigned char resident;
-  if (syscall(SYS_mincore, (uintptr_t)top & -PAGE, (size_t)1, &resident) || !(resident & 1)) return 0;
+  if (syscall(SYS_mincore, (uintptr_t)top & -PAGE, (size_t)1, &resident) || !(resident & 1))
+    return 0;
   registers[SP] = (greg_t)(top + 1);
   return registers[PC] = (greg_t)(*top - 1);
 }

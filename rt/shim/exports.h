@@ -26,21 +26,22 @@ struct sigaction;
 typedef void (*fizz_handler)(int);
 
 // X(result, name, original, parameters, arguments) for each function that the pass redirects.
-#define FIZZ_REDIRECTS(X)                                                      \
-  X(void, exit, exit, (int status), (status))                                  \
-  X(void, exit_at_once, _exit, (int status), (status))                         \
-  X(void, abort, abort, (void), ())                                            \
-  X(void, assert_fail, __assert_fail,                                          \
-    (const char *text, const char *file, unsigned line, const char *function), \
-    (text, file, line, function))                                              \
-  X(int, sigaction, sigaction, (int number, const struct sigaction *to, struct sigaction *from), (number, to, from)) \
-  X(fizz_handler, signal, signal, (int number, fizz_handler to), (number, to)) \
-  X(fizz_handler, sysv_signal, __sysv_signal, (int number, fizz_handler to), (number, to)) \
-  X(void *, malloc, malloc, (size_t size), (size))                             \
-  X(void *, calloc, calloc, (size_t count, size_t size), (count, size))        \
-  X(void *, realloc, realloc, (void *old, size_t size), (old, size))           \
-  X(void, free, free, (void *old), (old))                                      \
-  X(char *, strdup, strdup, (const char *text), (text))                        \
+#define FIZZ_REDIRECTS(X)                                                                        \
+  X(void, exit, exit, (int status), (status))                                                    \
+  X(void, exit_at_once, _exit, (int status), (status))                                           \
+  X(void, abort, abort, (void), ())                                                              \
+  X(void, assert_fail, __assert_fail,                                                            \
+    (const char *text, const char *file, unsigned line, const char *function),                   \
+    (text, file, line, function))                                                                \
+  X(int, sigaction, sigaction, (int number, const struct sigaction *to, struct sigaction *from), \
+    (number, to, from))                                                                          \
+  X(fizz_handler, signal, signal, (int number, fizz_handler to), (number, to))                   \
+  X(fizz_handler, sysv_signal, __sysv_signal, (int number, fizz_handler to), (number, to))       \
+  X(void *, malloc, malloc, (size_t size), (size))                                               \
+  X(void *, calloc, calloc, (size_t count, size_t size), (count, size))                          \
+  X(void *, realloc, realloc, (void *old, size_t size), (old, size))                             \
+  X(void, free, free, (void *old), (old))                                                        \
+  X(char *, strdup, strdup, (const char *text), (text))                                          \
   X(char *, strndup, strndup, (const char *text, size_t most), (text, most))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators

@@ -129,13 +129,13 @@ struct fizz_setup {
   uint32_t judge;       // take no shortcut, and tell all that is known of each run
   uint32_t quiet;       // discard standard error once started
   uint32_t source;
-  uint32_t late;          // the program's start leaves threads, so each worker goes through it
-  uint32_t sites, slots;  // what such a program has
-  uint32_t cuts_spoil;    // a worker must not outlive a run that ended early
-  uint32_t restorable;    // a harness whose state is all in its globals and its heap
-  uint32_t opens;         // the program may open or close files
-  uint32_t aborts_end;    // abort is an ordinary end
-  uint32_t wants_exits;   // an exit at a new place is novel
+  uint32_t late;             // the program's start leaves threads, so each worker goes through it
+  uint32_t sites, slots;     // what such a program has
+  uint32_t cuts_spoil;       // a worker must not outlive a run that ended early
+  uint32_t restorable;       // a harness whose state is all in its globals and its heap
+  uint32_t opens;            // the program may open or close files
+  uint32_t aborts_end;       // abort is an ordinary end
+  uint32_t wants_exits;      // an exit at a new place is novel
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
   uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
   uint32_t depth;                           // of the working folder in the scratch folder
@@ -193,9 +193,9 @@ struct fizz_approach {
 
 // A note tells more of a run that ended badly. It is a fizz_note and `size` bytes, unaligned.
 enum fizz_note_kind {
-  FIZZ_NOTE_STACK,    // empty; the frames after it are one stack, innermost first
-  FIZZ_NOTE_FRAME,    // an address of 8 bytes and its file's path, which for the executable is empty
-  FIZZ_NOTE_REPORT,   // what a sanitizer or a failed assert had to say
+  FIZZ_NOTE_STACK,   // empty; the frames after it are one stack, innermost first
+  FIZZ_NOTE_FRAME,   // an address of 8 bytes and its file's path, which for the executable is empty
+  FIZZ_NOTE_REPORT,  // what a sanitizer or a failed assert had to say
   FIZZ_NOTE_EARLIER,  // an input that the same process ran before, the oldest first
   FIZZ_NOTE_LOOP,     // a site, of 4 bytes, that a hanging run still passes
 };

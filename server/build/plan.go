@@ -53,7 +53,7 @@ func newPlan(o Options) (*plan, error) {
 		return nil, err
 	}
 	for _, flag := range o.Flags {
-		flags = append(flags, p.Take(flag)...)
+		flags = append(flags, cc.KeepPlaces(p.Take(flag))...)
 	}
 	p.flags = slices.Clone(flags)
 	if p.haltsUBSan {

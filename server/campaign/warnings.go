@@ -49,7 +49,7 @@ func (c *campaign) warn() {
 func (c *campaign) warnOfMissingSource() {
 	for _, path := range c.target.Program.Sources {
 		if _, err := os.Stat(path); err != nil {
-			c.Log.Warn("cannot read " + path + ", so its findings have no id and --known cannot match them by one; " +
+			c.Log.Warn("cannot read " + path + ", so its findings get other ids, which --known matches only in an output folder; " +
 				"keep the sources where they were compiled")
 			return
 		}

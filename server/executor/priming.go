@@ -17,7 +17,9 @@ const (
 	costlySetUp = 10_000
 	// A judge pays for a quicker set-up with every input, so as to be a fresh process.
 	slowSetUp = 100 * time.Millisecond
-	// If every first call meets the time limit, one gets this many times as long.
+	// A first call gets this long at most, so that a harness which hangs on it holds nothing up.
+	// If every first call meets its limit, one gets this many times as long.
+	probeTime      = time.Second
 	setUpAllowance = 15
 )
 
@@ -28,18 +30,20 @@ func (e *Executor) Prime(limits trace.Limits) error {
 	}
 	// A harness may return at once from an input that is too short.
 	probes := [][]byte{nil, bytes.Repeat([]byte{'a'}, min(64, limits.Bytes))}
-	limits.Steps = 0
-	for i, input := range probes {
+	limits.Steps, limits.Time = 0, min(limits.Time, probeTime)
+	allLate := true
+	for _, input := range probes {
 		late, err := e.TryPrimer(input, limits)
 		if err != nil {
 			return err
 		}
-		if late && i == len(probes)-1 {
-			_, err = e.TryPrimer(input, e.patient(limits))
-			return err
-		}
+		allLate = allLate && late
 	}
-	return nil
+	if !allLate {
+		return nil
+	}
+	_, err := e.TryPrimer(probes[1], e.patient(limits))
+	return err
 }
 
 // patient leaves at least half of the campaign for the search.

@@ -21,8 +21,6 @@ const (
 // Bug is a finding as a run shows it.
 type Bug struct {
 	output.Finding
-	// fixed says that the address at which the run ended decides the ID.
-	fixed bool
 }
 
 // Same reports whether two runs show the same bug.
@@ -46,10 +44,6 @@ func newBug(p *program.Program, what output.Finding, calls stack) Bug {
 	b.Name, b.Location, b.Source = nameAt(&what, at), at.Location(), sourceLine(p, at)
 	signature := identify(p, classOf(&what), at, c.way)
 	b.ID, b.Aliases, b.Former = signature.id, signature.aliases, formerNames(p, &what, calls, c.index)
-	// The runtime's address is that of the first frame in the executable or an instrumented library.
-	b.fixed = definitionOf(p, at) != nil && !slices.ContainsFunc(calls[:c.index], func(f symbols.Frame) bool {
-		return f.At != at.At && !systemLibrary.MatchString(f.At.Object)
-	})
 	return b
 }
 

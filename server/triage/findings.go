@@ -40,7 +40,7 @@ func (k *Keeper) recordAll(analysis string, run *Run) error {
 }
 
 func (k *Keeper) find(b *Bug) *finding {
-	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return f.Same(b) }); i >= 0 {
+	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return !f.Stale && f.Same(b) }); i >= 0 {
 		return k.findings[i]
 	}
 	return nil
@@ -108,7 +108,9 @@ func (k *Keeper) freeName(name string) string {
 func (k *Keeper) write(f *finding, b *Bug, run *Run) error {
 	next := *b
 	next.Name, next.Seconds = f.Name, f.Seconds
-	next.Known = k.Known.Has(&b.Finding) || k.Known.Has(&next.Finding)
+	// The name that a bug would have had is another's, if that was found first.
+	nameTaken := slices.ContainsFunc(k.findings, func(other *finding) bool { return other != f && other.Name == b.Name })
+	next.Known = k.Known.Has(&next.Finding) || !nameTaken && k.Known.Has(&b.Finding)
 	next.FailOn = k.FailOn.Has(next.Kind)
 	next.Replay = k.Replay(&next.Finding)
 	var xml []byte

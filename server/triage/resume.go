@@ -15,7 +15,7 @@ func (k *Keeper) Inherit(earlier []output.Finding) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, e := range earlier {
-		f := &finding{Bug: Bug{Finding: e, key: "earlier " + e.Input}}
+		f := &finding{Bug: Bug{Finding: e}}
 		f.FailOn = k.FailOn.Has(f.Kind)
 		f.Known, f.Replay = k.Known.Has(&e), k.Replay(&e)
 		k.findings = append(k.findings, f)

@@ -3,7 +3,9 @@ package triage
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"fizz/server/executor"
 	"fizz/server/output"
@@ -101,7 +103,7 @@ func (k *Keeper) tryTypicalInput() error {
 	}
 	const typicalSize, steps = 16, 1_000_000
 	input, limits := Sequence{bytes.Repeat([]byte{'0'}, min(typicalSize, k.Limits.Bytes))}, k.Limits
-	limits.Steps = steps
+	limits.Steps, limits.Time = steps, min(limits.Time, 100*time.Millisecond)
 	r, err := repeat(k.forks, input, limits)
 	if err != nil {
 		return err
@@ -129,6 +131,11 @@ func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	t := &k.trials
 	if !t.any.Load() && !searched {
 		return NoRun, nil
+	}
+	// The typical input had low limits, so it only hung if something has.
+	hung := slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Kind == output.KindHang && !f.Stale })
+	if t.typical == Hung && !hung {
+		t.typical = NoObstacle
 	}
 	if !t.any.Load() && k.target.Source == trace.Harness { // no run passed a site, so all were alike
 		return t.typical, t.lastWords
