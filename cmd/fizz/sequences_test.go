@@ -28,6 +28,10 @@ func TestCrashThatNeedsEarlierInputs(t *testing.T) {
 	}
 	require.Equal(t, map[string]int{"abort": 3, "assert": 20}, lengths)
 
+	p.fizz(0, "export -o regression.c")
+	p.plain(0, "clang p.c regression.c -o regression")
+	require.Contains(t, p.plain(1, "./regression"), " 2 failed")
+
 	require.NoError(t, os.Rename(p.path("fizz-out"), p.path("moved")))
 	require.Contains(t, p.fizz(1, "replay t moved/findings"), "2 with a new finding")
 	p.fizz(1, "fuzz t -o moved --resume"+briefly+"--max-execs 1")

@@ -13,6 +13,7 @@ import (
 // runs once as part of the target's start.
 const (
 	maxPrimers = 8
+	probeSize  = 64
 	// A set-up of fewer steps fits into a search's lowest limits.
 	costlySetUp = 10_000
 	// A judge pays for a quicker set-up with every input, so as to be a fresh process.
@@ -28,21 +29,20 @@ func (e *Executor) Prime(limits trace.Limits) error {
 	if e.target.Source != trace.Harness {
 		return nil
 	}
-	// A harness may return at once from an input that is too short.
-	probes := [][]byte{nil, bytes.Repeat([]byte{'a'}, min(64, limits.Bytes))}
 	limits.Steps, limits.Time = 0, min(limits.Time, probeTime)
-	allLate := true
-	for _, input := range probes {
-		late, err := e.TryPrimer(input, limits)
-		if err != nil {
+	if _, err := e.TryPrimer(nil, limits); err != nil {
+		return err
+	}
+	// A harness may return at once from an input that is too short. If two others both meet the time
+	// limit, the cause is more likely a set-up than their content.
+	probe := func(filler byte) []byte { return bytes.Repeat([]byte{filler}, min(probeSize, limits.Bytes)) }
+	for _, filler := range []byte{'a', 0} {
+		late, err := e.TryPrimer(probe(filler), limits)
+		if err != nil || !late {
 			return err
 		}
-		allLate = allLate && late
 	}
-	if !allLate {
-		return nil
-	}
-	_, err := e.TryPrimer(probes[1], e.patient(limits))
+	_, err := e.TryPrimer(probe('a'), e.patient(limits))
 	return err
 }
 

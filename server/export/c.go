@@ -30,7 +30,7 @@ const (
 
 // C returns a regression test that is to be written to path, and says how to build and run it.
 func C(f *results.Folder, path string) (code []byte, advice string, err error) {
-	tests, findings, err := collect(f)
+	tests, ofSuite, findings, err := collect(f)
 	if err != nil {
 		return nil, "", err
 	}
@@ -57,7 +57,7 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 	fmt.Fprintf(&b, "\n#if __SIZEOF_POINTER__ * 8 != %d\n#warning \"the tests were made for -m%[1]d, and may take other paths\"\n#endif\n", p.bits)
 
 	advice = fmt.Sprintf("\nIt has %d of the suite's tests and %d of the findings' inputs. Build and run it with gcc or clang:\n\n"+
-		"  %s\n  ./regression\n\nAdd --coverage to measure it with gcov.\n", len(tests)-findings, findings, p.command(path))
+		"  %s\n  ./regression\n\nAdd --coverage to measure it with gcov.\n", ofSuite, findings, p.command(path))
 	return b.Bytes(), advice, nil
 }
 
@@ -66,8 +66,11 @@ func writeTest(b *bytes.Buffer, t *test, source trace.Source) {
 	if t.mayHang {
 		flags = append(flags, "FIZZ_MAY_HANG")
 	}
-	if t.reachesError {
-		flags = append(flags, "FIZZ_REACHED_ERROR")
+	if t.mustNotAbort {
+		flags = append(flags, "FIZZ_MUST_NOT_ABORT")
+	}
+	if t.earlier {
+		flags = append(flags, "FIZZ_EARLIER")
 	}
 	var lines [][]byte
 	if source.Untyped() {

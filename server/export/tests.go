@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 
 	"fizz/server/output"
@@ -16,8 +17,11 @@ const maxBytes = 64 << 20
 type test struct {
 	output.LedgerInput
 	name string
-	// mayHang says that the campaign saw it run into a limit, and reachesError that it calls reach_error.
-	mayHang, reachesError bool
+	// mayHang says that the campaign saw it run into a limit, and mustNotAbort that its finding is
+	// one that aborts.
+	mayHang, mustNotAbort bool
+	// earlier says that it is no test, but an input that the next one needs before it.
+	earlier bool
 }
 
 // changed explains a file that was listed a moment ago.
@@ -48,10 +52,10 @@ func suiteOf(f *results.Folder) ([]string, error) {
 }
 
 // collect reads the suite and then the findings' reproducers.
-func collect(f *results.Folder) (tests []test, findings int, err error) {
+func collect(f *results.Folder) (tests []test, ofSuite, findings int, err error) {
 	names, err := suiteOf(f)
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, 0, err
 	}
 	clean := map[string]bool{}
 	if f.Ledger != nil {
@@ -63,23 +67,30 @@ func collect(f *results.Folder) (tests []test, findings int, err error) {
 		tests = append(tests, test{name: name, mayHang: !clean[name]})
 	}
 	for _, found := range f.Summary.Findings {
-		if name := f.Reproducer(&found); f.Has(name) { // the user may have deleted it
-			tests = append(tests, test{name: name, reachesError: found.Kind == output.KindError && !found.Stale})
+		name := f.Reproducer(&found)
+		if !f.Has(name) { // the user may have deleted it
+			continue
 		}
+		for _, earlier := range found.EarlierIn(path.Dir(found.Input)) {
+			tests = append(tests, test{name: earlier, earlier: true})
+		}
+		aborts := found.Kind == output.KindError || found.Kind == output.KindAbort
+		tests = append(tests, test{name: name, mustNotAbort: aborts && !found.Stale})
+		findings++
 	}
 	size := 0
 	for i := range tests {
 		t := &tests[i]
 		if t.LedgerInput, err = f.Input(t.name); err != nil {
-			return nil, 0, changed(err)
+			return nil, 0, 0, changed(err)
 		}
 		if size += t.Size; size > maxBytes {
-			return nil, 0, fmt.Errorf("the inputs of %s are more than %d MiB, too much for one C file; "+
+			return nil, 0, 0, fmt.Errorf("the inputs of %s are more than %d MiB, too much for one C file; "+
 				"run them with fizz replay", f.Path, maxBytes>>20)
 		}
 	}
 	if len(tests) == 0 {
-		return nil, 0, fmt.Errorf("%s has no test to export; let the campaign run longer", f.Path)
+		return nil, 0, 0, fmt.Errorf("%s has no test to export; let the campaign run longer", f.Path)
 	}
-	return tests, len(tests) - len(names), nil
+	return tests, len(names), findings, nil
 }
