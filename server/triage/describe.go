@@ -18,7 +18,9 @@ func (k *Keeper) Describe(s *output.Summary) {
 		s.Tests = len(k.tests)
 	}
 	for _, f := range k.findings {
-		s.Add(f.Finding)
+		stored := f.Finding
+		stored.Former = nil // as in the file
+		s.Add(stored)
 	}
 	for name, goals := range k.won {
 		analysis := s.Analyses[name]

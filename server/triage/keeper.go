@@ -195,7 +195,7 @@ func (k *Keeper) AdoptSequence(analysis string, inputs [][]byte) error {
 func (k *Keeper) keep(analysis string, r *trace.Result, judged bool) (kept bool, err error) {
 	k.noteTrial(r)
 	if r.Rejected {
-		return false, k.considerFindings(r, false)
+		return false, k.considerFindings(r, false, judged)
 	}
 	gain := k.seen.Add(r)
 	joins := k.isHarmless(r) && k.corpus.Add(r).Covers()
@@ -214,7 +214,7 @@ func (k *Keeper) keep(analysis string, r *trace.Result, judged bool) (kept bool,
 	if err != nil {
 		return kept, err
 	}
-	return kept, k.considerFindings(r, gain.Outcomes > 0)
+	return kept, k.considerFindings(r, gain.Outcomes > 0, judged)
 }
 
 // isHarmless reports whether a run's input could be handed to any other fuzzer as part of a corpus.

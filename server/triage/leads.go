@@ -20,8 +20,8 @@ type lead struct {
 }
 
 // considerFindings examines a run if it may show a new bug. With fresh, it has a new outcome: then
-// it may be another bug, even if the search's stack is the same.
-func (k *Keeper) considerFindings(r *trace.Result, fresh bool) error {
+// it may be another bug, even if the search's stack is the same. A judged run took no shortcut.
+func (k *Keeper) considerFindings(r *trace.Result, fresh, judged bool) error {
 	k.warnOfUncheckedLeaks(r)
 	if k.stopped {
 		return nil
@@ -35,7 +35,8 @@ func (k *Keeper) considerFindings(r *trace.Result, fresh bool) error {
 	}
 	err := k.follow(r, suspects)
 	// The time is up, and nothing has shown that the program is innocent.
-	if errors.Is(err, context.Canceled) && !r.AfterCut && !k.target.Deterministic() {
+	mayBeShortcut := !judged && (r.AfterCut || k.target.Deterministic())
+	if errors.Is(err, context.Canceled) && !mayBeShortcut {
 		err = errors.Join(k.recordUnrepeated(r, suspects), err)
 	}
 	for i := range suspects {

@@ -95,7 +95,7 @@ func (k *Keeper) judge(analysis string, r *trace.Result, gain *coverage.Gain, jo
 		}
 	}
 	// The repeat may have gone further than the search ever will, or met what a shortcut hid.
-	return k.considerFindings(&again, fresh)
+	return k.considerFindings(&again, fresh, true)
 }
 
 // takeJudged takes the coverage of a run in a fork.
