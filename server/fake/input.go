@@ -8,6 +8,9 @@ import (
 
 // Read consumes one value of the type and returns its bits as trace.Value.Load does.
 func (m *Machine) Read(t trace.Type) uint64 {
+	if m.untyped {
+		return m.readBytes(t)
+	}
 	r := &m.result
 	v := trace.Value{Offset: uint32(len(r.Input)), Origin: m.top().context, Type: t}
 	m.step()
@@ -24,6 +27,13 @@ func (m *Machine) Read(t trace.Type) uint64 {
 	}
 	r.Values = append(r.Values, v)
 	return v.Load(r.Input)
+}
+
+func (m *Machine) readBytes(t trace.Type) uint64 {
+	m.step()
+	var value [16]byte
+	m.input = m.input[copy(value[:t.Size()], m.input):]
+	return trace.Value{Type: t}.Load(value[:])
 }
 
 // pad returns the byte at an index within a padded value. Echoes are drawn as random bits.

@@ -1,6 +1,8 @@
 package fake
 
 import (
+	"bytes"
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -17,6 +19,8 @@ type Machine struct {
 	stack  []frame
 	xor    bool
 	random rand.PCG
+	// untyped says that the program has its input whole. Reads then take bytes off input.
+	untyped bool
 }
 
 type frame struct {
@@ -29,9 +33,13 @@ type stopped struct{}
 
 func (m *Machine) run(p Program, b *trace.Batch, i int) (r *trace.Result) {
 	r = &m.result
-	*r = trace.Result{Input: r.Input[:0], Values: r.Values[:0], Records: r.Records[:0]}
+	*r = trace.Result{Input: r.Input[:0], Values: r.Values[:0], Records: r.Records[:0], Blob: r.Blob[:0]}
 	m.batch, m.input, m.stack, m.xor = b, b.Inputs[i], append(m.stack[:0], frame{}), false
 	m.random.Seed(b.Seed, uint64(i))
+	if m.untyped {
+		m.input = m.input[:min(len(m.input), cmp.Or(b.Limits.Bytes, math.MaxInt))]
+		r.Input = append(r.Input, m.input...)
+	}
 	defer func() {
 		if cause := recover(); cause != nil && cause != (stopped{}) {
 			panic(cause)
@@ -90,6 +98,22 @@ func (m *Machine) Float(site uint32, left float64, p trace.Predicate, right floa
 	return m.record(site, holds(left, p, right), p, trace.Double, math.Float64bits(left), math.Float64bits(right))
 }
 
+// Buffers compares two strings at a site, and reports whether they are equal.
+func (m *Machine) Buffers(site uint32, left, right []byte) bool {
+	r := &m.result
+	size := min(max(len(left), len(right)), trace.MaxBuffer)
+	before, offset := len(r.Records), len(r.Blob)
+	equal := m.record(site, bytes.Equal(left, right), trace.Equal, trace.Buffers, uint64(offset), uint64(size))
+	if len(r.Records) > before {
+		r.Blob = append(r.Blob, make([]byte, 2*size)...)
+		leftCopy, rightCopy := r.Wide(&r.Records[before])
+		copy(leftCopy, left)
+		copy(rightCopy, right)
+		r.Records[before].F = trace.WideDifference(trace.Buffers, leftCopy, rightCopy)
+	}
+	return equal
+}
+
 // Test records a Boolean that no comparison made: a truncation or the result of a call.
 func (m *Machine) Test(site uint32, value bool) bool {
 	var left uint64
@@ -121,7 +145,7 @@ func (m *Machine) record(site uint32, direction bool, p trace.Predicate, kind tr
 	m.xor = false
 	m.step()
 	m.limit(trace.DepthLimit, len(m.stack), b.Limits.Depth)
-	if len(r.Input) == 0 || b.Mode == trace.Screen || b.Mode == trace.Focus && site != b.Site {
+	if len(r.Input) == 0 && !m.untyped || b.Mode == trace.Screen || b.Mode == trace.Focus && site != b.Site {
 		return direction
 	}
 	m.limit(trace.RecordLimit, len(r.Records)+1, b.Limits.Records)

@@ -17,9 +17,13 @@ type Program func(m *Machine)
 // enforces neither Limits.Time nor Limits.Memory.
 type Runner struct {
 	Program Program
+	// Untyped gives the program its input whole, as plain bytes. Reads past its end give zeros.
+	Untyped bool
 	// Budget bounds Executions; 0 means no bound.
 	Budget     uint64
 	Executions uint64
+	// Disturb, if set, may change each result, or keep it from being reported.
+	Disturb func(r *trace.Result) (reported bool)
 	// Observe, if set, sees every result before the batch's Visit does. Its error ends the batch.
 	Observe func(b *trace.Batch, r *trace.Result) error
 
@@ -33,7 +37,11 @@ func (f *Runner) Run(b *trace.Batch, visit trace.Visit) error {
 			return ErrBudget
 		}
 		f.Executions++
+		f.machine.untyped = f.Untyped
 		r := f.machine.run(f.Program, b, i)
+		if f.Disturb != nil && !f.Disturb(r) {
+			continue
+		}
 		if f.Observe != nil {
 			if err := f.Observe(b, r); err != nil {
 				return err

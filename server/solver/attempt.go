@@ -30,7 +30,10 @@ type attempt struct {
 	solution []byte
 	err      error
 
-	batch    trace.Batch
+	batch trace.Batch
+	// charged counts the batch's inputs that have been paid for, and stopped says that a visit ended it.
+	charged  int
+	stopped  bool
 	observer observer
 	visitor  trace.Visit
 }
@@ -104,21 +107,27 @@ func (a *attempt) run(inputs [][]byte, v view, o observer) {
 		Inputs: inputs[:min(len(inputs), left.Executions)], Limits: limits, Mode: v.mode, Site: v.site,
 		MaxPadding: padding, Analysis: a.analysis,
 	}
-	a.observer = o
-	before := a.spent.Executions
+	a.observer, a.charged, a.stopped = o, 0, false
 	a.err = a.runner.Run(&a.batch, a.visitor)
-	// A runner that visits nothing must still use up the budget.
-	a.spent.Executions = max(a.spent.Executions, before+1)
+	if !a.stopped {
+		a.chargeUpTo(len(a.batch.Inputs))
+	}
+}
+
+// chargeUpTo pays for the batch's first inputs, also for those whose runs were not reported.
+func (a *attempt) chargeUpTo(count int) {
+	a.spent.Executions += count - a.charged
+	a.charged = count
 }
 
 func (a *attempt) visit(i int, r *trace.Result) bool {
-	if i < 0 || i >= len(a.batch.Inputs) || a.solution != nil {
+	if i < a.charged || i >= len(a.batch.Inputs) || a.solution != nil {
 		return false
 	}
 	if a.baseSteps == 0 {
 		a.baseSteps = r.Steps
 	}
-	a.spent.Executions++
+	a.chargeUpTo(i + 1)
 	a.spent.Steps += r.Steps
 	if a.aiming {
 		a.skip = -1
@@ -132,7 +141,8 @@ func (a *attempt) visit(i int, r *trace.Result) bool {
 		(!a.aiming || r.Limit != trace.RecordLimit) {
 		a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, &r.Records[j])
 	}
-	return a.observer.observe(i, r) && !a.over()
+	a.stopped = !a.observer.observe(i, r) || a.over()
+	return !a.stopped
 }
 
 // closestToGoal returns the index of a record that meets the goal, or else of the closest, or -1.

@@ -134,10 +134,10 @@ var wordTypes = [...]trace.Type{trace.Uint16, trace.Uint32, trace.Uint64}
 // isByte reports whether a value can be a character or a part of a word.
 func isByte(t trace.Type) bool { return t.Size() == 1 && t != trace.Bool }
 
-// bytesFrom counts the adjacent byte values from values[i] on, up to most.
-func bytesFrom(values []trace.Value, i, most int) int {
+// bytesFrom counts the adjacent byte values from the i-th on, up to most.
+func bytesFrom(values trace.Layout, i, most int) int {
 	n := 0
-	for n < most && i+n < len(values) && isByte(values[i+n].Type) {
+	for n < most && i+n < values.Len() && isByte(values.At(i+n).Type) {
 		n++
 	}
 	return n

@@ -70,10 +70,10 @@ func (s *search) followChain() {
 
 // prepareChain fits the model to the base's values, and reports whether most have small ranges.
 func (s *search) prepareChain() bool {
-	c, values := &s.chain, s.base.values
-	if len(values) < 2 || len(values) > maxVariables {
+	if s.base.values.Len() < 2 || s.base.values.Len() > maxVariables {
 		return false
 	}
+	c, values := &s.chain, slices.Collect(s.base.values.All())
 	if c.ranges == nil || len(c.ranges) > 16*maxVariables {
 		c.ranges, c.exits = map[trace.Value]model.Range{}, map[uint32]bool{}
 	}
@@ -96,7 +96,7 @@ func (s *search) prepareChain() bool {
 		bounds[i] = r
 	}
 	if c.model == nil || !slices.Equal(c.values, values) || !slices.Equal(c.bounds, bounds) {
-		c.model, c.values, c.bounds = model.New(bounds, s.rng), slices.Clone(values), bounds
+		c.model, c.values, c.bounds = model.New(bounds, s.rng), values, bounds
 		c.constraints, c.effort = map[condition]*model.Constraint{}, leastEffort
 	}
 	return true

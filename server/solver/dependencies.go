@@ -34,7 +34,7 @@ const (
 func (s *search) findDependencies(thorough bool) {
 	var found []field
 	s.guards = s.guards[:0]
-	stack := []block{{0, len(s.base.values)}}
+	stack := []block{{0, s.base.values.Len()}}
 	var blocks [blocksPerBatch]block
 	for len(stack) > 0 && len(found) < maxDependencies && !s.done() {
 		n := copy(blocks[:], stack[max(len(stack)-blocksPerBatch, 0):])
@@ -59,7 +59,7 @@ func (s *search) findDependencies(thorough bool) {
 				}
 				stack = append(stack, halves[:]...)
 			default:
-				f := fieldOf(s.base.values[b.from])
+				f := fieldOf(s.base.values.At(b.from))
 				if e != moves {
 					e = s.effectOfSteps(f)
 				}
@@ -113,8 +113,9 @@ func (s *search) effectOfSteps(f field) effect {
 
 func (s *search) perturb(b block, change func(f field, input []byte)) {
 	input := s.variant()
-	for _, v := range s.base.values[b.from:b.to] {
-		if f := fieldOf(v); s.free(f) {
+	for i := b.from; i < b.to; i++ {
+		f := fieldOf(s.base.values.At(i))
+		if s.free(f) {
 			change(f, input)
 		}
 	}
@@ -168,8 +169,8 @@ func (s *search) setAxes(found []field, shuffle bool) {
 // recentAxes returns the last n free values.
 func (s *search) recentAxes(n int) []axis {
 	var axes []axis
-	for i := len(s.base.values) - 1; i >= 0 && len(axes) < n; i-- {
-		if f := fieldOf(s.base.values[i]); s.free(f) {
+	for i := s.base.values.Len() - 1; i >= 0 && len(axes) < n; i-- {
+		if f := fieldOf(s.base.values.At(i)); s.free(f) {
 			axes = append(axes, f)
 		}
 	}

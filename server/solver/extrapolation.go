@@ -63,8 +63,10 @@ func (s *search) extrapolate() {
 			if whole.fitLine(r) && whole.bestDistance >= whole.base.distance()/2 {
 				whole.within(25, unlimited, func() { whole.bisect(r) })
 			}
-			// Advancing moves the offsets that the other repetitions hold.
-			if progress = whole.advance(); progress || whole.done() {
+			// The other repetitions hold offsets in this base. On a noisy target, advancing may
+			// leave it for an input that proves to be no closer.
+			if whole.bestDistance < whole.base.distance() || whole.done() {
+				progress = whole.advance()
 				break
 			}
 		}
@@ -83,7 +85,9 @@ func (s *search) extrapolate() {
 func (s *search) repetitions() []*repetition {
 	reads := map[uint32][]int{}
 	var latest []trace.Value
-	for _, v := range slices.Backward(s.base.values) {
+	first := max(s.base.values.Len()-s.memory()/iterationSize, 0)
+	for i := s.base.values.Len() - 1; i >= first; i-- {
+		v := s.base.values.At(i)
 		if _, known := reads[v.Origin]; !known {
 			if len(latest) == maxLoops {
 				continue
@@ -93,10 +97,7 @@ func (s *search) repetitions() []*repetition {
 		reads[v.Origin] = append(reads[v.Origin], int(v.Offset))
 	}
 	input := s.base.input
-	room := maxGrowth
-	if limit := s.options.Limits.Bytes; limit > 0 {
-		room = max(min(room, limit-len(input)), 0)
-	}
+	room := max(min(maxGrowth, s.longest()-len(input)), 0)
 	var found []*repetition
 	add := func(body []byte, starts []int) {
 		if !slices.ContainsFunc(found, func(r *repetition) bool {

@@ -19,7 +19,7 @@ func (l length) move(input []byte, p uint128) []byte {
 // addLength adds the input's size to the axes, if the program sees it.
 func (s *search) addLength() {
 	if s.options.Untyped && !s.options.Without[nameLength] {
-		s.axes = append(s.axes, length{s.options.Limits.Bytes})
+		s.axes = append(s.axes, length{s.longest()})
 	}
 }
 
@@ -27,9 +27,9 @@ func (s *search) addLength() {
 // has run out.
 func (s *search) lengthen() {
 	n := len(s.base.input)
-	if !s.options.Untyped || s.options.Without[nameLength] || s.done() || n >= s.options.Limits.Bytes {
+	if !s.options.Untyped || s.options.Without[nameLength] || s.done() || n >= s.longest() {
 		return
 	}
 	longer := uint128{lo: uint64(n + 16<<s.rng.IntN(5))}
-	s.rebase(length{s.options.Limits.Bytes}.move(append([]byte{}, s.base.input...), longer))
+	s.rebase(length{s.longest()}.move(append([]byte{}, s.base.input...), longer))
 }

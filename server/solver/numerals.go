@@ -9,7 +9,7 @@ import (
 
 // replaceNumeral finds an operand printed in the input, and prints the other in its place.
 func (s *search) replaceNumeral(own, other uint128, wanted trace.Relation) {
-	if !slices.ContainsFunc(s.base.values, func(v trace.Value) bool { return isByte(v.Type) }) {
+	if !hasBytes(s.base.values) {
 		return
 	}
 	for _, base := range [...]int{10, 16} {
@@ -31,13 +31,22 @@ func (s *search) replaceNumeral(own, other uint128, wanted trace.Relation) {
 	}
 }
 
+func hasBytes(values trace.Layout) bool {
+	for v := range values.All() {
+		if isByte(v.Type) {
+			return true
+		}
+	}
+	return false
+}
+
 // longTextStarts leaves out the single bytes, which are seldom text.
 func (s *search) longTextStarts() []int {
 	var starts []int
 	values := s.base.values
 	for _, at := range s.textStarts() {
-		i, _ := slices.BinarySearchFunc(values, at, func(v trace.Value, at int) int { return int(v.Offset) - at })
-		if i == len(values)-1 || values[i+1].Origin == values[i].Origin {
+		i := values.Before(at)
+		if i == values.Len()-1 || values.At(i+1).Origin == values.At(i).Origin {
 			starts = append(starts, at)
 		}
 	}

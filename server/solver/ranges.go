@@ -27,8 +27,7 @@ func (s *search) findRange(f field) model.Range {
 	for _, n := range finder.probes {
 		f.store(s.variant(), signExtend(n))
 	}
-	s.queued = 0
-	s.run(s.buffers[:2], s.view(), &finder)
+	s.run(s.takeQueue(), s.view(), &finder)
 	if r := finder.found; r != extremes && r.Max-r.Min < maxDomain && r.Max-r.Min >= 0 {
 		return r
 	}

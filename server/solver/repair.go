@@ -50,7 +50,7 @@ func (s *search) fitsOrMoves(f field) bool {
 // repair mends the conditions that the ith probe breaks, one after another, and updates its reading.
 func (s *search) repair(i int) {
 	for range repairsPerProbe {
-		x := s.readings[i]
+		x := *s.reading(i)
 		if x.reached || !x.blamed || s.done() {
 			return
 		}
@@ -70,7 +70,7 @@ func (s *search) repair(i int) {
 		if !inner.met() {
 			return
 		}
-		s.buffers[i] = append(s.buffers[i][:0], inner.best...)
+		s.setBuffer(i, append(s.buffers[i][:0], inner.best...))
 		s.measure(i, i+1, view{})
 	}
 }

@@ -16,14 +16,23 @@ func (s *search) restart() {
 			for range max(2*len(fields)>>(try/2), 1) {
 				s.randomize(fields[s.rng.IntN(len(fields))], input)
 			}
-		}
-		for i, x := range s.flush() {
-			if x.reached && !s.done() && x.differs(&s.base.reading) {
-				s.rebase(s.buffers[i])
+			if (s.full() || try == tries-1) && s.leaveBase() {
 				return
 			}
 		}
 	})
+}
+
+// leaveBase runs the queued inputs, and takes the first that gives the condition other operands.
+// It reports whether there was one.
+func (s *search) leaveBase() bool {
+	for i, x := range s.flush() {
+		if x.reached && !s.done() && x.differs(&s.base.reading) {
+			s.rebase(s.buffers[i])
+			return true
+		}
+	}
+	return false
 }
 
 // randomize draws the number of significant bits first, so that small values are as likely as large.

@@ -38,10 +38,15 @@ type search struct {
 	best         []byte
 	bestDistance float64
 
-	buffers  [][]byte
-	queued   int
+	// The first `queued` buffers wait to be run, and take queuedBytes. All of them take capacity.
+	buffers               [][]byte
+	queued                int
+	queuedBytes, capacity int
+	// readings has one for each variant run since the last flush. `drained` of them are of batches
+	// before the one in buffers.
 	readings []reading
-	// first is the index in readings of the running batch's first input.
+	drained  int
+	// first is the index in buffers of the running batch's first input.
 	first  int
 	loader loader
 }
@@ -50,7 +55,8 @@ type search struct {
 type point struct {
 	reading
 	input  []byte
-	values []trace.Value
+	values trace.Layout   // those read before the condition
+	typed  []trace.Value  // the memory of values, unless they are plain bytes
 	path   []trace.Record // ends with the condition's record
 	// buffers are the operands of a comparison of buffers.
 	buffers [2][]byte
@@ -65,14 +71,14 @@ func (a *attempt) search(depth int) *search {
 	s := &a.searches[depth]
 	*s = search{
 		attempt: a, depth: depth, base: s.base, pinned: s.pinned[:0], best: s.best,
-		bestDistance: math.Inf(1), buffers: s.buffers, readings: s.readings,
+		bestDistance: math.Inf(1), buffers: s.buffers, capacity: s.capacity, readings: s.readings,
 	}
 	return s
 }
 
 // nested starts a search for another condition from input, or returns nil if it is not reached.
 func (s *search) nested(c condition, input []byte, focus bool) *search {
-	if s.depth == maxDepth {
+	if s.depth == maxDepth || !s.roomForDepth(s.depth+1, len(input)) {
 		return nil
 	}
 	inner := s.search(s.depth + 1)
@@ -104,7 +110,8 @@ func (s *search) rebase(input []byte) bool {
 	return s.load(input, s.view(), false) || s.loader.cutShort && s.load(input, view{}, false)
 }
 
-// advance moves the search to the closest input seen, and reports whether that is progress.
+// advance moves the search to the closest input seen, and reports whether that is progress. On a
+// noisy target the base may move without any.
 func (s *search) advance() bool {
 	before := s.base.distance()
 	if s.done() || s.bestDistance >= before {
@@ -167,17 +174,27 @@ func (l *loader) observe(_ int, r *trace.Result) bool {
 	clear(p.outcomes)
 	left, right := wide(r, rec)
 	p.buffers = [2][]byte{append(p.buffers[0][:0], left...), append(p.buffers[1][:0], right...)}
-	p.values = p.values[:0]
-	end := 0
-	for _, v := range r.Values {
-		if v.Type >= trace.TypeCount || int(v.Offset) != end || v.End() > min(int(rec.NBytes), len(p.input)) {
-			break
-		}
-		p.values, end = append(p.values, v), v.End()
-	}
+	p.setValues(r.Values, min(int(rec.NBytes), len(p.input)), s.options.Untyped)
 	s.best, s.bestDistance = append(s.best[:0], p.input...), p.distance()
 	l.loaded = true
 	return true
+}
+
+// setValues takes those of a run's values that lie within the first bytes of the input.
+func (p *point) setValues(values []trace.Value, bytes int, untyped bool) {
+	if untyped {
+		p.values = trace.LayoutOf(p.input[:bytes], nil)
+		return
+	}
+	count, end := 0, 0
+	for _, v := range values {
+		if v.Type >= trace.TypeCount || int(v.Offset) != end || v.End() > bytes {
+			break
+		}
+		count, end = count+1, v.End()
+	}
+	p.typed = append(p.typed[:0], values[:count]...)
+	p.values = trace.LayoutOf(p.input[:end], p.typed)
 }
 
 // free reports whether a field lies in the base input and may be changed.

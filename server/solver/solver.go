@@ -61,6 +61,9 @@ type Options struct {
 	Limits trace.Limits
 	// Untyped says that the program gets its input whole, and so sees its length.
 	Untyped bool
+	// MaxMemory bounds the solver's copies of inputs, in bytes; 0 means no bound. It holds for goals
+	// of up to LongestInput.
+	MaxMemory int
 	// Without holds the techniques that are turned off.
 	Without map[string]bool
 }
@@ -93,7 +96,13 @@ func (s *Solver) Solve(g Goal, budget Budget) ([]byte, error) {
 	if reached {
 		top.solveGoal()
 	}
+	s.releaseBuffers()
 	return a.solution, a.err
+}
+
+// Reset forgets what the solver has learned, after a call of Solve that did not come to its end.
+func (s *Solver) Reset() {
+	*s = Solver{runner: s.runner, rng: s.rng, options: s.options, ownSteps: s.ownSteps}
 }
 
 // OwnSteps is the work that the solver has done between runs since it was made, in units that take

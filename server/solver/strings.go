@@ -57,10 +57,10 @@ func (s *search) queueText(at, n int, text []byte) {
 func (s *search) occurrences(text []byte) []int {
 	var found []int
 	values := s.base.values
-	for i := len(values) - 1; i >= 0 && len(found) < textGuesses && len(text) > 0; i-- {
-		at := int(values[i].Offset)
-		if isByte(values[i].Type) && hasFolded(s.base.input[at:], text) && s.free(fieldOf(values[i])) {
-			found = append(found, at)
+	for i := values.Len() - 1; i >= 0 && len(found) < textGuesses && len(text) > 0; i-- {
+		v := values.At(i)
+		if isByte(v.Type) && hasFolded(s.base.input[v.Offset:], text) && s.free(fieldOf(v)) {
+			found = append(found, int(v.Offset))
 		}
 	}
 	return found
@@ -82,9 +82,9 @@ func hasFolded(input, prefix []byte) bool {
 func (s *search) textStarts() []int {
 	var found []int
 	values := s.base.values
-	for i := len(values) - 1; i >= 0 && len(found) < textGuesses; i-- {
-		v := values[i]
-		if isByte(v.Type) && (i == 0 || values[i-1].Origin != v.Origin) && s.free(fieldOf(v)) {
+	for i := values.Len() - 1; i >= 0 && len(found) < textGuesses; i-- {
+		v := values.At(i)
+		if isByte(v.Type) && (i == 0 || values.At(i-1).Origin != v.Origin) && s.free(fieldOf(v)) {
 			found = append(found, int(v.Offset))
 		}
 	}

@@ -6,20 +6,16 @@ import (
 	"fizz/server/trace"
 )
 
-const (
-	// blindSubstitutions bounds the guesses made without dependencies: in an input of zeros, every
-	// value looks like the operand.
-	blindSubstitutions = 16
-	// maxQueuedBytes splits the batch of a long input with many floats, each of which gets 12 copies.
-	maxQueuedBytes = 16 << 20
-)
+// blindSubstitutions bounds the guesses made without dependencies: in an input of zeros, every
+// value looks like the operand.
+const blindSubstitutions = 16
 
 // substituteAnywhere looks for an operand among the values, last read first, and writes the other
 // operand in its place.
 func (s *search) substituteAnywhere() {
 	values := s.base.values
-	for i := len(values) - 1; i >= 0 && s.queued < blindSubstitutions; i-- {
-		f := fieldOf(values[i])
+	for i := values.Len() - 1; i >= 0 && s.variants() < blindSubstitutions; i-- {
+		f := fieldOf(values.At(i))
 		s.substitute(f)
 		if !s.base.integer() {
 			continue
@@ -48,9 +44,6 @@ func (s *search) substituteAxes() {
 				s.queueMove(f, rankOf(f.typ, x))
 				s.queueMove(f, rankOf(f.typ, -x))
 			}
-		}
-		if s.queued*len(s.base.input) > maxQueuedBytes {
-			s.flush()
 		}
 	}
 	s.flush()
