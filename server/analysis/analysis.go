@@ -3,6 +3,8 @@
 package analysis
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"fizz/server/trace"
@@ -10,7 +12,7 @@ import (
 
 // Target is a Boolean instruction on a path, whose direction is to be inverted.
 type Target struct {
-	// Input reaches the instruction, and Values tile it. Neither is modified.
+	// Input reaches the instruction, and Values tile it unless it is plain bytes. Neither is modified.
 	Input     []byte
 	Values    []trace.Value
 	Sensitive []trace.Span
@@ -28,15 +30,26 @@ const (
 	maxBatch = 256
 	// maxBatchBytes makes the batches of very long inputs smaller.
 	maxBatchBytes = 16 << 20
+	// Each of the two kinds of batches, the points of a descent and the spans of a path may take one
+	// part in this many of the memory.
+	memoryShare = 4
 )
 
 // Scratch is memory that the analyses reuse from one call to the next. The zero value is ready.
 // What an analysis returns is valid until the next call with the same Scratch.
 type Scratch struct {
+	// MaxMemory bounds it, in bytes, although a batch has at least one input; 0 means no bound.
+	MaxMemory int
+
 	batch     buffers
 	spans     [][]trace.Span
 	objective objective
 }
+
+func (s *Scratch) share() int { return cmp.Or(s.MaxMemory, math.MaxInt) / memoryShare }
+
+// BatchBytes is the size from which a batch takes no more inputs.
+func (s *Scratch) BatchBytes() int { return min(s.share(), maxBatchBytes) }
 
 // buffers is a list of byte slices that keeps their memory when emptied.
 type buffers [][]byte
@@ -49,10 +62,19 @@ func (b *buffers) add(data []byte) []byte {
 	return (*b)[n]
 }
 
-// full reports whether the buffers, which are equally long, make a batch.
-func (b *buffers) full() bool {
-	n := len(*b)
-	return n >= maxBatch || n > 0 && n*len((*b)[0]) >= maxBatchBytes
+// reach reports whether the buffers, which are equally long, take that many bytes.
+func (b *buffers) reach(bytes int) bool { return len(*b) > 0 && len(*b)*len((*b)[0]) >= bytes }
+
+// release lets go of all the memory if it is over twice that many bytes. Each buffer keeps the size
+// of the longest input that it ever held.
+func (b *buffers) release(bytes int) {
+	held := 0
+	for _, buffer := range (*b)[:cap(*b)] {
+		held += cap(buffer)
+	}
+	if held/2 > bytes {
+		*b = nil
+	}
 }
 
 func (b *buffers) reset() { *b = (*b)[:0] }

@@ -13,7 +13,7 @@ const (
 	// seedsAtOnce seeds share a batch, since most leave the path. The best one is descended from.
 	seedsAtOnce = 8
 	// maxPoint bounds a point to the sensitive bytes read last. One step of a descent makes up to eight
-	// points for each of them, which comes to 32 MiB.
+	// points for each of them, which comes to 32 MiB. With less memory the bound is lower.
 	maxPoint = 2048
 )
 
@@ -34,10 +34,11 @@ type objective struct {
 	f      []float64
 	cache  cache
 
-	inputs   buffers
-	keys     []uint64
-	pending  []int // the index in points of each of inputs
-	measured []float64
+	inputs     buffers
+	batchBytes int
+	keys       []uint64
+	pending    []int // the index in points of each of inputs
+	measured   []float64
 }
 
 func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective {
@@ -46,13 +47,18 @@ func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective
 	o.spans, o.variables, o.start = o.spans[:0], o.variables[:0], o.start[:0]
 	o.points.reset()
 	o.cache.clear()
-	sensitive := lastBytes(t.Sensitive, maxPoint)
-	for _, v := range t.Values {
-		for len(sensitive) > 0 && sensitive[0].End <= v.Offset {
-			sensitive = sensitive[1:]
-		}
-		if len(sensitive) > 0 && int(sensitive[0].Start) < v.End() {
-			o.addVariable(v)
+	o.batchBytes = s.BatchBytes()
+	o.inputs.release(o.batchBytes)
+	values, next := trace.LayoutOf(t.Input, t.Values), 0
+	pointBytes := min(math.Sqrt(float64(s.share()/8)), maxPoint)
+	for _, span := range lastBytes(t.Sensitive, uint32(pointBytes)) {
+		// The value before the first that starts in the span may reach into it.
+		next = max(next, values.Before(int(span.Start))-1)
+		for ; next < values.Len() && values.At(next).Offset < span.End; next++ {
+			v := values.At(next)
+			if int(span.Start) < v.End() {
+				o.addVariable(v)
+			}
 		}
 	}
 	return o
@@ -110,7 +116,7 @@ func (o *objective) evaluate() (points [][]byte, f []float64) {
 		} else if i == 0 || o.keys[i] != o.keys[i-1] {
 			o.queue(i, point)
 		}
-		if o.inputs.full() {
+		if len(o.inputs) >= maxBatch || o.inputs.reach(o.batchBytes) {
 			o.flush(points)
 		}
 	}

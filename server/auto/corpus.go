@@ -177,14 +177,3 @@ func (c *corpus) shrink(limit int64) {
 	}
 	c.kept = slices.DeleteFunc(c.kept, func(e *entry) bool { return e == nil })
 }
-
-// forget holds the search to its memory.
-func (s *Search) forget() {
-	limit := s.options.MaxMemory
-	for s.states.bytes > limit/2 {
-		s.states.halve()
-	}
-	if s.corpus.bytes > limit/2 {
-		s.corpus.shrink(limit / 3)
-	}
-}

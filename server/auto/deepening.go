@@ -79,7 +79,10 @@ func (s *Search) rerun(parent *entry, input []byte, steps uint64) error {
 		Seed: s.random.Uint64(), Analysis: nameDeepening,
 	}
 	b.Limits.Steps = min(b.Limits.Steps, steps)
-	values := max(b.Limits.Bytes/4, manyValues)
-	b.Limits.Bytes = min(b.Limits.Bytes, values*max(1, len(parent.Input)/max(1, len(parent.Values))))
+	s.subject = input
+	values := min(max(b.Limits.Bytes/4, manyValues), workspace(s.options.MaxMemory)/valueSize)
+	if !s.untyped() {
+		b.Limits.Bytes = min(b.Limits.Bytes, values*max(1, len(parent.Input)/max(1, len(parent.Values))))
+	}
 	return s.engine.Run(&b, nil)
 }

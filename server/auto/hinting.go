@@ -25,10 +25,12 @@ const (
 
 // hint is the stage that flips the comparisons of one untyped input by copying their operands.
 func (s *untypedSearch) hint() (bool, error) {
-	if e := s.unhinted.take(); e != nil {
-		return true, s.tryHints(e, nil)
+	e := s.unhinted.take()
+	if e != nil {
+		return !s.tooLong(e), s.tryHints(e, nil)
 	}
-	return true, s.climb(s.pickParent(), nil)
+	e = s.pickParent()
+	return !s.tooLong(e), s.climb(e, nil)
 }
 
 func (s *untypedSearch) hintBudget() uint64 { return hintCost + hintRuns*s.engine.RunCost() }
@@ -68,6 +70,10 @@ func (s *untypedSearch) climb(e *entry, keep []uint32) error {
 // tryHints runs the edits of an input, and of the input with zeros or noise after it: a parser that
 // has run out of bytes compares nothing that an edit could reach. Visit, unless nil, sees all hits.
 func (s *untypedSearch) tryHints(e *entry, visit trace.Visit) error {
+	if s.tooLong(e) {
+		return nil
+	}
+	s.subject = e.Input
 	input, allowance, cost := e.Input, e.allowance, e.cost()+s.engine.RunCost()
 	limits := s.options.Limits
 	limits.Steps, limits.Records = min(limits.Steps, allowance+s.spare()), min(limits.Records, hintRecords)
@@ -80,6 +86,7 @@ func (s *untypedSearch) tryHints(e *entry, visit trace.Visit) error {
 	s.mutants.reset()
 	s.mutants.expect(0, allowance)
 	tried := map[uint64]bool{}
+	run := func() error { return s.runHints(limits, visit) }
 	for _, variant := range []struct{ plain, coloured []byte }{
 		{input, mutate.Pick(&s.random, [][]byte{input, coloured[:len(input)]})}, // colour moves the ends of words
 		{zeroed, coloured},
@@ -89,8 +96,16 @@ func (s *untypedSearch) tryHints(e *entry, visit trace.Visit) error {
 		if err != nil {
 			return err
 		}
-		s.applyEdits(variant.plain, s.rankEdits(edits), tried, max(int(s.hintBudget()/cost), leastEdits))
+		most := max(int(s.hintBudget()/cost), leastEdits)
+		if err := s.applyEdits(variant.plain, s.rankEdits(edits), tried, most, run); err != nil {
+			return err
+		}
 	}
+	return run()
+}
+
+// runHints runs the mutants. Visit, unless nil, sees all hits.
+func (s *untypedSearch) runHints(limits trace.Limits, visit trace.Visit) error {
 	return s.engine.Run(&trace.Batch{
 		Inputs: s.mutants.list(), Limits: limits, Mode: trace.Screen, AllHits: visit != nil, Watch: s.watch(false),
 		Analysis: nameHints,
@@ -144,11 +159,18 @@ func (s *untypedSearch) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 	return ranked
 }
 
-// applyEdits makes mutants of the first edits that are not in tried.
-func (s *untypedSearch) applyEdits(input []byte, edits []rankedEdit, tried map[uint64]bool, most int) {
+// applyEdits makes mutants of the first edits that are not in tried. When those fill a batch's
+// memory, it has them run.
+func (s *untypedSearch) applyEdits(input []byte, edits []rankedEdit, tried map[uint64]bool, most int, run func() error) error {
 	for _, e := range edits {
 		if most == 0 || s.mutants.risky() {
-			return
+			break
+		}
+		if s.mutants.large() {
+			if err := run(); err != nil {
+				return err
+			}
+			s.mutants.empty()
 		}
 		key := e.Key()
 		if len(input) > 0 && e.At+e.Size+nearEnd >= len(input) {
@@ -160,4 +182,5 @@ func (s *untypedSearch) applyEdits(input []byte, edits []rankedEdit, tried map[u
 			s.mutants.end()
 		}
 	}
+	return nil
 }

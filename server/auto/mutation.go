@@ -39,13 +39,26 @@ type mutants struct {
 	inputs [][]byte
 	// cost is what they are expected to take together, and allowance what any one of them may take.
 	cost, allowance uint64
+	// maxBytes is the size of buffer from which no more are added.
+	maxBytes int
 }
 
-func (m *mutants) reset() { *m = mutants{buffer: m.buffer[:0], ends: m.ends[:0], inputs: m.inputs} }
+func (m *mutants) reset() {
+	m.empty()
+	m.cost, m.allowance = 0, 0
+}
+
+// empty drops the inputs, but keeps what is expected of them.
+func (m *mutants) empty() {
+	clear(m.inputs) // they would keep alive a buffer that has been outgrown
+	m.buffer, m.ends, m.inputs = m.buffer[:0], m.ends[:0], m.inputs[:0]
+}
+
+func (m *mutants) large() bool { return len(m.buffer) >= m.maxBytes }
 
 func (m *mutants) risky() bool { return uint64(len(m.ends))*m.allowance > worstBatchCost }
 
-func (m *mutants) full() bool { return m.cost >= batchCost || m.risky() }
+func (m *mutants) full() bool { return m.cost >= batchCost || m.risky() || m.large() }
 
 // expect prepares for more mutants. A batch has one step limit, so if theirs is too high for the
 // many cheap ones that are there, those give way.
@@ -90,7 +103,8 @@ func (s *Search) breed(offspring func(buffer []byte, parent, donor *mutate.Seed)
 		each := parent.cost() + s.engine.RunCost()
 		count := max(1, pickCost/each)
 		s.mutants.expect(count*each, parent.allowance)
-		for range count {
+		s.subject = parent.Input
+		for ; count > 0 && !s.mutants.large(); count-- {
 			s.mutants.buffer = offspring(s.mutants.buffer, &parent.Seed, &donor.Seed)
 			s.mutants.end()
 		}

@@ -16,6 +16,9 @@ const (
 	memorySpan = 50_000_000
 	// Stages that win get this many shares between them, on top of their floors.
 	prizeShares = 30
+	// A stage that panics is charged this much, and twice as much for each further panic in a row, up
+	// to a few seconds. So one that always fails leaves its time to the others.
+	panicCost, maxPanicDoublings = 1_000_000, 12
 )
 
 // stage is one way to make inputs.
@@ -29,13 +32,16 @@ type stage struct {
 	won, spent float64 // recently
 	// due is the virtual time of its next turn, which advances by cost over share.
 	due float64
+	// panics counts its turns in a row that were dropped.
+	panics int
 }
 
 func (s *stage) yield() float64 { return s.won / (s.spent + memorySpan/100) }
 
 // scheduler shares counted cost between stages by what each has recently won for it.
 type scheduler struct {
-	stages  []*stage
+	stages []*stage
+	// current is the stage whose turn has not come to its end, or nil.
 	current *stage
 }
 
@@ -69,17 +75,32 @@ func (s *scheduler) turn(clock func() uint64) error {
 	before := clock()
 	s.current = next
 	worked, err := next.run()
+	if err != nil {
+		return err
+	}
 	s.current = nil
 	if !worked {
 		// It must not save up turns while idle. The first stage always has work.
 		next.due = s.stages[0].due + 1
-		return err
+		return nil
 	}
+	next.panics = 0
 	cost := float64(clock() - before)
 	// One outcome in a few seconds is the least that counts as winning.
 	const leastYield = outcomeReward / (20.0 * memorySpan)
 	next.due += cost / (next.floor + prizeShares*next.yield()/(yields+leastYield))
 	fade := memorySpan / (memorySpan + cost)
 	next.won, next.spent = next.won*fade, next.spent*fade+cost
-	return err
+	return nil
+}
+
+// holdBack ends the turn of a stage that has panicked, and delays its next one.
+func (s *scheduler) holdBack() {
+	failed := s.current
+	if failed == nil {
+		return
+	}
+	failed.due += float64(uint64(panicCost)<<min(failed.panics, maxPanicDoublings)) / failed.floor
+	failed.panics++
+	s.current = nil
 }

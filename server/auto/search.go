@@ -46,7 +46,7 @@ type Options struct {
 	// Padding is that of the first run.
 	Padding trace.Padding
 	Seed    uint64
-	// MaxMemory bounds the kept inputs, in bytes.
+	// MaxMemory bounds the kept inputs, in bytes. The stages work in half as much again.
 	MaxMemory int64
 	// SeekError prefers conditions that are near a call of reach_error.
 	SeekError bool
@@ -87,6 +87,8 @@ type Search struct {
 	random  mutate.Random
 	solver  *solver.Solver
 	kind    kind
+	// begun says that the corpus has its first input.
+	begun bool
 
 	corpus    corpus
 	frontier  frontier
@@ -94,6 +96,8 @@ type Search struct {
 	cut       cutQueue
 	scheduler scheduler
 
+	// subject is the input that the stage at work has last taken up.
+	subject []byte
 	mutants mutants
 	batches int
 	// ownCost is the work between runs, in steps.
@@ -102,12 +106,16 @@ type Search struct {
 
 // New returns a search on e, whose coverage map must track distances.
 func New(e *engine.Engine, p *program.Program, o Options) *Search {
+	o.Limits = limitsWithin(o.MaxMemory, o.Limits)
 	s := &Search{options: o, without: map[string]bool{}, engine: e, program: p, random: mutate.Random(o.Seed)}
 	s.random = mutate.Random(s.random.Uint64()) // neighbouring seeds would give shifted sequences
 	for _, name := range o.Without {
 		s.without[name] = true
 	}
-	s.solver = solver.New(e, rand.New(&s.random), solver.Options{Limits: o.Limits, Untyped: s.untyped(), Without: s.without})
+	s.solver = solver.New(e, rand.New(&s.random), solver.Options{
+		Limits: o.Limits, Untyped: s.untyped(), MaxMemory: workspace(o.MaxMemory), Without: s.without,
+	})
+	s.mutants.maxBytes = s.batchBytes()
 	s.corpus = newCorpus(p.Slots())
 	s.frontier = newFrontier(p, e.Coverage, o.SeekError && !s.without[nameSteering])
 	if s.untyped() {
@@ -121,15 +129,17 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 		{name: nameStates, run: s.exploreStates, floor: 3},
 		{name: nameDeepening, run: s.deepen, floor: 1},
 	}, s.kind.stages()...), func(each *stage) bool { return s.without[each.name] })
-	e.Observe(s.observe)
+	e.ObserveAsStage(s.observe)
 	return s
 }
 
 // Run searches until the engine fails, and returns its error. It returns nil only if the program
-// reads no input.
+// reads no input. It may be called again, and goes on where it stopped.
 func (s *Search) Run() error {
-	if reads, err := s.begin(); err != nil || !reads {
-		return err
+	if !s.begun {
+		if err := s.begin(); err != nil || !s.begun {
+			return err
+		}
 	}
 	for {
 		if err := s.takeImports(); err != nil {
@@ -140,6 +150,15 @@ func (s *Search) Run() error {
 		}
 		s.forget()
 	}
+}
+
+// Subject implements engine.Search.
+func (s *Search) Subject() []byte { return s.subject }
+
+// Drop implements engine.Search. Each stage takes its piece of work off its queue before it starts.
+func (s *Search) Drop() {
+	s.scheduler.holdBack()
+	s.solver.Reset()
 }
 
 func (s *Search) untyped() bool { return s.options.Source.Untyped() }
@@ -155,46 +174,53 @@ func (s *Search) constants() ([]int64, []float64) {
 // cost is the search's clock.
 func (s *Search) cost() uint64 { return s.engine.Cost() + s.ownCost + ownStepCost*s.solver.OwnSteps() }
 
-// begin runs the empty input, and reports whether the program read anything.
-func (s *Search) begin() (reads bool, err error) {
+// begin runs the empty input until the program reads something, which a noisy one may not do at once.
+func (s *Search) begin() error {
+	// A program that reads in every other run is missed once in 65,000 campaigns.
+	const tries = 16
 	b := trace.Batch{
 		Inputs: [][]byte{nil}, Limits: s.options.Limits, Mode: trace.Screen, AllHits: true, Watch: s.watch(true),
 		Padding: s.options.Padding, MaxPadding: firstPadding, Analysis: "seed",
 	}
-	// What runs before the first read is paid by every input, so it may take all the steps allowed.
-	for _, steps := range []uint64{firstSteps, b.Limits.Steps} {
-		b.Limits.Steps = min(steps, s.options.Limits.Steps)
-		err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
-			if reads = s.untyped() || len(r.Values) > 0 || r.Limit == trace.ByteLimit; reads {
+	b.Limits.Steps = min(firstSteps, b.Limits.Steps)
+	for try, dear := 0, false; try < tries && !s.begun && !dear; try++ {
+		err := s.engine.Run(&b, func(_ int, r *trace.Result) bool {
+			if s.untyped() || len(r.Values) > 0 || r.Limit == trace.ByteLimit {
 				s.corpus.keep(s.newEntry(r))
+				s.begun = true
 			}
+			dear = try > 0 && (r.Steps > firstSteps || r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory)
 			return true
 		})
-		if err != nil || reads {
-			break
+		if err != nil {
+			return err
 		}
+		// What runs before the first read is paid by every input, so it may take all the steps allowed.
+		b.Limits.Steps = s.options.Limits.Steps
 	}
-	return reads, err
+	return nil
 }
 
 func (s *Search) takeImports() error {
 	if s.options.Imports == nil {
 		return nil
 	}
-	inputs := s.options.Imports()
-	if len(inputs) == 0 {
-		return nil
+	for inputs := range trace.Chunks(s.options.Imports(), s.batchBytes()) {
+		b := trace.Batch{
+			Inputs: inputs, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
+			MaxPadding: trace.NoPadding, Analysis: "import",
+		}
+		b.Limits.Steps = min(b.Limits.Steps, importSteps)
+		if err := s.engine.Run(&b, nil); err != nil {
+			return err
+		}
 	}
-	b := trace.Batch{
-		Inputs: inputs, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
-		MaxPadding: trace.NoPadding, Analysis: "import",
-	}
-	b.Limits.Steps = min(b.Limits.Steps, importSteps)
-	return s.engine.Run(&b, nil)
+	return nil
 }
 
 // observe files a novel run wherever a stage can make use of it.
 func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
+	defer s.forget() // a turn may have many batches
 	if s.without[nameDistances] {
 		gain = &coverage.Gain{Slots: gain.Slots, Outcomes: gain.Outcomes, Classes: gain.Classes}
 	}

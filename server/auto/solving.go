@@ -36,10 +36,12 @@ func (s *Search) solve() (bool, error) {
 	// Even the most promising edge has had this many tries, so the whole stage backs off.
 	s.scheduler.current.floor = solverFloor / float64(min(max(e.failures-patientFailures, 1), maxBackoff))
 	from := s.corpus.best(e.slot)
-	if from == nil { // forgotten for lack of memory, or passed only by a run that read nothing
+	// Without an input it was forgotten for lack of memory, or passed only by a run that read nothing.
+	if from == nil || s.tooLong(from) {
 		s.frontier.failed(e)
 		return false, nil
 	}
+	s.subject = from.Input
 	number, outcome := s.program.SiteOf(e.slot), e.slot&1 == 1
 	site := &s.program.Sites[number]
 	budget := solver.Budget{Executions: firstExecutions << e.doublings(), Steps: firstSolveSteps << e.doublings()}
@@ -74,7 +76,7 @@ func (s *Search) solve() (bool, error) {
 func (s *Search) prolong(e edge, budget solver.Budget) error {
 	slot, patience := e.slot, firstPatience<<e.doublings()
 	closest := s.corpus.closest[slot]
-	if closest == nil || e.failures == 0 || s.without[nameProlonging] {
+	if closest == nil || s.tooLong(closest) || e.failures == 0 || s.without[nameProlonging] {
 		return nil
 	}
 	input, until := closest.Input, s.cost()+ownStepCost*budget.Steps

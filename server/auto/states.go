@@ -83,7 +83,8 @@ func (s *Search) exploreStates() (bool, error) {
 		st := s.states.pick(&s.random)
 		st.turns++
 		s.mutants.expect(continuations*(st.steps+s.engine.RunCost()), st.allowance)
-		for range continuations {
+		s.subject = st.input
+		for i := 0; i < continuations && !s.mutants.large(); i++ {
 			s.mutants.buffer = append(s.mutants.buffer, st.input[:st.cuts[s.random.Skewed(cutPoints)]]...)
 			s.mutants.end()
 		}

@@ -35,7 +35,7 @@ func (s *untypedSearch) trim() (bool, error) {
 	}
 	original := *e // the corpus may forget e meanwhile
 	t := trimmer{Search: s.Search, slots: e.won, best: &original}
-	e.won = nil
+	e.won, s.subject = nil, e.Input
 	for _, pass := range []func() error{t.cheapen, t.shorten} {
 		t.until = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
 		if err := pass(); err != nil {
@@ -56,7 +56,7 @@ func (t *trimmer) cheapen() error {
 	for at := 0; at < len(t.best.Input) && t.best.steps > cheapRun && t.cost() < t.until; {
 		t.mutants.reset()
 		var places []int
-		for ; at < len(t.best.Input) && len(places) < variants; at++ {
+		for ; at < len(t.best.Input) && len(places) < variants && !t.mutants.large(); at++ {
 			if b := t.best.Input[at]; b > 0 {
 				places = append(places, at)
 				t.mutants.buffer = append(t.mutants.buffer, t.best.Input...)
@@ -80,7 +80,7 @@ func (t *trimmer) shorten() error {
 	for size := (len(t.best.Input) + 1) / 2; size > 0; size /= 2 {
 		for end := len(t.best.Input); end >= size && t.cost() < t.until; {
 			t.mutants.reset()
-			for at := end - size; at >= 0 && len(t.mutants.ends) < variants; at -= size {
+			for at := end - size; at >= 0 && len(t.mutants.ends) < variants && !t.mutants.large(); at -= size {
 				t.mutants.buffer = append(append(t.mutants.buffer, t.best.Input[:at]...), t.best.Input[at+size:]...)
 				t.mutants.end()
 			}
@@ -105,6 +105,10 @@ func (t *trimmer) try(steps uint64) (taken int, err error) {
 	}
 	b.Limits.Steps, taken = min(b.Limits.Steps, steps), -1
 	err = t.engine.Run(&b, func(i int, r *trace.Result) bool {
+		// The passes count on an input that is as they made it.
+		if len(r.Input) != len(b.Inputs[i]) {
+			return true
+		}
 		if r.Steps > steps || r.Ending != trace.Normal && r.Ending != t.best.ending || !passesAll(r.Hits, t.slots) {
 			return true
 		}

@@ -35,8 +35,10 @@ func newUntypedSearch(s *Search) *untypedSearch {
 	if !s.without[nameProspects] {
 		s.frontier.prospects = newProspects(s.program, s.engine.Coverage)
 	}
+	memory := s.options.MaxMemory
+	finder := hints.Finder{Longest: min(longest, LongestInput(memory)), MaxIndexed: workspace(memory) / indexShare}
 	return &untypedSearch{
-		Search: s, ByteMutator: m, finder: hints.Finder{Longest: longest},
+		Search: s, ByteMutator: m, finder: finder,
 		editUses: make([]uint8, 1<<18), spellings: map[firstByte]spelling{},
 	}
 }

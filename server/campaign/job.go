@@ -30,6 +30,8 @@ type job struct {
 	engine *engine.Engine
 	// lapEnd is the execution at which the victory lap ends, or 0 while a branch is uncovered.
 	lapEnd uint64
+	// panicked holds the places at which its stages have panicked.
+	panicked map[string]bool
 }
 
 // run returns why the job ended: errDepleted, errCovered, engine.ErrSpent, remote.ErrRetired, or
@@ -45,6 +47,7 @@ func (j *job) run(ctx context.Context, on process) (err error) {
 	}
 	j.engine = engine.New(runner, coverage.New(j.target.Program, j.Strategy == Auto), &j.tally)
 	j.engine.Limit = limit
+	j.engine.OnPanic, j.panicked = j.onPanic, map[string]bool{}
 	j.engine.Observe(j.observe)
 	if j.Strategy == Paper {
 		err = j.searchByPaper(ctx)
@@ -126,12 +129,13 @@ func (j *job) memory() int64 {
 func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
 func (j *job) searchByAuto() error {
-	err := auto.New(j.engine, j.target.Program, auto.Options{
+	search := auto.New(j.engine, j.target.Program, auto.Options{
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
 		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
 		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.rank(j.number)) },
-	}).Run()
+	})
+	err := j.engine.Persist(search)
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}

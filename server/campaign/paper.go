@@ -24,10 +24,18 @@ func (u until) Run(b *trace.Batch, visit trace.Visit) error {
 	return u.runner.Run(b, visit)
 }
 
+// reruns is the optimizer as an engine.Search.
+type reruns struct {
+	*optimizer.Queue
+	job *job
+}
+
+func (r reruns) Run() error { return r.Queue.Run(r.job.engine, r.job.raisedLimits(), r.job.Padding) }
+
 // searchByPaper leaves the optimizer its share of the time and of the executions.
 func (j *job) searchByPaper(ctx context.Context) error {
-	var queue optimizer.Queue
-	j.engine.Observe(func(_ string, r *trace.Result, gain *coverage.Gain) error {
+	queue := &optimizer.Queue{MaxBytes: int(j.memory() / 4)}
+	j.engine.ObserveAsStage(func(_ string, r *trace.Result, gain *coverage.Gain) error {
 		queue.Note(r, len(gain.Slots) > 0)
 		return nil
 	})
@@ -46,15 +54,15 @@ func (j *job) searchByPaper(ctx context.Context) error {
 	})
 	defer func() { j.divergences.Add(search.Divergences()) }()
 
-	err := search.Run()
+	err := j.engine.Persist(search)
 	outOfShare := errors.Is(err, engine.ErrSpent) || errors.Is(err, context.DeadlineExceeded)
 	if j.finished(err) || err != nil && !outOfShare {
 		return err
 	}
 	j.setLimit(limit)
 	runner.ctx = ctx
-	if err := queue.Run(j.engine, j.raisedLimits(), j.Padding); err != nil || !outOfShare {
+	if err := j.engine.Persist(reruns{queue, j}); err != nil || !outOfShare {
 		return err
 	}
-	return search.Run() // with what the optimizer left
+	return j.engine.Persist(search) // with what the optimizer left
 }

@@ -41,12 +41,18 @@ type Engine struct {
 	Coverage *coverage.Map
 	// Limit, unless 0, is the number of executions after which Run returns ErrSpent.
 	Limit uint64
+	// OnPanic, unless nil, hears of each panic in a stage, which Persist then survives.
+	OnPanic func(Panic)
 
 	executor  Executor
 	observers []Observer
 	tally     *Tally
 	batches   int
 	extraCost uint64
+
+	// inBatch says that the executor is running, and dropped that a stage has panicked meanwhile.
+	inBatch, dropped bool
+	panicsInARow     int
 }
 
 // New returns an engine that adds its executions to tally.
@@ -83,19 +89,28 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 
 	var failure error
 	wanted := true
+	e.inBatch, e.dropped = true, false
 	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
 		if failure = e.record(b.Analysis, r); failure != nil {
 			return false
 		}
-		wanted = wanted && (visit == nil || visit(i, r))
+		wanted = wanted && !e.dropped && (visit == nil || e.show(visit, i, r))
 		// What has already run is still recorded, but no more is started.
 		return wanted || uint64(i+1) < e.Executions()-before
 	})
+	e.inBatch = false
 	e.tally.add(b, e.Executions()-before)
-	if err == nil && failure == nil && len(batch.Inputs) < len(b.Inputs) {
+	switch {
+	case failure != nil || err != nil:
+		return cmp.Or(failure, err) // a deadline must not hide a failure
+	case e.dropped:
+		return errDropped
+	case len(batch.Inputs) < len(b.Inputs):
 		return ErrSpent
+	case e.Executions() > before:
+		e.panicsInARow = 0
 	}
-	return cmp.Or(failure, err) // a deadline must not hide a failure
+	return nil
 }
 
 func (e *Engine) record(analysis string, r *trace.Result) error {

@@ -24,10 +24,14 @@ const (
 type Finder struct {
 	// Longest bounds the edits that change the input's length to that of an operand.
 	Longest int
+	// MaxIndexed, unless 0, bounds the bytes in which operands are looked for. Of a longer input,
+	// they are its first and its last.
+	MaxIndexed int
 
 	input []byte
-	// places lists, for each byte, where the input has it.
+	// places lists, for each byte, where the input has it. The lists lie in index.
 	places   [256][]int32
+	index    []int32
 	counts   [1 << 14]uint8 // by a hash of the instruction
 	proposed map[uint64]bool
 	taken    []bool
@@ -70,11 +74,32 @@ func (f *Finder) reset(input []byte) {
 	}
 	clear(f.proposed)
 	f.input, f.records, f.edits, f.text = input, f.records[:0], f.edits[:0], f.text[:0]
-	for b := range f.places {
-		f.places[b] = f.places[b][:0]
+	f.findPlaces()
+}
+
+func (f *Finder) findPlaces() {
+	head, tailStart := f.input, len(f.input)
+	if f.MaxIndexed > 0 && len(f.input) > f.MaxIndexed {
+		head, tailStart = f.input[:f.MaxIndexed/2], len(f.input)-f.MaxIndexed/2
 	}
-	for at, b := range input {
+	tail := f.input[tailStart:]
+	var counts [256]int
+	for _, part := range [...][]byte{head, tail} {
+		for _, b := range part {
+			counts[b]++
+		}
+	}
+	f.index = slices.Grow(f.index[:0], len(head)+len(tail))
+	start := 0
+	for b, count := range counts {
+		f.places[b] = f.index[start : start : start+count]
+		start += count
+	}
+	for at, b := range head {
 		f.places[b] = append(f.places[b], int32(at))
+	}
+	for at, b := range tail {
+		f.places[b] = append(f.places[b], int32(tailStart+at))
 	}
 }
 

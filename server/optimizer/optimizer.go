@@ -27,6 +27,9 @@ const (
 
 // Queue collects the inputs to run again. The zero value is ready. It is for one goroutine.
 type Queue struct {
+	// MaxBytes, unless 0, lowers the bound on the inputs that wait.
+	MaxBytes int
+
 	entries []entry
 	bytes   int
 	sites   map[uint32]struct{} // at which a violating run has ended
@@ -47,7 +50,7 @@ func (q *Queue) Note(r *trace.Result, kept bool) {
 }
 
 func (q *Queue) noteViolation(r *trace.Result, kept bool) {
-	if q.running || len(q.entries) == maxInputs || q.bytes+len(r.Input) > maxBytes {
+	if q.running || len(q.entries) == maxInputs || q.bytes+len(r.Input) > min(cmp.Or(q.MaxBytes, maxBytes), maxBytes) {
 		return
 	}
 	if first := q.firstAtItsSite(r); !first && !kept {
@@ -90,7 +93,21 @@ func (q *Queue) Run(runner trace.Runner, limits trace.Limits, padding trace.Padd
 		if err := runner.Run(&batch, func(int, *trace.Result) bool { return true }); err != nil {
 			return err
 		}
-		q.entries, q.bytes = slices.Delete(q.entries, 0, 1), q.bytes-len(input)
+		q.Drop()
 	}
 	return nil
+}
+
+// Subject returns the input that Run is at.
+func (q *Queue) Subject() []byte {
+	if len(q.entries) == 0 {
+		return nil
+	}
+	return q.entries[0].input
+}
+
+// Drop takes that input off the queue.
+func (q *Queue) Drop() {
+	q.bytes -= len(q.Subject())
+	q.entries = slices.Delete(q.entries, 0, min(1, len(q.entries)))
 }

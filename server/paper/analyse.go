@@ -19,7 +19,9 @@ const (
 )
 
 func (s *Search) analyse(job selection.Job) (err error) {
+	s.job = &job
 	s.begin(job.Analysis.String(), job.Subject)
+	s.input, s.values = s.tree.Input(job.Subject, s.values)
 	switch job.Analysis {
 	case selection.Sensitivity:
 		err = s.sensitivity(job)
@@ -29,12 +31,14 @@ func (s *Search) analyse(job selection.Job) (err error) {
 		err = s.descend(job)
 	}
 	s.selector.Done(job, s.cost)
+	if err == nil {
+		s.job, s.input = nil, nil
+	}
 	return err
 }
 
 func (s *Search) sensitivity(job selection.Job) error {
-	p := analysis.Path{Thorough: s.thoroughFrom(job.Node)}
-	p.Input, s.values = s.tree.Input(job.Subject, s.values)
+	p := analysis.Path{Input: s.input, Values: s.values, Thorough: s.thoroughFrom(job.Node)}
 	// Nodes keep no traces: running the input again costs less than storing them would.
 	err := s.probe([][]byte{p.Input}, func(_ int, r *trace.Result) bool {
 		if s.reached {
@@ -49,7 +53,7 @@ func (s *Search) sensitivity(job selection.Job) error {
 		s.tree.Abandon(job.Subject)
 		return nil
 	}
-	p.Values, p.Records = s.values, s.records
+	p.Records = s.records
 	spans, err := analysis.Sensitivity(&s.scratch, p, s.probe, s.random)
 	if err != nil {
 		return err
@@ -80,12 +84,10 @@ func (s *Search) thoroughFrom(ref tree.Ref) int {
 	return from
 }
 
-// target describes an open node to the analyses that try to invert it.
+// target describes the job's node to the analyses that try to invert it.
 func (s *Search) target(ref tree.Ref) (analysis.Target, analysis.Goal) {
 	n := s.tree.Node(ref)
-	t := analysis.Target{Sensitive: s.tree.Sensitive(ref)}
-	t.Input, s.values = s.tree.Input(ref, s.values)
-	t.Values = s.values
+	t := analysis.Target{Input: s.input, Values: s.values, Sensitive: s.tree.Sensitive(ref)}
 	return t, analysis.Goal{Site: n.ID.Site, Direction: n.Missing()}
 }
 

@@ -28,6 +28,10 @@ var DefaultLimits = trace.Limits{
 const (
 	defaultMemory = 1 << 30
 	importBatch   = 256
+	// leastScratch is small beside fizz's code, and leaves inputs of the usual lengths alone.
+	leastScratch = 4 << 20
+	// After this many panics the tree itself may be damaged.
+	maxDrops = 8
 	// maxSeeds lets the search of a small program end even though its traces diverge.
 	maxSeeds = 32
 )
@@ -38,7 +42,8 @@ type Options struct {
 	Limits  trace.Limits
 	Padding trace.Padding
 	Seed    uint64
-	// MaxMemory bounds the tree and its inputs, in bytes; 0 means 1 GiB.
+	// MaxMemory bounds the tree and its inputs, in bytes; 0 means 1 GiB. The analyses work in
+	// half as much again.
 	MaxMemory int64
 	// Imports, if set, is polled between analyses for inputs to add to the tree.
 	Imports func() [][]byte
@@ -53,6 +58,14 @@ type Search struct {
 	padding trace.Padding
 	untyped bool
 	seeds   int
+	memory  int64
+
+	// job is the analysis that has not come to its end, if any, and input is its subject's.
+	job   *selection.Job
+	input []byte
+	// drops counts the calls of Drop on this tree, and divergences those of the trees before it.
+	drops       int
+	divergences uint64
 
 	scratch analysis.Scratch
 	samples analysis.Samples
@@ -63,23 +76,57 @@ type Search struct {
 
 // New returns a search that runs its inputs on runner.
 func New(runner trace.Runner, o Options) *Search {
-	s := &Search{imports: o.Imports, padding: o.Padding, untyped: o.Untyped, samples: analysis.Samples{}}
-	random := rand.New(rand.NewPCG(o.Seed, 0))
-	t := tree.New(cmp.Or(o.MaxMemory, defaultMemory))
+	s := &Search{
+		imports: o.Imports, padding: o.Padding, untyped: o.Untyped, memory: cmp.Or(o.MaxMemory, defaultMemory),
+		samples: analysis.Samples{},
+	}
 	s.prober = prober{
-		runner: runner, random: random, tree: t, selector: selection.New(t, random),
+		runner: runner, random: rand.New(rand.NewPCG(o.Seed, 0)),
 		batch: trace.Batch{Limits: cmp.Or(o.Limits, DefaultLimits), Padding: o.Padding},
 	}
 	s.bind()
+	s.plantTree()
+	s.resetScratch()
 	return s
 }
 
+func (s *Search) plantTree() {
+	s.tree = tree.New(s.memory)
+	s.selector = selection.New(s.tree, s.random)
+}
+
+func (s *Search) resetScratch() {
+	s.scratch = analysis.Scratch{MaxMemory: int(max(s.memory/2, leastScratch))}
+}
+
+// Subject returns the input of the node that is being analysed, if any.
+func (s *Search) Subject() []byte { return s.input }
+
+// Drop gives up the node whose analysis a panic has cut short. After a panic anywhere else, or after
+// several, the search starts again on a new tree.
+func (s *Search) Drop() {
+	job := s.job
+	s.job, s.input, s.batch.Padding = nil, nil, s.padding
+	s.resetScratch()
+	s.drops++
+	if job == nil || s.drops > maxDrops {
+		s.divergences += s.tree.Divergences()
+		s.drops, s.seeds = 0, 0
+		s.plantTree()
+		return
+	}
+	s.tree.Abandon(job.Subject)
+	s.tree.Abandon(job.Node)
+	s.selector.Done(*job, s.cost)
+}
+
 // Divergences counts the traces that disagreed with the tree.
-func (s *Search) Divergences() uint64 { return s.tree.Divergences() }
+func (s *Search) Divergences() uint64 { return s.divergences + s.tree.Divergences() }
 
 // Run searches until the strategy is depleted, and then returns nil, or until the runner fails,
 // and then returns its error. It may be called again, and goes on where it stopped.
 func (s *Search) Run() error {
+	s.job, s.input = nil, nil
 	if s.seeds == 0 {
 		if _, err := s.seed(); err != nil {
 			return err
@@ -129,7 +176,8 @@ func (s *Search) seed() (more bool, err error) {
 func (s *Search) seedBytes() error {
 	const shortest = 8
 	var inputs [][]byte
-	for size, longest := shortest, s.batch.Limits.Bytes; size < 2*longest || inputs == nil; size *= 2 {
+	longest := min(s.batch.Limits.Bytes, s.scratch.BatchBytes())
+	for size := shortest; size < 2*longest || inputs == nil; size *= 2 {
 		input := make([]byte, min(size, longest))
 		for i := range input {
 			if s.seeds > 0 {
@@ -151,9 +199,11 @@ func (s *Search) runImports() error {
 		return nil
 	}
 	s.begin("import", tree.None)
-	for inputs := range slices.Chunk(s.imports(), importBatch) {
-		if err := s.probe(inputs, nil); err != nil {
-			return err
+	for chunk := range trace.Chunks(s.imports(), s.scratch.BatchBytes()) {
+		for inputs := range slices.Chunk(chunk, importBatch) {
+			if err := s.probe(inputs, nil); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

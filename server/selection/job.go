@@ -74,9 +74,10 @@ func (s *Selector) deepestWithSameBytes(ref tree.Ref) tree.Ref {
 
 // typed reports whether all of a node's sensitive bytes belong to values of known types.
 func (s *Selector) typed(ref tree.Ref) bool {
-	_, s.values = s.tree.Input(ref, s.values)
+	var input []byte
+	input, s.values = s.tree.Input(ref, s.values)
 	spans := s.tree.Sensitive(ref)
-	for _, v := range s.values {
+	for v := range trace.LayoutOf(input, s.values).All() {
 		for len(spans) > 0 && spans[0].End <= v.Offset {
 			spans = spans[1:]
 		}

@@ -7,6 +7,7 @@ import (
 )
 
 // A stored input is one allocation: its length, its bytes, and one byte for each value's type.
+// Plain bytes have no values.
 const lengthSize = 4
 
 // store returns the handle of the input being added, or 0 if there is no room for it.

@@ -1,0 +1,45 @@
+package auto
+
+import (
+	"fizz/server/solver"
+	"fizz/server/trace"
+)
+
+const (
+	// leastWorkspace is small beside fizz's code, and leaves inputs of the usual lengths alone.
+	leastWorkspace = 1 << 20
+	// A batch may take one part in this many of the workspace. The target's region holds it once more.
+	batchShare = 8
+	// The hints' index of an input takes four bytes for each byte, and so a quarter of the workspace.
+	indexShare = 16
+	// A record or a value is held by the region, the decoder and a stage or two. In bytes:
+	recordSize, valueSize = 160, 48
+)
+
+// workspace is the memory in which the stages copy and take apart the input at hand.
+func workspace(maxMemory int64) int { return int(max(maxMemory/2, leastWorkspace)) }
+
+// LongestInput is the length up to which all stages work on an input, for that Options.MaxMemory.
+// A longer one is only trimmed and mutated.
+func LongestInput(maxMemory int64) int { return solver.LongestInput(workspace(maxMemory)) }
+
+// limitsWithin shortens the traces to what the memory holds.
+func limitsWithin(maxMemory int64, limits trace.Limits) trace.Limits {
+	limits.Records = min(limits.Records, max(workspace(maxMemory)/recordSize, hintRecords))
+	return limits
+}
+
+func (s *Search) batchBytes() int { return workspace(s.options.MaxMemory) / batchShare }
+
+func (s *Search) tooLong(e *entry) bool { return len(e.Input) > LongestInput(s.options.MaxMemory) }
+
+// forget holds the kept inputs to the search's memory.
+func (s *Search) forget() {
+	limit := s.options.MaxMemory
+	for s.states.bytes > limit/2 {
+		s.states.halve()
+	}
+	if s.corpus.bytes > limit/2 {
+		s.corpus.shrink(limit / 3)
+	}
+}
