@@ -80,7 +80,7 @@ func (s *Search) rerun(parent *entry, input []byte, steps uint64) error {
 	}
 	b.Limits.Steps = min(b.Limits.Steps, steps)
 	s.subject = input
-	values := min(max(b.Limits.Bytes/4, manyValues), workspace(s.options.MaxMemory)/valueSize)
+	values := min(max(b.Limits.Bytes/4, manyValues), workspace(s.options.MaxMemory)/2/valueSize)
 	if !s.untyped() {
 		b.Limits.Bytes = min(b.Limits.Bytes, values*max(1, len(parent.Input)/max(1, len(parent.Values))))
 	}

@@ -7,17 +7,18 @@ import (
 
 const (
 	// leastWorkspace is small beside fizz's code, and leaves inputs of the usual lengths alone.
-	leastWorkspace = 1 << 20
+	leastWorkspace = 2 << 20
 	// A batch may take one part in this many of the workspace. The target's region holds it once more.
-	batchShare = 8
-	// The hints' index of an input takes four bytes for each byte, and so a quarter of the workspace.
-	indexShare = 16
-	// A record or a value is held by the region, the decoder and a stage or two. In bytes:
+	batchShare = 16
+	// The hints' index of an input takes four bytes for each byte, and so an eighth of the workspace.
+	indexShare = 32
+	// A trace's records, or an input's values, may take half of the workspace. Each is held by the
+	// region, the decoder and a stage or two. In bytes:
 	recordSize, valueSize = 160, 48
 )
 
 // workspace is the memory in which the stages copy and take apart the input at hand.
-func workspace(maxMemory int64) int { return int(max(maxMemory/2, leastWorkspace)) }
+func workspace(maxMemory int64) int { return int(max(maxMemory, leastWorkspace)) }
 
 // LongestInput is the length up to which all stages work on an input, for that Options.MaxMemory.
 // A longer one is only trimmed and mutated.
@@ -25,7 +26,7 @@ func LongestInput(maxMemory int64) int { return solver.LongestInput(workspace(ma
 
 // limitsWithin shortens the traces to what the memory holds.
 func limitsWithin(maxMemory int64, limits trace.Limits) trace.Limits {
-	limits.Records = min(limits.Records, max(workspace(maxMemory)/recordSize, hintRecords))
+	limits.Records = min(limits.Records, max(workspace(maxMemory)/2/recordSize, hintRecords))
 	return limits
 }
 

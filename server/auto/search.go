@@ -46,7 +46,7 @@ type Options struct {
 	// Padding is that of the first run.
 	Padding trace.Padding
 	Seed    uint64
-	// MaxMemory bounds the kept inputs, in bytes. The stages work in half as much again.
+	// MaxMemory bounds the kept inputs, in bytes. The stage at work may take as much again.
 	MaxMemory int64
 	// SeekError prefers conditions that are near a call of reach_error.
 	SeekError bool

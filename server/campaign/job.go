@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"fizz/server/abi"
 	"fizz/server/auto"
@@ -49,6 +50,9 @@ func (j *job) run(ctx context.Context, on process) (err error) {
 	j.engine.Limit = limit
 	j.engine.OnPanic, j.panicked = j.onPanic, map[string]bool{}
 	j.engine.Observe(j.observe)
+	if j.number == 0 {
+		j.warnOfLongInputs()
+	}
 	if j.Strategy == Paper {
 		err = j.searchByPaper(ctx)
 	} else {
@@ -115,7 +119,7 @@ func (j *job) finished(err error) bool {
 
 func (j *job) seed() uint64 { return j.Seed + j.network.salt + uint64(j.number)<<32 }
 
-// memory is what the search may hold. The rest is for the collector's slack and for the tests.
+// memory is what the search may keep. The rest is for its work, the collector's slack and the tests.
 func (j *job) memory() int64 {
 	if j.number < j.Jobs {
 		return j.MaxMemory / 3 / int64(j.Jobs)
@@ -124,6 +128,16 @@ func (j *job) memory() int64 {
 	const leastSharers = 16
 	_, jobs := j.rank(j.number)
 	return j.MaxMemory / 6 / int64(max(jobs, leastSharers))
+}
+
+// warnOfLongInputs warns if the search's memory does not hold a few copies of the longest input.
+func (j *job) warnOfLongInputs() {
+	fitting := auto.LongestInput(j.memory())
+	if j.target.Source.Untyped() && j.Limits.Bytes > fitting {
+		j.Log.Warn(fmt.Sprintf("--max-memory leaves each job room for inputs of %d bytes, but they may have %d; "+
+			"the longer ones are searched less thoroughly, and may take fizz over the limit; "+
+			"raise --max-memory, or lower --jobs or --max-len", fitting, j.Limits.Bytes))
+	}
 }
 
 func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }

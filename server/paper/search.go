@@ -29,7 +29,7 @@ const (
 	defaultMemory = 1 << 30
 	importBatch   = 256
 	// leastScratch is small beside fizz's code, and leaves inputs of the usual lengths alone.
-	leastScratch = 4 << 20
+	leastScratch = 2 << 20
 	// After this many panics the tree itself may be damaged.
 	maxDrops = 8
 	// maxSeeds lets the search of a small program end even though its traces diverge.

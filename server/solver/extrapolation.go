@@ -85,7 +85,7 @@ func (s *search) extrapolate() {
 func (s *search) repetitions() []*repetition {
 	reads := map[uint32][]int{}
 	var latest []trace.Value
-	first := max(s.base.values.Len()-s.memory()/iterationSize, 0)
+	first := max(s.base.values.Len()-s.memory()/iterationShare, 0)
 	for i := s.base.values.Len() - 1; i >= first; i-- {
 		v := s.base.values.At(i)
 		if _, known := reads[v.Origin]; !known {

@@ -9,10 +9,10 @@ const (
 	// copiesPerSearch is how many copies of its input a search needs at the least: the base, the
 	// closest, the pins and a batch of two.
 	copiesPerSearch = 5
-	// Each depth's batch may take one part in this many of the memory.
-	batchShare = 2 * (maxDepth + 1)
-	// iterationSize is what extrapolation needs for each value that it looks at, slack included.
-	iterationSize = 32
+	// Each depth's batch may take one part in this many of the memory, and its buffers twice that.
+	batchShare = 4 * (maxDepth + 1)
+	// Extrapolation needs 16 bytes for each value that it looks at, and gets a quarter of the memory.
+	iterationShare = 4 * 16
 )
 
 func (s *Solver) memory() int { return cmp.Or(s.options.MaxMemory, math.MaxInt) }
