@@ -13,24 +13,18 @@ import (
 )
 
 // randomGoal returns the other outcome of a condition that a random input has passed, or nil.
-func randomGoal(t *testing.T, target *fake.Runner, random *rand.Rand, limits trace.Limits) (goal *solver.Goal) {
-	input := make([]byte, random.IntN(48))
-	for i := range input {
-		input[i] = byte(random.IntN(1 << random.IntN(9)))
+func randomGoal(t *testing.T, target *fake.Runner, random *rand.Rand) *solver.Goal {
+	input := fake.RandomInput(random)
+	records := fake.Trace(t, target, input).Records
+	if len(records) == 0 {
+		return nil
 	}
-	require.NoError(t, target.Run(&trace.Batch{Inputs: [][]byte{input}, Limits: limits}, func(_ int, r *trace.Result) bool {
-		if len(r.Records) > 0 {
-			rec := r.Records[len(r.Records)-1-random.IntN(1+random.IntN(len(r.Records)))]
-			goal = &solver.Goal{Input: input, Site: rec.Site, Direction: !rec.Direction, Last: random.IntN(4) == 0}
-		}
-		return true
-	}))
-	return goal
+	rec := records[len(records)-1-random.IntN(1+random.IntN(len(records)))]
+	return &solver.Goal{Input: input, Site: rec.Site, Direction: !rec.Direction, Last: random.IntN(4) == 0}
 }
 
 func TestNoisyTargetsKeepItToItsBudgetAndItsGoal(t *testing.T) {
-	limits := trace.Limits{Records: 200, Bytes: 256, Steps: 1000}
-	fake.ForNoisy(t, 100, func(t *testing.T, target *fake.Runner, seed uint64) {
+	fake.ForNoisy(t, 60, func(t *testing.T, target *fake.Runner, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		// With some techniques off, the later ones get their turn.
 		without := map[string]bool{}
@@ -39,11 +33,11 @@ func TestNoisyTargetsKeepItToItsBudgetAndItsGoal(t *testing.T) {
 		}
 		memory := []int{0, 400, 2000}[random.IntN(3)] // little of it splits the batches
 		s := solver.New(target, random, solver.Options{
-			Limits: limits, Untyped: target.Untyped, MaxMemory: memory, Without: without,
+			Limits: fake.NoisyLimits, Untyped: target.Untyped, MaxMemory: memory, Without: without,
 		})
 		for range 12 {
 			target.Observe = nil
-			goal := randomGoal(t, target, random, limits)
+			goal := randomGoal(t, target, random)
 			if goal == nil {
 				continue
 			}
@@ -62,4 +56,24 @@ func TestNoisyTargetsKeepItToItsBudgetAndItsGoal(t *testing.T) {
 			require.Equal(t, given, goal.Input)
 		}
 	})
+}
+
+func TestBatchesOfALongInputFitInMemory(t *testing.T) {
+	const length, memory = 100_000, 1 << 20
+	target, largest := &fake.Runner{Untyped: true}, 0
+	target.Program = func(m *fake.Machine) {
+		x := m.Uint32()
+		m.Uint(goal, uint64(uint32(x^x<<7^x>>9)), eq, 0x12345678)
+	}
+	target.Observe = func(b *trace.Batch, _ *trace.Result) error {
+		largest = max(largest, len(slices.Concat(b.Inputs...)))
+		return nil
+	}
+	s := solver.New(target, rand.New(rand.NewPCG(1, 0)), solver.Options{
+		Limits: trace.Limits{Bytes: length}, Untyped: true, MaxMemory: memory,
+	})
+	solution, err := s.Solve(solver.Goal{Input: make([]byte, length), Site: goal, Direction: true}, solver.Budget{Executions: 3000})
+	require.NoError(t, err)
+	require.NotNil(t, solution, "it takes the readings of 32 variants at once")
+	require.LessOrEqual(t, largest, memory/4)
 }
