@@ -1,6 +1,9 @@
 package auto
 
 import (
+	"slices"
+
+	"fizz/server/mutate"
 	"fizz/server/solver"
 	"fizz/server/trace"
 )
@@ -21,7 +24,7 @@ const (
 func workspace(maxMemory int64) int { return int(max(maxMemory, leastWorkspace)) }
 
 // LongestInput is the length up to which all stages work on an input, for that Options.MaxMemory.
-// A longer one is only trimmed and mutated.
+// A longer one is at most trimmed and mutated.
 func LongestInput(maxMemory int64) int { return solver.LongestInput(workspace(maxMemory)) }
 
 // limitsWithin shortens the traces to what the memory holds.
@@ -33,6 +36,15 @@ func limitsWithin(maxMemory int64, limits trace.Limits) trace.Limits {
 func (s *Search) batchBytes() int { return workspace(s.options.MaxMemory) / batchShare }
 
 func (s *Search) tooLong(e *entry) bool { return len(e.Input) > LongestInput(s.options.MaxMemory) }
+
+// canKeep reports whether a run's input is worth copying, or would be forgotten at once.
+func (s *Search) canKeep(r *trace.Result) bool {
+	whole := entry{Seed: mutate.Seed{Input: slices.Clip(r.Input)}}
+	if !s.untyped() {
+		whole.Values = slices.Clip(r.Values)
+	}
+	return whole.size() <= int64(workspace(s.options.MaxMemory))/2
+}
 
 // forget holds the kept inputs to the search's memory.
 func (s *Search) forget() {

@@ -229,7 +229,7 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 	}
 	s.scheduler.reward(gain, r.NewStateAt > 0)
 	s.frontier.add(gain, s.cost())
-	if len(r.Values) == 0 && !s.untyped() {
+	if len(r.Values) == 0 && !s.untyped() || !s.canKeep(r) {
 		return nil
 	}
 	var e *entry
