@@ -3,6 +3,7 @@
 package auto
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 
@@ -192,6 +193,9 @@ func (s *Search) begin() error {
 			dear = try > 0 && (r.Steps > firstSteps || r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory)
 			return true
 		})
+		if try > 1 && errors.Is(err, engine.ErrSpent) {
+			return nil // that no run has read anything says more
+		}
 		if err != nil {
 			return err
 		}
