@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"fizz/server/abi"
 	"fizz/server/auto"
@@ -30,6 +31,8 @@ type job struct {
 	engine *engine.Engine
 	// lapEnd is the execution at which the victory lap ends, or 0 while a branch is uncovered.
 	lapEnd uint64
+	// panicked holds the places at which its stages have panicked.
+	panicked map[string]bool
 }
 
 // run returns why the job ended: errDepleted, errCovered, engine.ErrSpent, remote.ErrRetired, or
@@ -45,7 +48,11 @@ func (j *job) run(ctx context.Context, on process) (err error) {
 	}
 	j.engine = engine.New(runner, coverage.New(j.target.Program, j.Strategy == Auto), &j.tally)
 	j.engine.Limit = limit
+	j.engine.OnPanic, j.panicked = j.onPanic, map[string]bool{}
 	j.engine.Observe(j.observe)
+	if j.number == 0 {
+		j.warnOfLongInputs()
+	}
 	if j.Strategy == Paper {
 		err = j.searchByPaper(ctx)
 	} else {
@@ -112,7 +119,7 @@ func (j *job) finished(err error) bool {
 
 func (j *job) seed() uint64 { return j.Seed + j.network.salt + uint64(j.number)<<32 }
 
-// memory is what the search may hold. The rest is for the collector's slack and for the tests.
+// memory is what the search may keep. The rest is for its work, the collector's slack and the tests.
 func (j *job) memory() int64 {
 	if j.number < j.Jobs {
 		return j.MaxMemory / 3 / int64(j.Jobs)
@@ -123,15 +130,26 @@ func (j *job) memory() int64 {
 	return j.MaxMemory / 6 / int64(max(jobs, leastSharers))
 }
 
+// warnOfLongInputs warns if the search's memory does not hold a few copies of the longest input.
+func (j *job) warnOfLongInputs() {
+	fitting := auto.LongestInput(j.memory())
+	if j.target.Source.Untyped() && j.Limits.Bytes > fitting {
+		j.Log.Warn(fmt.Sprintf("--max-memory leaves each job room for inputs of %d bytes, but they may have %d; "+
+			"the longer ones are searched less thoroughly, and may take fizz over the limit; "+
+			"raise --max-memory, or lower --jobs or --max-len", fitting, j.Limits.Bytes))
+	}
+}
+
 func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
 func (j *job) searchByAuto() error {
-	err := auto.New(j.engine, j.target.Program, auto.Options{
+	search := auto.New(j.engine, j.target.Program, auto.Options{
 		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
 		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
 		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.rank(j.number)) },
-	}).Run()
+	})
+	err := j.engine.Persist(search)
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}
