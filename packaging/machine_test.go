@@ -79,5 +79,6 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s\n%s", cmd, out)
+	require.NotContains(t, string(out), "internal error in a search stage")
 	return strings.TrimSpace(string(out))
 }

@@ -12,13 +12,13 @@ import (
 const maxSignal = 64
 
 // Check holds a result that was decoded elsewhere to all that Next would. It derives anew what Next
-// derives: the branching values, and the values of an untyped input.
+// derives: the branching values.
 func (d *Decoder) Check(r *trace.Result) bool {
 	if len(r.Input) > MaxBytes || len(r.Records) > MaxRecords || !d.soundOutline(r) || !d.soundEvidence(&r.Evidence) {
 		return false
 	}
 	if d.Untyped {
-		r.Values = d.Bytes(len(r.Input))
+		r.Values = nil
 	}
 	least := uint32(0)
 	for i := range r.Records {
@@ -28,7 +28,7 @@ func (d *Decoder) Check(r *trace.Result) bool {
 		}
 		least = record.NBytes
 	}
-	return valuesTile(r) &&
+	return (len(r.Values) == 0 && (d.Untyped || r.Lost) || valuesTile(r)) &&
 		!slices.ContainsFunc(r.Hits, func(h trace.Hit) bool { return !d.soundHit(h) }) &&
 		!slices.ContainsFunc(r.Approaches, func(a trace.Approach) bool { return !d.soundApproach(r, &a) })
 }

@@ -16,7 +16,6 @@ type Decoder struct {
 	Untyped bool
 
 	hello  Hello
-	bytes  []trace.Value
 	rest   []byte
 	result trace.Result
 }
@@ -95,17 +94,8 @@ func resize[T any](s *[]T, n int) []T {
 	return *s
 }
 
-// Bytes returns the values of n untyped bytes. All results share them.
-func (d *Decoder) Bytes(n int) []trace.Value {
-	for len(d.bytes) < n {
-		d.bytes = append(d.bytes, trace.Value{Offset: uint32(len(d.bytes))})
-	}
-	return d.bytes[:n:n]
-}
-
 func (d *Decoder) values(tags []uint32) bool {
 	if d.Untyped {
-		d.result.Values = d.Bytes(len(d.result.Input))
 		return true
 	}
 	values, offset := resize(&d.result.Values, len(tags)), 0

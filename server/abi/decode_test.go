@@ -77,7 +77,7 @@ func requireInRange(t *testing.T, r *trace.Result) {
 		require.True(t, int(v.Offset) == end && v.Type < trace.TypeCount)
 		end = v.End()
 	}
-	require.Equal(t, len(r.Input), end)
+	require.True(t, len(r.Values) == 0 || end == len(r.Input))
 	for _, rec := range r.Records {
 		require.True(t, int(rec.Site) < hello.Sites && rec.NBytes <= size && !math.IsNaN(rec.F))
 		require.True(t, rec.Predicate < trace.PredicateCount && rec.Operands < trace.OperandsCount)

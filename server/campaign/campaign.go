@@ -53,6 +53,7 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
+	o.MaxMemory = lessCode(o.MaxMemory)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(o.MaxMemory / 4 * 3))
 	start := time.Now()
 	target, err := o.open(ctx)

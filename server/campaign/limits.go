@@ -22,6 +22,13 @@ func (o *Options) boundLength(longestSeed int) {
 	o.OptimizerLimits.Bytes = o.Limits.Bytes
 }
 
+// lessCode is the part of a bound on resident memory that fizz's own code leaves for data. A bound
+// that cannot hold the code is only a wish, so half of it always remains.
+func lessCode(memory int64) int64 {
+	const codeSize = 28 << 20 // the pages of the executable that a campaign touches
+	return max(memory-codeSize, memory/2)
+}
+
 // orDefaults fills the zero fields of l.
 func orDefaults(l, defaults trace.Limits) trace.Limits {
 	return trace.Limits{

@@ -103,7 +103,9 @@ func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) (err er
 // readEach gives the files' inputs to run and to the searches, and reports whether all could be read.
 func (c *campaign) readEach(reader *corpus.Reader, what string, paths []string, run func([][]byte) error) (whole bool, err error) {
 	whole, done := true, 0
-	for chunk := range slices.Chunk(paths, restoreBatch) {
+	// A chunk is held twice: here and in the target's region.
+	fitting := int(c.MaxMemory/16) / max(longest(paths), 1)
+	for chunk := range slices.Chunk(paths, max(min(fitting, restoreBatch), 1)) {
 		c.prepare("rerunning the earlier %s: %d of %d", what, done, len(paths))
 		done += len(chunk)
 		var inputs [][]byte

@@ -99,11 +99,10 @@ func TestHarness(t *testing.T) {
 				size := len(b.Inputs[i])
 				require.Equal(t, string(b.Inputs[i]), string(r.Input))
 				require.Equal(t, []int64{1, int64(size)}, shown(r))
-				require.Len(t, r.Values, size)
+				require.Empty(t, r.Values)
 				require.EqualValues(t, size, r.Records[0].NBytes)
 				require.Equal(t, i == 3, r.Rejected)
 			}
-			require.Equal(t, trace.Value{Offset: 2}, results[0].Values[2])
 			require.Equal(t, crash(syscall.SIGSEGV), endingOf(results[2]))
 		})
 	}

@@ -58,7 +58,7 @@ func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done 
 	}
 	e.spent.Executions++
 	input := b.Inputs[first+done]
-	return done + 1, visit(first+done, e.lostResult(input[:min(len(input), b.Limits.Bytes)], err)), nil
+	return done + 1, visit(first+done, lostResult(input[:min(len(input), b.Limits.Bytes)], err)), nil
 }
 
 func (e *Executor) send(b *trace.Batch, first int) int {
@@ -133,8 +133,8 @@ func (e *Executor) explain(b *trace.Batch, r *trace.Result) {
 }
 
 // lostResult is what little is known of an input that the runtime could not report.
-func (e *Executor) lostResult(input []byte, cause error) *trace.Result {
-	r := &trace.Result{Ending: trace.Violation, Lost: true, Input: input, Values: e.decoder.Bytes(len(input))}
+func lostResult(input []byte, cause error) *trace.Result {
+	r := &trace.Result{Ending: trace.Violation, Lost: true, Input: input}
 	var d damage
 	if errors.Is(cause, errStalled) {
 		r.Ending, r.Novel = trace.Timeout, true

@@ -38,5 +38,5 @@ const MetadataFile = "metadata.xml"
 // because it may be the program that the new campaign runs.
 var results = []string{
 	SummaryFile, LedgerFile, CorpusFolder, SuiteFolder, BugsFolder, HangsFolder, MemoryFolder, ExitsFolder,
-	StreamFolder, ReportFile, LcovFile, ExportFolder,
+	StreamFolder, ReportFile, LcovFile, ExportFolder, InternalErrorsFolder,
 }

@@ -185,9 +185,6 @@ func (s *session) run(o *order) (last report, err error) {
 		}
 		result := *r
 		result.Evidence = renamed(r.Evidence, s.target.Path(), targetObject)
-		if s.target.Source.Untyped() {
-			result.Values = nil // they say nothing, in ten times the input's size
-		}
 		failure := s.reports.Encode(&report{Spent: s.process.Spent().Since(before), Index: i, Result: &result})
 		if failure == nil && time.Since(flushed) > pollTime {
 			failure, flushed = s.buffer.Flush(), time.Now()

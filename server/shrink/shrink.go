@@ -10,11 +10,13 @@ import (
 	"fizz/server/trace"
 )
 
-// Case is an input with the values that a run read from it.
+// Case is an input with the values that a run read from it. Plain bytes have none.
 type Case struct {
 	Input  []byte
 	Values []trace.Value
 }
+
+func (c *Case) layout() trace.Layout { return trace.LayoutOf(c.Input, c.Values) }
 
 // Probe runs an input and reports whether it shows the bug. If so, it returns what the run read,
 // which is no longer than the input. An error, such as a spent budget, ends the shrinking.
@@ -57,14 +59,14 @@ func (s *shrinker) try(input []byte) (taken bool) {
 
 // span gives the bytes of the values from first up to end.
 func (s *shrinker) span(first, end int) (from, to int) {
-	return int(s.Values[first].Offset), s.Values[end-1].End()
+	return int(s.layout().At(first).Offset), s.layout().At(end - 1).End()
 }
 
 // shorten deletes ever smaller runs of values, from the back, where most of the needless ones are.
 func (s *shrinker) shorten() {
 	const everyOffset = 4 // records this short are also tried wherever they may start
-	for size := len(s.Values); size > 0; size = min(size-1, max(size/2, everyOffset)) {
-		for end := len(s.Values); end >= size && s.err == nil; end = min(end, len(s.Values)) {
+	for size := s.layout().Len(); size > 0; size = min(size-1, max(size/2, everyOffset)) {
+		for end := s.layout().Len(); end >= size && s.err == nil; end = min(end, s.layout().Len()) {
 			from, to := s.span(end-size, end)
 			if s.try(slices.Concat(s.Input[:from], s.Input[to:])) || size > everyOffset {
 				end -= size
@@ -78,10 +80,11 @@ func (s *shrinker) shorten() {
 // blank gives ever smaller runs of values the simplest value. For a byte that is the digit 0, so
 // that text stays text.
 func (s *shrinker) blank() {
-	for size := len(s.Values); size > 0; size /= 2 {
-		for first := 0; first < len(s.Values) && s.err == nil; first += size {
-			input := slices.Clone(s.Input)
-			for _, v := range s.Values[first:min(first+size, len(s.Values))] {
+	for size := s.layout().Len(); size > 0; size /= 2 {
+		for first := 0; first < s.layout().Len() && s.err == nil; first += size {
+			input, values := slices.Clone(s.Input), s.layout()
+			for i := first; i < min(first+size, values.Len()); i++ {
+				v := values.At(i)
 				if clear(input[v.Offset:v.End()]); v.Type == trace.Untyped {
 					input[v.Offset] = '0'
 				}

@@ -17,7 +17,7 @@ import (
 func program(kind trace.Type, fails func(input []byte) bool) shrink.Probe {
 	return func(input []byte) (shrink.Case, bool, error) {
 		c := shrink.Case{Input: input}
-		for offset := 0; offset < len(input); offset += kind.Size() {
+		for offset := 0; offset < len(input) && kind != trace.Untyped; offset += kind.Size() {
 			c.Values = append(c.Values, trace.Value{Offset: uint32(offset), Type: kind})
 		}
 		return c, fails(input), nil

@@ -44,7 +44,7 @@ func Test(input []byte, values []trace.Value, coversError bool) []byte {
 	} else {
 		out = append(out, "<testcase>\n"...)
 	}
-	for _, v := range values {
+	for v := range trace.LayoutOf(input, values).All() {
 		out = append(out, `  <input type="`...)
 		out = append(out, spellings[v.Type]...)
 		out = append(out, `">`...)

@@ -109,7 +109,8 @@ type Result struct {
 	// Steps is the run's counted cost: the sites that it executed and the values that it read.
 	Steps uint64
 
-	// Input is exactly the bytes read, padding included. Values tile it in order.
+	// Input is exactly the bytes read, padding included. Values tile it in order, unless it is
+	// plain bytes or the run is Lost; see Layout.
 	Input  []byte
 	Values []Value
 	// Records is the trace, without the instructions that ran before the first read.

@@ -4,7 +4,7 @@ package trace
 type Source uint8
 
 // All but Nondet give the program the input as it is: untyped bytes that are never padded. A result
-// then has one Untyped value for each byte, and each record's NBytes is the input's length.
+// then has no Values, and each record's NBytes is the input's length.
 const (
 	Nondet  Source = iota // calls of __VERIFIER_nondet_*
 	Harness               // the arguments of LLVMFuzzerTestOneInput

@@ -78,11 +78,8 @@ func repeat(on trace.Runner, inputs Sequence, limits trace.Limits) (trace.Result
 	var again trace.Result
 	err := on.Run(b, func(_ int, r *trace.Result) bool {
 		again = *r
-		again.Input, again.Hits = slices.Clone(r.Input), slices.Clone(r.Hits)
+		again.Input, again.Values, again.Hits = slices.Clone(r.Input), slices.Clone(r.Values), slices.Clone(r.Hits)
 		again.Earlier, again.Approaches = slices.Clone(b.Earlier), nil
-		if len(r.Values) > 0 && r.Values[0].Type != trace.Untyped { // those of bytes never change
-			again.Values = slices.Clone(r.Values)
-		}
 		return true
 	})
 	return again, err

@@ -140,8 +140,7 @@ func (t *shrinkTask) caseOf(r *trace.Result) shrink.Case {
 	if t.position == len(r.Earlier) {
 		return shrink.Case{Input: r.Input, Values: r.Values}
 	}
-	input := r.Earlier[t.position]
-	return shrink.Case{Input: input, Values: t.quick.Decoder().Bytes(len(input))}
+	return shrink.Case{Input: r.Earlier[t.position]}
 }
 
 // with returns the best sequence with another input in the place of the one that is being shrunk.
