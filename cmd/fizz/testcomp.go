@@ -93,7 +93,7 @@ func compete(c *cli.Context, ops *operands) (result string, err error) {
 	return "DONE", nil
 }
 
-// startCompetitionSuite empties the output folder and makes its suite a link to ./test-suite,
+// startCompetitionSuite deletes the last results and makes its suite a link to ./test-suite,
 // which is a real folder because BenchExec collects no links.
 func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (err error) {
 	hash, err := files.Hash(b.Files[0])
@@ -111,21 +111,19 @@ func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (
 	if err != nil {
 		return err
 	}
-	link := filepath.Join(folder, competitionSuite)
-	earlier, _ := os.Readlink(link)
 	switch entries, err := os.ReadDir(place); {
 	case err != nil && !os.IsNotExist(err):
 		return fmt.Errorf("cannot write the suite: %w; move it away, or run in another folder", err)
-	case len(entries) > 0 && earlier != place:
+	case len(entries) > 0 && output.SuitePlace(folder) != place:
 		return fmt.Errorf("%s holds files that fizz test-comp did not write; move it away, or run in another folder", competitionSuite)
 	}
-	dir, err := output.Create(folder, true)
+	dir, err := output.Open(folder, output.Overwrite)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, dir.Close()) }()
-	if err := cmp.Or(os.Symlink(place, link), os.RemoveAll(place), os.Mkdir(place, 0o777)); err != nil {
-		return fmt.Errorf("cannot make %s: %w; run in a folder that you can write", competitionSuite, err)
+	if err := dir.LinkSuite(place); err != nil {
+		return err
 	}
 	return dir.StartSuite(metadata)
 }

@@ -20,8 +20,12 @@ func (d *Dir) AddInput(input []byte) error {
 	if d.corpus[name] {
 		return nil
 	}
-	if err := d.write(filepath.Join(CorpusFolder, name), input, 0o666); err != nil {
-		return err
+	// The user's copy of the same input stays the user's.
+	path := filepath.Join(CorpusFolder, name)
+	if !exists(d.join(path)) {
+		if err := d.write(path, input, 0o666); err != nil {
+			return err
+		}
 	}
 	d.corpus[name] = true
 	d.found.Store(true)

@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"fizz/server/abi"
 )
 
 // Dir is an output folder, locked until Close. Its methods may be called concurrently.
@@ -19,11 +22,13 @@ type Dir struct {
 	mode           Mode
 	isNew          bool // Open made it
 	lock           *os.File
+	journal        *journal
 
 	temporaries atomic.Uint64
 	found       atomic.Bool // it holds results, of this campaign or an earlier one
 	keptTarget  bool
 	hasSuite    bool
+	linkedSuite bool // LinkSuite made SuiteFolder a link
 
 	corpusMu sync.Mutex
 	corpus   map[string]bool // the names in corpus/
@@ -113,17 +118,20 @@ func (d *Dir) claim() error {
 	if errors.Is(summaryErr, errNewer) && d.mode == Resume {
 		return summaryErr
 	}
+	if d.journal, err = readJournal(d.path); err != nil {
+		return fmt.Errorf("cannot read the output folder: %w; choose another with -o", err)
+	}
 	// A killed fizz leaves its unfinished files behind.
-	if err := cmp.Or(os.WriteFile(d.join(MarkerFile), nil, 0o666), d.remove(tempFolder), os.Mkdir(d.Temp(), 0o777)); err != nil {
+	if err := cmp.Or(d.journal.save(), os.RemoveAll(d.Temp()), os.Mkdir(d.Temp(), 0o777)); err != nil {
 		return fmt.Errorf("cannot write to the output folder: %w; choose another with -o", err)
 	}
 	return nil
 }
 
-// Begin deletes the earlier results under Overwrite, and readies the folder for new ones.
+// Begin deletes what fizz wrote earlier under Overwrite, and readies the folder for new ones.
 func (d *Dir) Begin() (err error) {
 	if d.mode == Overwrite {
-		err = d.remove(results...)
+		err = d.deleteResults()
 		d.found.Store(err != nil)
 	}
 	if err = cmp.Or(err, os.MkdirAll(d.join(CorpusFolder), 0o777), os.MkdirAll(d.join(BugsFolder), 0o777)); err != nil {
@@ -140,6 +148,10 @@ func (d *Dir) Path() string { return d.path }
 
 // KeepTarget copies a target into the folder and returns the copy's path.
 func (d *Dir) KeepTarget(target string) (string, error) {
+	if exists(d.join(TargetFile)) && !isTarget(d.join(TargetFile)) {
+		return "", fmt.Errorf("%s was not built by fizz, and fizz run would replace it; "+
+			"move it away, or choose another folder with -o", d.join(TargetFile))
+	}
 	data, err := os.ReadFile(target)
 	if err != nil {
 		return "", err
@@ -148,24 +160,33 @@ func (d *Dir) KeepTarget(target string) (string, error) {
 	return d.join(TargetFile), d.write(TargetFile, data, 0o777)
 }
 
-// Close releases the folder.
-func (d *Dir) Close() error {
-	return errors.Join(d.remove(tempFolder), d.lock.Close())
+func isTarget(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return file.Section(abi.VersionSection) != nil
 }
 
-// Abandon is Close for a campaign that failed. Unless it found something, the folder is
-// emptied, so that it does not block the next try.
+// Close releases the folder.
+func (d *Dir) Close() error {
+	return errors.Join(os.RemoveAll(d.Temp()), d.lock.Close())
+}
+
+// Abandon is Close for a campaign that failed. Unless it found something, what it wrote is
+// deleted, so that it does not block the next try.
 func (d *Dir) Abandon() error {
 	if d.found.Load() {
 		return d.Close()
 	}
-	err := errors.Join(d.remove(results...), d.remove(tempFolder))
+	err := errors.Join(d.deleteResults(), os.RemoveAll(d.Temp()))
 	if d.keptTarget {
-		err = errors.Join(err, d.remove(TargetFile))
+		err = errors.Join(err, os.RemoveAll(d.join(TargetFile)))
 	}
 	// Without the marker, whatever remains would make the folder someone else's.
 	if left, _ := os.ReadDir(d.path); len(left) == 1 {
-		err = errors.Join(err, d.remove(MarkerFile))
+		err = errors.Join(err, os.Remove(d.join(MarkerFile)))
 		if d.isNew {
 			err = errors.Join(err, os.Remove(d.path))
 		}
@@ -174,12 +195,3 @@ func (d *Dir) Abandon() error {
 }
 
 func (d *Dir) join(name string) string { return filepath.Join(d.path, name) }
-
-func (d *Dir) remove(names ...string) error {
-	for _, name := range names {
-		if err := os.RemoveAll(d.join(name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -22,13 +22,13 @@ func create(t *testing.T) *output.Dir {
 	return d
 }
 
-// files returns the content of every file under a folder.
+// files returns the content of every file under a folder, but for the marker.
 func files(t *testing.T, folder string) map[string]string {
 	t.Helper()
 	all := map[string]string{}
 	root := os.DirFS(folder)
 	require.NoError(t, fs.WalkDir(root, ".", func(path string, e fs.DirEntry, err error) error {
-		if err != nil || e.IsDir() {
+		if err != nil || !e.Type().IsRegular() || path == output.MarkerFile {
 			return err
 		}
 		data, err := fs.ReadFile(root, path)
@@ -76,7 +76,7 @@ func TestOverwriteReplacesOnlyResults(t *testing.T) {
 	d, err = output.Create(d.Path(), true)
 	require.NoError(t, err)
 	require.NoError(t, d.Close())
-	require.Equal(t, map[string]string{".fizz": "", "notes": "kept", "target": "kept"}, files(t, d.Path()))
+	require.Equal(t, map[string]string{"notes": "kept", "target": "kept"}, files(t, d.Path()))
 }
 
 func TestAbandonKeepsOnlyWhatWasFound(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAbandonKeepsOnlyWhatWasFound(t *testing.T) {
 	require.NoError(t, d.AddInput([]byte("abc")))
 	require.NoError(t, d.AddInput([]byte("abc")))
 	require.NoError(t, d.Abandon())
-	require.Equal(t, map[string]string{".fizz": "", "corpus/a9993e364706816aba3e25717850c26c9cd0d89d": "abc"},
+	require.Equal(t, map[string]string{"corpus/a9993e364706816aba3e25717850c26c9cd0d89d": "abc"},
 		files(t, d.Path()))
 }
 
@@ -125,8 +125,7 @@ func TestFailedOrderingKeepsOldTests(t *testing.T) {
 	name, err := d.AddTest([]byte("old"))
 	require.NoError(t, err)
 	folder := filepath.Join(d.Path(), "test-suite")
-	require.NoError(t, os.Mkdir(filepath.Join(folder, "test-00000002.xml"), 0o777))
-	require.ErrorContains(t, d.KeepTests([]string{name}), "cannot order")
+	require.ErrorContains(t, d.KeepTests([]string{"deleted.xml"}), "cannot order")
 	require.Equal(t, "old", files(t, folder)[name])
 }
 

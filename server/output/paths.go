@@ -2,7 +2,7 @@ package output
 
 // The entries of an output folder.
 const (
-	// MarkerFile tells our folder from one whose entries only have the same names.
+	// MarkerFile tells our folder from one whose entries only have the same names. It holds the journal.
 	MarkerFile   = ".fizz"
 	TargetFile   = "target"
 	SummaryFile  = "summary.json"
@@ -34,9 +34,7 @@ const (
 // MetadataFile is the one file of SuiteFolder that is no test.
 const MetadataFile = "metadata.xml"
 
-// results are the entries that a new campaign replaces. The target is not among them,
-// because it may be the program that the new campaign runs.
-var results = []string{
-	SummaryFile, LedgerFile, CorpusFolder, SuiteFolder, BugsFolder, HangsFolder, MemoryFolder, ExitsFolder,
-	StreamFolder, ReportFile, LcovFile, ExportFolder, InternalErrorsFolder,
-}
+var (
+	findingFolders = []string{BugsFolder, HangsFolder, MemoryFolder, ExitsFolder}
+	resultFolders  = append([]string{CorpusFolder, SuiteFolder, InternalErrorsFolder, ExportFolder}, findingFolders...)
+)

@@ -1,0 +1,60 @@
+package output
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Invocation is how a target is started.
+type Invocation struct {
+	Args []string
+	// Cwd is as in Summary.
+	Cwd string
+}
+
+// Equal reports whether two invocations start the target alike.
+func (i Invocation) Equal(other Invocation) bool {
+	return i.Cwd == other.Cwd && slices.Equal(i.Args, other.Args)
+}
+
+// Invocation reads a finding's replay command. It reports false if there is none.
+func (f *Finding) Invocation() (i Invocation, ok bool) {
+	words, err := shellquote.Split(f.Replay)
+	if err != nil || len(words) == 0 {
+		return i, false
+	}
+	dashes := slices.Index(words, "--")
+	if dashes >= 0 {
+		words, i.Args = words[:dashes], words[dashes+1:]
+	}
+	flag := slices.Index(words, "--cwd")
+	if flag >= 0 && flag+1 < len(words) {
+		i.Cwd = words[flag+1]
+	}
+	return i, true
+}
+
+// LastInvocation is that of the folder's last campaign. It reports false if no file tells.
+func (d *Dir) LastInvocation() (i Invocation, ok bool) {
+	if s, err := ReadSummary(d.path); err == nil && s.Target != "" {
+		return Invocation{s.Args, s.Cwd}, true
+	}
+	latest := -1.0
+	for _, folder := range entries(d.path, findingFolders...) {
+		var f Finding
+		if !d.isResult(folder) || readJSON(d.join(filepath.Join(folder, DescriptionFile)), &f) != nil {
+			continue
+		}
+		found, told := f.Invocation()
+		if told && f.Seconds > latest {
+			i, ok, latest = found, true, f.Seconds
+		}
+	}
+	// The ledger is newer than a finding may be, but has only the arguments.
+	if l, _ := ReadLedger(d.path); l != nil {
+		return Invocation{l.Args, i.Cwd}, true
+	}
+	return i, ok
+}
