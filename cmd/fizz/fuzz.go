@@ -66,11 +66,18 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return errors.Join(err, o.Output.Abandon())
 	}
 	o.Command = ownCommand()
-	hideStatus := showStatus(c, &o)
-	var summary *output.Summary
-	if err = o.Output.Begin(); err == nil {
-		summary, err = campaign.Run(c.Context, o)
+	notes, warnings, err := begin(c, &o)
+	if err != nil {
+		return errors.Join(err, o.Output.Abandon())
 	}
+	hideStatus := showStatus(c, &o)
+	for _, note := range notes {
+		o.Log.Info(note)
+	}
+	for _, warning := range warnings {
+		o.Log.Warn(warning)
+	}
+	summary, err := campaign.Run(c.Context, o)
 	hideStatus()
 	if err != nil {
 		return errors.Join(err, o.Output.Abandon())
@@ -86,6 +93,25 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 		return errors.New(summary.Untested)
 	}
 	return nil
+}
+
+// begin readies the output folder, and returns what the user should know of its earlier content.
+func begin(c *cli.Context, o *campaign.Options) (notes, warnings []string, err error) {
+	if err := o.Output.Begin(); err != nil {
+		return nil, nil, err
+	}
+	if c.Bool("resume") {
+		notes, warnings = resumeInvocation(o)
+	}
+	if c.Bool("resume") && c.Command.Name == "run" {
+		warnings = append(warnings, changedFlags(o)...)
+	}
+	left := o.Output.Left()
+	if c.Bool("overwrite") && len(left) > 0 {
+		notes = append(notes, fmt.Sprintf("--overwrite leaves what fizz is not known to have written: %s (%d in all)",
+			filepath.Join(o.Output.Path(), left[0]), len(left)))
+	}
+	return notes, warnings, nil
 }
 
 // ownCommand is "fizz" if a shell would find this program by that name, and otherwise its path.

@@ -136,6 +136,43 @@ func TestResumeFirstFormat(t *testing.T) {
 	require.Equal(t, newer, contentOf(t, "fizz-out/summary.json"))
 }
 
+const strictOnly = `#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(int argc, char **argv) {
+  int c = getchar();
+  if (argc == 3 && !strcmp(argv[1], "it's") && c == 'X') abort();
+  return 0;
+}`
+
+func TestResumeGoesOnWithTheArguments(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": strictOnly})
+	const runs = budget + "3000"
+	fizz(t, 0, "run p.c"+runs)
+	fizz(t, statusFindings, "fuzz fizz-out/target --overwrite"+runs+" -- it's --")
+	resume := func(line string) (stdout, stderr string) {
+		stdout, stderr = fizz(t, statusFindings, line)
+		s := readSummary(t, "fizz-out")
+		require.Equal(t, []string{"it's", "--"}, s.Args)
+		require.Len(t, s.Findings, 1)
+		require.False(t, s.Findings[0].Stale)
+		return stdout, stderr
+	}
+	stdout, stderr := resume("fuzz fizz-out/target --resume" + budget + "1")
+	require.Contains(t, stderr, "going on with the campaign's arguments")
+	require.Regexp(t, `fizz-out/target -- 'it.*s' --  # go on`, stdout)
+
+	_, stderr = resume("run p.c --resume" + budget + "1 -- -DFOR_CLANG")
+	require.Contains(t, stderr, "the flags for clang were none and are now -DFOR_CLANG")
+
+	require.NoError(t, os.WriteFile("fizz-out/summary.json", []byte("{"), 0o666))
+	resume("fuzz fizz-out/target --resume" + budget + "1")
+
+	require.NoError(t, os.Remove("fizz-out/summary.json"))
+	require.NoError(t, os.Remove("fizz-out/ledger.json"))
+	resume("fuzz fizz-out/target --resume" + budget + "1")
+}
+
 func TestFullDiskLosesNothing(t *testing.T) {
 	inFolder(t, map[string]string{"bugs.c": twoBugs})
 	cmd, stderr := startUntil(t, "run bugs.c", func(s *output.Summary) bool { return len(s.Findings) == 2 })

@@ -46,6 +46,9 @@ func shownCampaign(o *campaign.Options) status.Campaign {
 	if o.Strategy != campaign.Auto {
 		shown.Flags = append(shown.Flags, "--strategy", string(o.Strategy))
 	}
+	if o.Cwd != "" {
+		shown.Flags = append(shown.Flags, "--cwd", o.Cwd)
+	}
 	if o.Imports.Sync != "" {
 		shown.Flags = append(shown.Flags, "--sync", o.Imports.Sync)
 	}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fizz/server/build"
+	"fizz/server/campaign"
+	"fizz/server/output"
+)
+
+// resumeInvocation gives a campaign the arguments and the --cwd of the one before it, unless the
+// user gave others. A bare "--" gives none. It returns what the user should be told.
+func resumeInvocation(o *campaign.Options) (notes, warnings []string) {
+	last, known := o.Output.LastInvocation()
+	if !known {
+		return nil, nil
+	}
+	const consequence = "; earlier findings are still checked as they were found, but the coverage may differ"
+	switch {
+	case o.Args == nil && len(last.Args) > 0:
+		o.Args = last.Args
+		notes = append(notes, "going on with the campaign's arguments: "+spellWords(last.Args))
+	case !slices.Equal(o.Args, last.Args):
+		warnings = append(warnings, fmt.Sprintf("the target's arguments were %s and are now %s%s",
+			spellWords(last.Args), spellWords(o.Args), consequence))
+	}
+	switch {
+	case o.Cwd == "" && last.Cwd != "":
+		o.Cwd = last.Cwd
+		notes = append(notes, "going on with the campaign's --cwd "+last.Cwd)
+	case o.Cwd != last.Cwd:
+		warnings = append(warnings, fmt.Sprintf("the target ran in %s and now runs in %s%s",
+			cmp.Or(last.Cwd, "a scratch folder"), o.Cwd, consequence))
+	}
+	return notes, warnings
+}
+
+// changedFlags warns when fizz run has built its target otherwise than for the last campaign.
+func changedFlags(o *campaign.Options) (warnings []string) {
+	ledger, _ := output.ReadLedger(o.Output.Path()) // without one, the flags are not known
+	flags := build.Flags(o.Target)
+	if ledger == nil || slices.Equal(flags, ledger.Flags) {
+		return nil
+	}
+	return []string{fmt.Sprintf("the flags for clang were %s and are now %s, so a bug may be stale without being mended; "+
+		"give the same flags and --sanitize again", spellWords(ledger.Flags), spellWords(flags))}
+}
+
+func spellWords(words []string) string { return cmp.Or(shellescape.QuoteCommand(words), "none") }
