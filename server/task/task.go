@@ -22,9 +22,10 @@ type Task struct {
 	M32   bool
 }
 
-// IsDefinition reports whether a file's name is that of a task definition.
+// IsDefinition reports whether a file's name is that of a task definition, in any letter case.
 func IsDefinition(path string) bool {
-	return filepath.Ext(path) == ".yml" || filepath.Ext(path) == ".yaml"
+	suffix := strings.ToLower(filepath.Ext(path))
+	return suffix == ".yml" || suffix == ".yaml"
 }
 
 // Load reads a task definition.

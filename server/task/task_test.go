@@ -40,6 +40,12 @@ func TestLoad(t *testing.T) {
 	require.Equal(t, &task.Task{Files: []string{filepath.Dir(path) + "/../a.c", "/b.i"}}, got)
 }
 
+func TestSuffixInAnyCase(t *testing.T) {
+	for name, want := range map[string]bool{"a.yml": true, "A.YML": true, "a.Yaml": true, "yml": false, "a.yml.c": false} {
+		require.Equal(t, want, task.IsDefinition(name), name)
+	}
+}
+
 func TestLoadRefuses(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"'2.0'", "'1.0'", `format_version is "1.0"`},
