@@ -77,7 +77,7 @@ bench-soak: bench-tools
 bench-ordeal: setup
 	@$(MAKE) -s all $(BENCH)
 	$(BENCH) ordeal $(BENCH_RUN) $(call bench_flag,kills,KILLS) $(call bench_flag,regions,REGIONS) \
-		$(call bench_flag,seed,SEED)
+		$(call bench_flag,programs,PROGRAMS) $(call bench_flag,seed,SEED)
 
 bench-network: setup
 	@$(MAKE) -s all

@@ -14,12 +14,13 @@ import (
 func ordealCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "ordeal",
-		Usage: "kill fizz and corrupt its shared memory, and check that nothing is lost or false",
+		Usage: "kill fizz, corrupt its shared memory and compare it with plain builds, and check that nothing is lost or false",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "kills", Value: 200, Usage: "times to kill and resume fizz"},
 			&cli.IntFlag{Name: "regions", Value: 1_000_000, Usage: "outputs of a target to damage"},
+			&cli.IntFlag{Name: "programs", Value: 500, Usage: "generated programs on which to compare verdicts with a plain build's"},
 			&cli.DurationFlag{Name: "time", Value: 10 * time.Second, Usage: "length of each campaign on a target that scribbles"},
-			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "seed of the moments and the damage"},
+			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "seed of the moments and the damage, and of the first program"},
 			pathFlag("out", "build/bench/ordeal", "`folder` for the targets and their campaigns"),
 			fizzFlag(),
 		},
@@ -45,6 +46,9 @@ func runOrdeal(c *cli.Context) error {
 	}
 	if n := c.Int("regions"); err == nil && n > 0 {
 		err = o.Regions(c.Context, n)
+	}
+	if n := c.Int("programs"); err == nil && n > 0 {
+		err = o.Verdicts(c.Context, c.Uint64("seed"), n)
 	}
 	if err != nil {
 		return err

@@ -1,0 +1,42 @@
+package ordeal
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"fizz/server/build/buildtest"
+)
+
+// Nine seeds in a row have every kind of input and every sanitizer.
+func TestVerdictsAreThoseOfAPlainBuild(t *testing.T) {
+	var report strings.Builder
+	o := &Ordeal{Fizz: filepath.Join(buildtest.Lib(), "../../bin/fizz"), Dir: t.TempDir(), Report: &report}
+	require.NoError(t, o.Verdicts(t.Context(), 1, len(sanitizers)))
+	require.Zero(t, o.Faults, report.String())
+}
+
+func TestWrongVerdictIsNoticed(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"fizz": "#!/bin/sh\n", "fizz-cc": "#!/bin/sh\n"})
+	var report strings.Builder
+	o := &Ordeal{Fizz: filepath.Join(dir, "fizz"), Dir: dir, Report: &report}
+	require.NoError(t, o.Verdicts(t.Context(), 2, 1))
+	require.Regexp(t, `(?s)seed 2: status 0, not 1, from fizz replay target seeds/trigger.*int main.*\$ clang `, report.String())
+}
+
+func TestEverySnippetIsDrawn(t *testing.T) {
+	drawn := map[string]bool{}
+	for seed := range uint64(500) {
+		s := generate(seed)
+		for _, feature := range s.features {
+			drawn[feature.name] = true
+		}
+		if s.fault != nil {
+			drawn[s.fault.name] = true
+		}
+	}
+	require.Len(t, drawn, len(features)+len(faults))
+}
