@@ -185,7 +185,8 @@ func (d *Dir) Abandon() error {
 		err = errors.Join(err, os.RemoveAll(d.join(TargetFile)))
 	}
 	// Without the marker, whatever remains would make the folder someone else's.
-	if left, _ := os.ReadDir(d.path); len(left) == 1 {
+	left, _ := os.ReadDir(d.path)
+	if len(left) == 1 {
 		err = errors.Join(err, os.Remove(d.join(MarkerFile)))
 		if d.isNew {
 			err = errors.Join(err, os.Remove(d.path))

@@ -12,8 +12,12 @@ import (
 	"fizz/server/files"
 )
 
-// reportGap is the most time that fizz report takes between its page and its lcov file.
-const reportGap = 2 * time.Second
+const (
+	// reportGap is the most time that fizz report takes between its page and its lcov file.
+	reportGap = 2 * time.Second
+	// summaryLag is how much older than fizz's other files a kill, or a copy of the folder, leaves the summary.
+	summaryLag = 2 * time.Second
+)
 
 // evidence is what a folder without a journal tells of who wrote its files. An earlier release
 // made that folder, or an archive left out its hidden files.
@@ -35,7 +39,8 @@ func inferWritten(folder string) []string {
 	if s, err := ReadSummary(folder); err == nil {
 		e.summary = *s
 	}
-	if l, _ := ReadLedger(folder); l != nil {
+	l, _ := ReadLedger(folder)
+	if l != nil {
 		e.ledger = *l
 	}
 	e.began, e.ended = e.modified(MarkerFile), e.modified(SummaryFile)
@@ -132,7 +137,11 @@ func (e *evidence) report() []string {
 
 // editedLater reports whether a file is known to have changed after the last campaign.
 func (e *evidence) editedLater(name string) bool {
-	return !e.copied && e.summary.Finished() && e.modified(name).After(e.ended)
+	end := e.ended
+	if e.copied || !e.summary.Finished() {
+		end = end.Add(summaryLag)
+	}
+	return !e.ended.IsZero() && e.modified(name).After(end)
 }
 
 // modified is zero for a file that is not there.

@@ -53,7 +53,8 @@ func (d *Dir) LastInvocation() (i Invocation, ok bool) {
 		}
 	}
 	// The ledger is newer than a finding may be, but has only the arguments.
-	if l, _ := ReadLedger(d.path); l != nil {
+	l, _ := ReadLedger(d.path)
+	if l != nil {
 		return Invocation{l.Args, i.Cwd}, true
 	}
 	return i, ok
