@@ -47,8 +47,8 @@ func runOrdeal(c *cli.Context) error {
 	if n := c.Int("regions"); err == nil && n > 0 {
 		err = o.Regions(c.Context, n)
 	}
-	if n := c.Int("programs"); err == nil && n > 0 {
-		err = o.Verdicts(c.Context, c.Uint64("seed"), n)
+	if err == nil && c.Int("programs") > 0 {
+		err = o.Verdicts(c.Context, c.Uint64("seed"), c.Int("programs"))
 	}
 	if err != nil {
 		return err

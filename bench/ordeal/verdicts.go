@@ -67,14 +67,16 @@ func (t *trial) hold(ctx context.Context) error {
 		return err
 	}
 	target, plain := t.buildCommands()
-	if status, said := t.sh(ctx, plain); status != 0 {
+	status, said := t.sh(ctx, plain)
+	if status != 0 {
 		return fmt.Errorf("%s: %s", plain, said)
 	}
 	faulty := t.fault != nil
 	if t.plainFails(ctx, "seeds/benign") || t.plainFails(ctx, "seeds/trigger") != faulty {
 		return fmt.Errorf("the plain build does not do what was planted:\n%s", &t.transcript)
 	}
-	if status, said := t.sh(ctx, target); status != 0 {
+	status, said = t.sh(ctx, target)
+	if status != 0 {
 		t.disagree("fizz cannot build what clang can: %s", said)
 		return ctx.Err()
 	}
@@ -142,7 +144,7 @@ func (t *trial) judgeResults(ctx context.Context, out string) {
 func (t *trial) plainFails(ctx context.Context, input string) bool {
 	// Names of functions would take most of the time.
 	const quick = "ulimit -s 8192; ASAN_OPTIONS=symbolize=0 LSAN_OPTIONS=symbolize=0 MSAN_OPTIONS=symbolize=0 " +
-		"TSAN_OPTIONS=symbolize=0 UBSAN_OPTIONS=symbolize=0"
+		"TSAN_OPTIONS=symbolize=0:atexit_sleep_ms=0 UBSAN_OPTIONS=symbolize=0"
 	status, said := t.shWith(ctx, quick, fmt.Sprintf("./plain %s <%[1]s", input))
 	return status < 0 || status > 128 || sanitizerReport.MatchString(said)
 }
