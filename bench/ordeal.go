@@ -48,7 +48,7 @@ func runOrdeal(c *cli.Context) error {
 		err = o.Regions(c.Context, n)
 	}
 	if err == nil && c.Int("programs") > 0 {
-		err = o.Verdicts(c.Context, c.Uint64("seed"), c.Int("programs"))
+		err = o.Verdicts(c.Context, c.Uint64("seed"), c.Int("programs"), ordeal.Executors...)
 	}
 	if err != nil {
 		return err

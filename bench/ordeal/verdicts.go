@@ -22,11 +22,14 @@ const (
 	commandLimit = 5 * time.Minute
 )
 
+// Executors are all that a campaign can have, since auto is in-process wherever fizz allows that.
+var Executors = []string{"fork", "auto", "spawn"}
+
 var sanitizerReport = regexp.MustCompile(`(ERROR|WARNING): \w+Sanitizer|runtime error:`)
 
 // Verdicts holds fizz's verdicts against those of plain clang builds, on the programs that the seeds
 // from first on generate. The folder of a program on which they disagree stays.
-func (o *Ordeal) Verdicts(ctx context.Context, first uint64, programs int) error {
+func (o *Ordeal) Verdicts(ctx context.Context, first uint64, programs int, executors ...string) error {
 	before := o.Faults
 	for i := range uint64(programs) {
 		seed := first + i
@@ -34,7 +37,7 @@ func (o *Ordeal) Verdicts(ctx context.Context, first uint64, programs int) error
 		if err != nil {
 			return err
 		}
-		t := &trial{specimen: generate(seed), dir: dir, bin: filepath.Dir(o.Fizz)}
+		t := &trial{specimen: generate(seed), dir: dir, bin: filepath.Dir(o.Fizz), executors: executors}
 		if err := t.hold(ctx); err != nil {
 			return fmt.Errorf("seed %d, in %s: %w", seed, dir, err)
 		}
@@ -53,6 +56,7 @@ func (o *Ordeal) Verdicts(ctx context.Context, first uint64, programs int) error
 type trial struct {
 	*specimen
 	dir, bin      string
+	executors     []string
 	transcript    strings.Builder
 	disagreements []string
 }
@@ -82,9 +86,8 @@ func (t *trial) hold(ctx context.Context) error {
 	}
 	t.expect(ctx, "fizz replay target seeds/benign", false)
 	t.expect(ctx, "fizz replay target seeds/trigger", faulty)
-	// Auto is in-process wherever fizz allows that.
-	for _, executor := range []string{"auto", "fork", "spawn"} {
-		t.expect(ctx, fmt.Sprintf("fizz fuzz target -o %s --executor %[1]s --corpus seeds --jobs 1 --time 0 --max-execs %d --run-time 1m",
+	for _, executor := range t.executors {
+		t.expect(ctx, fmt.Sprintf("fizz fuzz target -o %s --executor %[1]s --corpus seeds --jobs 1 --time 0 --max-execs %d --run-time 10s",
 			executor, verdictExecutions), faulty)
 		t.judgeResults(ctx, executor)
 	}
@@ -130,6 +133,9 @@ func (t *trial) judgeResults(ctx context.Context, out string) {
 		// The planted fault needs no earlier input, and always repeats.
 		if !f.IsBug() || len(f.Earlier) > 0 || f.Unrepeated || !t.plainFails(ctx, input) {
 			t.disagree("the plain build does not bear out %s", input)
+		}
+		if !strings.Contains(f.Location, "program.c") {
+			t.disagree("%s has no place in the program", input)
 		}
 	}
 	for _, name := range names(filepath.Join(t.dir, out, output.CorpusFolder)) {

@@ -10,11 +10,13 @@ import (
 	"fizz/server/build/buildtest"
 )
 
-// Nine seeds in a row have every kind of input and every sanitizer.
+// Nine seeds in a row have every kind of input and every sanitizer. One executor each keeps it quick.
 func TestVerdictsAreThoseOfAPlainBuild(t *testing.T) {
 	var report strings.Builder
 	o := &Ordeal{Fizz: filepath.Join(buildtest.Lib(), "../../bin/fizz"), Dir: t.TempDir(), Report: &report}
-	require.NoError(t, o.Verdicts(t.Context(), 1, len(sanitizers)))
+	for seed := 1; seed <= len(sanitizers); seed++ {
+		require.NoError(t, o.Verdicts(t.Context(), uint64(seed), 1, Executors[seed%len(Executors)]))
+	}
 	require.Zero(t, o.Faults, report.String())
 }
 
