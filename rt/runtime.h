@@ -270,6 +270,7 @@ bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address);
 void fizz_end_stack(struct state *s, const struct walk *walk);
 uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from);
 void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from);
+void fizz_prepare_unwinder(void);
 bool fizz_was_interrupted_at(struct state *s, uintptr_t address);
 
 // sanitizers.c

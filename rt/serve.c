@@ -212,6 +212,7 @@ int __wrap_main(int argc, char **argv, char **envp) {
   fizz_watch_forks();
   fizz_watch_sanitizers(s);
   fizz_catch_endings();
+  fizz_prepare_unwinder();
   fizz_catch_signals(s);
   if (s->setup.judge) fizz_catch_hangs();
   __fizz_shortcuts = !s->setup.judge;

@@ -100,6 +100,14 @@ static void unwind(struct state *s) {
   __sigaction(SIGSEGV, &before, NULL);
 }
 
+static _Unwind_Reason_Code stop_at_once(struct _Unwind_Context *context, void *argument) {
+  return _URC_END_OF_STACK;
+}
+
+// In a static link the unwinder's first walk allocates, which would wait for ever in a run that
+// aborts inside malloc.
+void fizz_prepare_unwinder(void) { _Unwind_Backtrace(stop_at_once, NULL); }
+
 // `address` is the innermost instruction, or 0 if only the stack can tell. `from` is as in a walk.
 uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from) {
   s->walk = (struct walk){.from = from, .seeking = from};

@@ -95,7 +95,7 @@ func writeReport(c *cli.Context, f *results.Folder) error {
 		return err
 	}
 	path := destination(c, "output", f.Path, output.ReportFile)
-	if err := results.Write(path, page, results.Signature, c.Bool("overwrite")); err != nil {
+	if err := f.Write(path, page, results.Signature, c.Bool("overwrite")); err != nil {
 		return err
 	}
 	fmt.Fprintln(c.App.Writer, path)
@@ -105,7 +105,7 @@ func writeReport(c *cli.Context, f *results.Folder) error {
 		return nil
 	}
 	path = destination(c, "lcov", f.Path, output.LcovFile)
-	if err := results.Write(path, r.Lcov(), report.LcovSignature, c.Bool("overwrite")); err != nil {
+	if err := f.Write(path, r.Lcov(), report.LcovSignature, c.Bool("overwrite")); err != nil {
 		return fmt.Errorf("%w with --lcov", err)
 	}
 	fmt.Fprintln(c.App.Writer, path)
@@ -132,7 +132,7 @@ func writeExport(c *cli.Context, f *results.Folder) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := results.Write(path, data, results.Signature, c.Bool("overwrite")); err != nil {
+	if err := f.Write(path, data, results.Signature, c.Bool("overwrite")); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.App.Writer, "%s\n%s", path, advice)

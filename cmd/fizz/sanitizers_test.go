@@ -79,6 +79,21 @@ func TestEachLeakIsAFinding(t *testing.T) {
 	require.ElementsMatch(t, []string{"large", "small", "swap"}, places)
 }
 
+func TestLeakInTheCLibraryIsPlacedAtItsCall(t *testing.T) {
+	p := newProject(t, `HARNESS {
+	  if (n && *d == 'a') held = realpath("/", 0), held = 0;
+	  if (n && *d == 'b') held = realpath(".", 0), held = 0;
+	  return 0;
+	}`)
+	p.harness("-fsanitize=leak")
+	p.fuzz(1, "--max-execs 2000")
+	var places []string
+	for _, f := range p.summary().Findings {
+		places = append(places, f.Location[:len("p.c:0")])
+	}
+	require.ElementsMatch(t, []string{"p.c:2", "p.c:3"}, places)
+}
+
 func TestWarningWhereLeaksCannotBeChecked(t *testing.T) {
 	p := newProject(t, `HARNESS { if (n) held = malloc(1), held = 0; return 0; }`)
 	p.put("jail.c", `#include <linux/filter.h>

@@ -135,6 +135,7 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 	}
 	if before == nil {
 		c.warn()
+		c.warnOfUninstrumentedCode(ctx)
 	}
 	if c.target.Source.Untyped() {
 		c.boundLength(max(c.Imports.Longest, longest(earlier.Inputs)))

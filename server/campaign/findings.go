@@ -17,7 +17,7 @@ import (
 func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
 		Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
-		Warn: func(message string) { c.Log.Warn(message) },
+		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd},
 	}
 	if c.StopAtFirst {
 		o.OnFailure = func() { stop(errFinding) }

@@ -25,6 +25,7 @@ func (c *campaign) warnOfUninstrumentedCode(ctx context.Context) {
 	for _, d := range symbols.Foreign(ctx, c.target.Path(), undefined) {
 		functionsIn[d.Object] = append(functionsIn[d.Object], d.Function)
 	}
+	c.callsUninstrumented = len(functionsIn) > 0
 	for _, object := range slices.Sorted(maps.Keys(functionsIn)) {
 		where := filepath.Base(object)
 		if object == c.target.Path() {

@@ -35,9 +35,11 @@ type Executor struct {
 	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
 	suspects int
 
-	stderr       []byte
-	symbolize    bool
-	unsymbolized *trace.Batch // the last run, if stderr holds a report without names
+	stderr []byte
+	detail detail
+	// unsymbolized is the last run, if stderr holds a report without names.
+	unsymbolized       *trace.Batch
+	unsymbolizedDetail detail
 }
 
 // New returns an executor whose batches fail once ctx is done. The kind comes from Target.Choose.
@@ -102,6 +104,9 @@ func (e *Executor) stop() {
 	}
 }
 
+// Kind is the kind that it was made with.
+func (e *Executor) Kind() Kind { return e.kind }
+
 // Start starts the target ahead of the first batch.
 func (e *Executor) Start() error { return e.ensureProcess() }
 
@@ -117,7 +122,7 @@ func (e *Executor) ensureProcess() error {
 		return nil
 	}
 	e.stop()
-	p, hello, err := start(e.ctx, t, e.region, setup, e.symbolize)
+	p, hello, err := start(e.ctx, t, e.region, setup, e.detail)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ type process struct {
 }
 
 // environment is that of a target whose input file is in a folder within scratch.
-func (t *Target) environment(scratch, inputFolder string, symbolize bool) []string {
+func (t *Target) environment(scratch, inputFolder string, d detail) []string {
 	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+cmp.Or(t.command.Folder, inputFolder))
 	if folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")); len(folders) > 0 {
 		for i, folder := range folders {
@@ -57,12 +57,12 @@ func (t *Target) environment(scratch, inputFolder string, symbolize bool) []stri
 		}
 		env = append(env, "LD_LIBRARY_PATH="+strings.Join(folders, ":"))
 	}
-	return append(env, t.sanitizerOptions(symbolize)...)
+	return append(env, t.sanitizerOptions(d)...)
 }
 
 // start returns once the target has said hello.
 func start(
-	ctx context.Context, t *Target, region *abi.Region, setup abi.Setup, symbolize bool,
+	ctx context.Context, t *Target, region *abi.Region, setup abi.Setup, d detail,
 ) (*process, abi.Hello, error) {
 	// Only named here: if fizz made the folder and were killed, nobody would remove it.
 	scratch, err := filepath.Abs(filepath.Join(os.TempDir(), "fizz-"+rand.Text()))
@@ -76,7 +76,7 @@ func start(
 	theirs := []*os.File{os.NewFile(uintptr(commands[0]), "commands"), os.NewFile(uintptr(replies[1]), "replies")}
 	inputFolder := scratch + strings.Repeat("/"+abi.NestedName, setup.Depth)
 	p := &process{cmd: exec.Command(t.path, t.arguments(inputFolder)...), commands: commands[1], replies: replies[0], scratch: scratch}
-	p.cmd.Env = t.environment(scratch, inputFolder, symbolize)
+	p.cmd.Env = t.environment(scratch, inputFolder, d)
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = pollInterval // a process that the target left behind may hold stderr open

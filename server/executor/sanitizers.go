@@ -10,13 +10,39 @@ import (
 // symbolizingTime is what the runtime allows a sanitizer for its report, on top of the run's limit.
 const symbolizingTime = 20 * time.Second
 
+// detail says how much a sanitizer's report tells. Both kinds of detail are slow.
+type detail struct {
+	// names has it symbolise its frames.
+	names bool
+	// fullStacks has it follow an allocation's stack through code without frame pointers.
+	fullStacks bool
+}
+
 // sanitizerOptions leave it to the runtime when to look for leaks.
-func (t *Target) sanitizerOptions(symbolize bool) []string {
-	naming := "symbolize=0"
-	if symbolize || t.Sanitizers.Suppresses(t.settings) {
-		naming = "symbolize=1"
+func (t *Target) sanitizerOptions(d detail) []string {
+	common := []string{"abort_on_error=1", "leak_check_at_exit=0", "symbolize=0"}
+	if d.names || t.Sanitizers.Suppresses(t.settings) {
+		common[len(common)-1] = "symbolize=1"
 	}
-	return t.Sanitizers.Environment(t.settings, "abort_on_error=1", "leak_check_at_exit=0", naming)
+	if d.fullStacks {
+		common = append(common, "fast_unwind_on_malloc=0")
+	}
+	return t.Sanitizers.Environment(t.settings, common...)
+}
+
+// WithFullStacks returns a runner whose sanitizer knows the whole stack of each allocation, at many
+// times the cost. The executor is a Spawn.
+func (e *Executor) WithFullStacks() trace.Runner { return fullStacks{e} }
+
+type fullStacks struct{ *Executor }
+
+func (f fullStacks) Run(b *trace.Batch, visit trace.Visit) error {
+	f.stop()
+	f.detail.fullStacks = true
+	defer func() { f.detail.fullStacks = false }()
+	slower := *b
+	slower.Limits.Time += symbolizingTime
+	return f.Executor.Run(&slower, visit)
 }
 
 // DebuggerOptions have a sanitizer's report stop the program where it is. The leak check cannot
@@ -29,7 +55,7 @@ func (t *Target) DebuggerOptions() []string {
 func (e *Executor) rememberReport(b *trace.Batch, r *trace.Result) {
 	again := *b
 	again.Inputs, again.Custom, again.Guide = [][]byte{slices.Clone(r.Input)}, false, nil
-	e.unsymbolized = &again
+	e.unsymbolized, e.unsymbolizedDetail = &again, e.detail
 }
 
 // symbolizeReport runs the last input again. Naming a report's frames takes far longer than the run,
@@ -42,7 +68,7 @@ func (e *Executor) symbolizeReport() {
 		return
 	}
 	defer again.Close() //nolint:errcheck // the plain report is kept
-	again.symbolize = true
+	again.detail = detail{names: true, fullStacks: e.unsymbolizedDetail.fullStacks}
 	_ = again.Run(b, func(_ int, r *trace.Result) bool {
 		if r.Ending == trace.Sanitized {
 			e.stderr = again.stderr

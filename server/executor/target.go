@@ -127,6 +127,13 @@ func Open(ctx context.Context, c Command) (*Target, error) {
 	return t.Reload(ctx)
 }
 
+// With opens the same target with other arguments, in another folder.
+func (t *Target) With(ctx context.Context, args []string, folder string) (*Target, error) {
+	c := t.command
+	c.Args, c.Folder = args, folder
+	return Open(ctx, c)
+}
+
 // describe starts the target, and a harness a second time, since only then is it initialised.
 func (t *Target) describe(ctx context.Context) error {
 	region, err := abi.NewRegion()
@@ -140,7 +147,7 @@ func (t *Target) describe(ctx context.Context) error {
 			setup.Source = trace.Harness
 		}
 		began := time.Now()
-		p, hello, err := start(ctx, t, region, setup, false)
+		p, hello, err := start(ctx, t, region, setup, detail{})
 		if err != nil {
 			return err
 		}

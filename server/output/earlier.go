@@ -45,7 +45,7 @@ func (d *Dir) list(folder string, folders bool) (names []string, err error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if entry.IsDir() == folders && !strings.HasPrefix(entry.Name(), ".") {
+		if entry.IsDir() == folders && !strings.HasPrefix(entry.Name(), ".") && d.isResult(filepath.Join(folder, entry.Name())) {
 			names = append(names, entry.Name())
 		}
 	}
@@ -65,8 +65,8 @@ func (d *Dir) inheritTests(e *Earlier) error {
 	names, err := d.list(SuiteFolder, false)
 	d.tests, d.inherited = nil, map[string][]string{}
 	for _, name := range names {
-		var number int
-		if _, err := fmt.Sscanf(name, testName, &number); err != nil || name != fmt.Sprintf(testName, number) {
+		number := testNumber(name)
+		if number == 0 {
 			continue
 		}
 		path := d.join(filepath.Join(SuiteFolder, name))
@@ -110,7 +110,11 @@ func (s *Summary) CatchUp(dir string) error {
 		return nil
 	}
 	var e Earlier
-	if err := (&Dir{path: dir}).inheritFindings(&e); err != nil {
+	j, err := readJournal(dir)
+	if err == nil {
+		err = (&Dir{path: dir, journal: j}).inheritFindings(&e)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot read the findings: %w; check their permissions", err)
 	}
 	s.Findings, s.Hangs, s.MemoryOverruns, s.Exits = nil, nil, nil, nil

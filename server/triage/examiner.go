@@ -60,12 +60,23 @@ func (e *Examiner) Examine(inputs Sequence, limits trace.Limits) (*Run, error) {
 
 // glance leaves a sanitizer's report without names, which take a quarter of a second to find.
 func (e *Examiner) glance(inputs Sequence, limits trace.Limits) (*Run, error) {
-	r, err := repeat(e.Executor, inputs, limits)
+	run, err := e.runOn(e.Executor, inputs, limits)
+	if err == nil && e.Kind() == executor.Spawn && slices.ContainsFunc(run.Bugs, isUnplacedLeak) {
+		return e.runOn(e.WithFullStacks(), inputs, limits)
+	}
+	return run, err
+}
+
+func (e *Examiner) runOn(runner trace.Runner, inputs Sequence, limits trace.Limits) (*Run, error) {
+	r, err := repeat(runner, inputs, limits)
 	if err != nil {
 		return nil, err
 	}
 	return &Run{r, e.PlainStderr(), e.classify(&r)}, nil
 }
+
+// A sanitizer follows frame pointers, so it loses the stack of a block that a library allocates.
+func isUnplacedLeak(b Bug) bool { return b.Detail == detailLeak && b.Location == "" }
 
 func (e *Examiner) classify(r *trace.Result) []Bug { return Classify(e.target, e.symbols.Resolve, r) }
 

@@ -98,7 +98,7 @@ func (k *Keeper) record(b *Bug, run *Run) error {
 // freeName numbers a name that another bug has, in a file of the same name or in an earlier build.
 func (k *Keeper) freeName(name string) string {
 	free := name
-	for n := 2; slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Name == free }); n++ {
+	for n := 2; slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Name == free }) || k.output.NameIsTaken(free); n++ {
 		free = fmt.Sprintf("%s-%d", name, n)
 	}
 	return free

@@ -19,6 +19,8 @@ import (
 
 // Options configure a keeper.
 type Options struct {
+	// Invocation is the campaign's, which that of an earlier finding need not be.
+	Invocation output.Invocation
 	// Limits bound the confirming runs. A hang is a run that takes longer than their Time.
 	Limits trace.Limits
 	// FailOn has the kinds that fail a campaign besides bugs.

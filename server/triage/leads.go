@@ -94,7 +94,7 @@ func (k *Keeper) follow(r *trace.Result, suspects []Bug) error {
 	}
 	suspects = slices.DeleteFunc(slices.Clone(suspects), func(b Bug) bool {
 		f := k.find(&b)
-		return f != nil && !f.Unrepeated
+		return f != nil && !f.Unrepeated || isUnplacedLeak(b) && len(run.Bugs) > 0
 	})
 	if len(suspects) == 0 {
 		return nil

@@ -17,7 +17,11 @@ func (k *Keeper) Inherit(earlier []output.Finding) {
 	for _, e := range earlier {
 		f := &finding{Bug: Bug{Finding: e}}
 		f.FailOn = k.FailOn.Has(f.Kind)
-		f.Known, f.Replay = k.Known.Has(&e), k.Replay(&e)
+		f.Known = k.Known.Has(&e)
+		_, otherwise := k.foundOtherwise(&e)
+		if !otherwise {
+			f.Replay = k.Replay(&e)
+		}
 		k.findings = append(k.findings, f)
 	}
 }
@@ -71,7 +75,11 @@ func (k *Keeper) recheck(f *finding) (*Run, error) {
 		whole.Input = inputs[len(inputs)-1] // what this build does not read, another may
 		return run, k.write(f, b, &whole)
 	}
-	f.Stale = !f.Unrepeated // one that never showed again says nothing by not showing now
+	shows, err := k.showsAsFound(&f.Finding, inputs, limits)
+	if err != nil {
+		return nil, err
+	}
+	f.Stale = !shows && !f.Unrepeated // one that never showed again says nothing by not showing now
 	return run, k.output.Describe(&f.Finding)
 }
 
