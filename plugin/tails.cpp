@@ -84,7 +84,11 @@ void findTailCalls(FunctionSites &each, Contexts &contexts) {
     findTail(*call, tail);
     SmallPtrSet<const Function *, 8> seen{each.function};
     if (tail.empty() || !mayRecur(*call, seen)) continue;
-    contexts.tailCalls.insert(call);
+    // Clang makes a loop of a recursion, but not if its way to the return is shared with another call.
+    if (contexts.recursive.contains(calleeOf(*call)))
+      contexts.offsets.erase(call);
+    else
+      contexts.tailCalls.insert(call);
     spared.insert(tail.begin(), tail.end());
   }
   erase_if(each.sites,

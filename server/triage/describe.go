@@ -19,7 +19,7 @@ func (k *Keeper) Describe(s *output.Summary) {
 	}
 	for _, f := range k.findings {
 		stored := f.Finding
-		stored.Former = nil // as in the file
+		stored.Former, stored.Aliases = nil, append([]string(nil), f.Aliases...) // as read from the file
 		s.Add(stored)
 	}
 	for name, goals := range k.won {
