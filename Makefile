@@ -38,7 +38,7 @@ bin/fizz-c++: bin/fizz-cc
 plugin: $(PLUGIN)
 
 # A folder is a prerequisite so that deleting a file in it rebuilds too.
-PLUGIN_SOURCES := CMakeLists.txt plugin/. $(wildcard plugin/*) server/abi/module.h
+PLUGIN_SOURCES := CMakeLists.txt plugin/. $(wildcard plugin/*) server/target/abi/module.h
 
 lib/fizz/fizz-llvm%.so: $(PLUGIN_SOURCES)
 	@$(MAKE) plugin CLANG=clang-$* LLVM_MAJOR=$*
@@ -53,16 +53,16 @@ $(PLUGIN): $(PLUGIN_SOURCES)
 runtime: $(foreach name,rt64 rt32 shim64 shim32,lib/fizz/libfizz$(name).a)
 
 # Go's cache does not track headers outside the package, so their hash goes into the flags.
-ABI_HASH = $(shell cat server/abi/*.h rt/shim/*.h | sha256sum | cut -c1-16)
+ABI_HASH = $(shell cat server/target/abi/*.h rt/shim/*.h | sha256sum | cut -c1-16)
 GOARCH_64 := amd64
 GOARCH_32 := 386
 
-lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* rt/shim/*.h server/abi/*)
+lib/fizz/libfizzrt%.a: Makefile go.mod rt/. $(wildcard rt/* rt/shim/*.h server/target/abi/*)
 	CGO_ENABLED=1 GOARCH=$(GOARCH_$*) CGO_CFLAGS="-O2 -g -DFIZZ_ABI_HASH=0x$(ABI_HASH)" \
 		$(GO) build -buildvcs=false -trimpath -buildmode=c-archive -o build/rt/$(@F) ./rt
 	install -D -m 644 build/rt/$(@F) $@
 
-lib/fizz/libfizzshim%.a: Makefile $(wildcard rt/shim/*) server/abi/module.h
+lib/fizz/libfizzshim%.a: Makefile $(wildcard rt/shim/*) server/target/abi/module.h
 	@mkdir -p build/shim $(@D)
 	$(CC) -m$* @rt/shim/flags.txt -I. -fdebug-prefix-map="$(CURDIR)"=fizz -c rt/shim/shim.c -o build/shim/shim$*.o
 	$(AR) rcs $@ build/shim/shim$*.o
@@ -120,7 +120,7 @@ tidy/plugin:
 		-fno-caret-diagnostics
 
 tidy/%:
-	@clang-tidy --quiet $* -- -I. -Iserver/abi -D_GNU_SOURCE -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- -I. -Iserver/target/abi -D_GNU_SOURCE -fno-caret-diagnostics
 
 format: $(GOLANGCI)
 	$(GOLANGCI) fmt

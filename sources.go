@@ -6,5 +6,5 @@ import "embed"
 
 // Sources has the layout of the repository.
 //
-//go:embed plugin rt server/abi/*.h
+//go:embed plugin rt server/target/abi/*.h
 var Sources embed.FS

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/suite"
+	"fizz/server/results/suite"
 )
 
 // No square is 2, so the search has no end.

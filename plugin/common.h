@@ -8,7 +8,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "server/abi/module.h"
+#include "server/target/abi/module.h"
 
 namespace fizz {
 

@@ -1,5 +1,5 @@
 // Rewrites the code: a counter and a rarely taken hook call for each site, and the context around
-// each call. server/abi/module.h describes the scheme.
+// each call. server/target/abi/module.h describes the scheme.
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 

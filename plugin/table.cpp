@@ -1,4 +1,4 @@
-// Describes a module for the server, which reads it in server/program. Each property of the sites
+// Describes a module for the server, which reads it in server/target/program. Each property of the sites
 // is one array, which keeps the table of a huge program quick to parse.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Demangle/Demangle.h>

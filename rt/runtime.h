@@ -8,7 +8,7 @@
 #include <sys/single_threaded.h>
 #include <sys/types.h>
 
-#include "server/abi/region.h"
+#include "server/target/abi/region.h"
 #include "system.h"
 
 #define LIKELY(x) __builtin_expect(!!(x), 1)

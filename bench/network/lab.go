@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"fizz/bench/proc"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 // lab starts processes in one folder.

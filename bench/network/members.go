@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"fizz/bench/proc"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 // members compares two members, on a core each, with one campaign on one core. The coverage to

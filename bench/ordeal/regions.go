@@ -9,14 +9,14 @@ import (
 	"runtime/debug"
 	"time"
 
-	"fizz/server/abi"
-	"fizz/server/auto"
-	"fizz/server/coverage"
-	"fizz/server/engine"
-	"fizz/server/executor"
-	"fizz/server/ledger"
-	"fizz/server/paper"
-	"fizz/server/trace"
+	"fizz/server/results/ledger"
+	"fizz/server/search/auto"
+	"fizz/server/search/coverage"
+	"fizz/server/search/engine"
+	"fizz/server/search/paper"
+	"fizz/server/target/abi"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
 )
 
 // A search starts anew after this many regions, since false hits soon leave it nothing to find.

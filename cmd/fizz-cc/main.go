@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fizz/server/cc"
+	"fizz/server/build/cc"
 )
 
 func main() {

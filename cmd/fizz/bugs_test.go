@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 const harnessTop = "#include <assert.h>\n#include <stdint.h>\n#include <stdlib.h>\n#include <string.h>\n#line 1\n"

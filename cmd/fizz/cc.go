@@ -8,8 +8,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/cc"
-	"fizz/server/toolchain"
+	"fizz/server/build/cc"
+	"fizz/server/build/toolchain"
 )
 
 func wrapperCommand(name, compiler string, cxx bool) *cli.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/campaign"
-	"fizz/server/corpus"
-	"fizz/server/trace"
+	"fizz/server/search/corpus"
+	"fizz/server/target/trace"
 )
 
 func importFlags() []cli.Flag {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/doctor"
+	"fizz/server/build/doctor"
 )
 
 func doctorCommand(ops *operands) *cli.Command {

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/campaign"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 func fuzzCommand(ops *operands) *cli.Command {

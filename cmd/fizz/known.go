@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/triage"
+	"fizz/server/results/triage"
 )
 
 func knownFlag() cli.Flag {

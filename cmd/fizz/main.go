@@ -14,7 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/status"
+	"fizz/server/results/status"
 )
 
 const version = "0.1.0"

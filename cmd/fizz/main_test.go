@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/build/buildtest"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/corpus"
-	"fizz/server/merge"
-	"fizz/server/status"
-	"fizz/server/trace"
+	"fizz/server/results/status"
+	"fizz/server/search/corpus"
+	"fizz/server/search/merge"
+	"fizz/server/target/trace"
 )
 
 const mergeProgressInterval = 5 * time.Second

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/broker"
 	"fizz/server/campaign"
+	"fizz/server/network/broker"
 )
 
 const networkCategory = "Network (other users and machines need a token, from " + broker.TokenVariable + "):"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/broker/brokertest"
-	"fizz/server/output"
+	"fizz/server/network/broker/brokertest"
+	"fizz/server/results/output"
 )
 
 // networkProgram has three bugs, and a branch that keeps the search going. It shows its environment.

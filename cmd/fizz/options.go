@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/campaign"
-	"fizz/server/trace"
+	"fizz/server/target/trace"
 )
 
 const maxJobs = 4096

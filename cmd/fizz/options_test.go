@@ -12,8 +12,8 @@ import (
 	"fizz/server/build"
 	"fizz/server/build/buildtest"
 	"fizz/server/campaign"
-	"fizz/server/suite"
-	"fizz/server/trace"
+	"fizz/server/results/suite"
+	"fizz/server/target/trace"
 )
 
 // parseRun returns what fizz run makes of a command line.

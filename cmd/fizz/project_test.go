@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 // briefly makes a campaign short and the same every time.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/corpus"
-	"fizz/server/replay"
-	"fizz/server/status"
+	"fizz/server/results/replay"
+	"fizz/server/results/status"
+	"fizz/server/search/corpus"
 )
 
 func replayCommand(ops *operands) *cli.Command {

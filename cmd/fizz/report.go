@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/export"
-	"fizz/server/output"
-	"fizz/server/report"
 	"fizz/server/results"
+	"fizz/server/results/export"
+	"fizz/server/results/output"
+	"fizz/server/results/report"
 )
 
 func reportCommand(ops *operands) *cli.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 const reportRun = "run --seed 1 --jobs 1 --time 10m --run-time 1m -o out "

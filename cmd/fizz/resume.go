@@ -9,7 +9,7 @@ import (
 
 	"fizz/server/build"
 	"fizz/server/campaign"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 // resumeInvocation gives a campaign the arguments and the --cwd of the one before it, unless the

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 func filesLike(t *testing.T, pattern string) []string {

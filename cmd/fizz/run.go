@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/build"
+	"fizz/server/build/task"
 	"fizz/server/campaign"
-	"fizz/server/suite"
-	"fizz/server/task"
+	"fizz/server/results/suite"
 )
 
 func runCommand(ops *operands) *cli.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 var replayedBug = regexp.MustCompile(`(?m)^  finding +([\w.+-]+).*\n  id +(\S+)$`)

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/campaign"
-	"fizz/server/output"
-	"fizz/server/status"
+	"fizz/server/results/output"
+	"fizz/server/results/status"
 )
 
 func statusFlags() []cli.Flag {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/triage"
+	"fizz/server/results/triage"
 )
 
 func failOnFlag() cli.Flag {

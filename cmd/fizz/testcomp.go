@@ -11,11 +11,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/build"
+	"fizz/server/build/files"
 	"fizz/server/campaign"
-	"fizz/server/files"
-	"fizz/server/output"
-	"fizz/server/status"
-	"fizz/server/suite"
+	"fizz/server/results/output"
+	"fizz/server/results/status"
+	"fizz/server/results/suite"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/toolchain"
+	"fizz/server/build/toolchain"
 )
 
 func printVersion(c *cli.Context) {

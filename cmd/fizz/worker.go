@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"fizz/server/broker"
-	"fizz/server/executor"
-	"fizz/server/remote"
-	"fizz/server/status"
+	"fizz/server/network/broker"
+	"fizz/server/network/remote"
+	"fizz/server/results/status"
+	"fizz/server/target/executor"
 )
 
 func workerCommand(ops *operands) *cli.Command {

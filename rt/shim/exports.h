@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "server/abi/module.h"
+#include "server/target/abi/module.h"
 
 // X(name, parameters, arguments) for each hook. All take their counter first.
 #define FIZZ_HOOKS(X)                                                                     \

@@ -2,7 +2,7 @@
 #ifndef FIZZ_PROBES_H
 #define FIZZ_PROBES_H
 
-#include "server/abi/module.h"
+#include "server/target/abi/module.h"
 
 #ifdef __i386__
 #define IN_REGISTERS __attribute__((regparm(3)))

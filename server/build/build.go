@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/cc"
-	"fizz/server/toolchain"
+	"fizz/server/build/cc"
+	"fizz/server/build/toolchain"
 )
 
 // Options say what to build.

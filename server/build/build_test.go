@@ -14,7 +14,7 @@ import (
 
 	"fizz/server/build"
 	"fizz/server/build/buildtest"
-	"fizz/server/trace"
+	"fizz/server/target/trace"
 )
 
 const emptyMain = "int main(void) { return 0; }\n"

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"fizz/server/abi"
-	"fizz/server/files"
+	"fizz/server/build/files"
+	"fizz/server/target/abi"
 )
 
 const labelSection = ".fizz.program"

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/build/buildtest"
-	"fizz/server/cc"
-	"fizz/server/executor/executortest"
-	"fizz/server/trace"
+	"fizz/server/build/cc"
+	"fizz/server/target/executor/executortest"
+	"fizz/server/target/trace"
 )
 
 func TestModulesCompiledSeparately(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/abi"
 	"fizz/server/build"
 	"fizz/server/build/buildtest"
-	"fizz/server/executor"
-	"fizz/server/executor/executortest"
-	"fizz/server/program"
-	"fizz/server/trace"
+	"fizz/server/target/abi"
+	"fizz/server/target/executor"
+	"fizz/server/target/executor/executortest"
+	"fizz/server/target/program"
+	"fizz/server/target/trace"
 )
 
 var (

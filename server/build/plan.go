@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/cc"
-	"fizz/server/sanitizer"
+	"fizz/server/build/cc"
+	"fizz/server/target/sanitizer"
 )
 
 // plan is Options, checked and sorted by the step that needs them.

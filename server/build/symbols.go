@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/cc"
+	"fizz/server/build/cc"
 )
 
 const verifierPrefix = "__VERIFIER_"

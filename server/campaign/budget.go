@@ -3,8 +3,8 @@ package campaign
 import (
 	"sync"
 
-	"fizz/server/engine"
-	"fizz/server/trace"
+	"fizz/server/search/engine"
+	"fizz/server/target/trace"
 )
 
 // budget is the executions that jobs may still make between them.

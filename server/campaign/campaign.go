@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"fizz/server/build"
-	"fizz/server/cputime"
-	"fizz/server/engine"
-	"fizz/server/executor"
-	"fizz/server/ledger"
-	"fizz/server/output"
-	"fizz/server/suite"
-	"fizz/server/triage"
+	"fizz/server/campaign/cputime"
+	"fizz/server/results/ledger"
+	"fizz/server/results/output"
+	"fizz/server/results/suite"
+	"fizz/server/results/triage"
+	"fizz/server/search/engine"
+	"fizz/server/target/executor"
 )
 
 // campaign is the work on one set of the target's modules.

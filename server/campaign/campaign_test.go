@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/campaign"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 const oneBranch = `int main(void) { if (__VERIFIER_nondet_int() == 77777) reach_error(); return 0; }`

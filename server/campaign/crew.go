@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"fizz/server/engine"
-	"fizz/server/executor"
-	"fizz/server/remote"
+	"fizz/server/network/remote"
+	"fizz/server/search/engine"
+	"fizz/server/target/executor"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fizz/server/output"
-	"fizz/server/triage"
+	"fizz/server/results/output"
+	"fizz/server/results/triage"
 )
 
 // keeperOptions has the first new finding call stop, if the user asked for that.

@@ -12,7 +12,7 @@ import (
 
 	"fizz/server/build/buildtest"
 	"fizz/server/campaign"
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 func (r result) firstInt(t *testing.T, f output.Finding) uint32 {

@@ -12,8 +12,8 @@ import (
 
 	"fizz/server/build/buildtest"
 	"fizz/server/campaign"
-	"fizz/server/output"
-	"fizz/server/trace"
+	"fizz/server/results/output"
+	"fizz/server/target/trace"
 )
 
 const prelude = `#include <assert.h>

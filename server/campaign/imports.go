@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"fizz/server/corpus"
+	"fizz/server/search/corpus"
 )
 
 // Imports are what a campaign takes from other tools.

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 
-	"fizz/server/abi"
-	"fizz/server/auto"
-	"fizz/server/coverage"
-	"fizz/server/engine"
-	"fizz/server/executor"
-	"fizz/server/trace"
+	"fizz/server/search/auto"
+	"fizz/server/search/coverage"
+	"fizz/server/search/engine"
+	"fizz/server/target/abi"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
 )
 
 // A search goes on for this many executions after the last branch is covered, since a fault such

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"fizz/server/build"
-	"fizz/server/ledger"
-	"fizz/server/output"
-	"fizz/server/sanitizer"
+	"fizz/server/results/ledger"
+	"fizz/server/results/output"
+	"fizz/server/target/sanitizer"
 )
 
 // writeLedger is called about once a second, and a last time when the suite is final.

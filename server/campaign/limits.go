@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"fizz/server/abi"
-	"fizz/server/optimizer"
-	"fizz/server/paper"
-	"fizz/server/trace"
+	"fizz/server/search/paper"
+	"fizz/server/search/paper/optimizer"
+	"fizz/server/target/abi"
+	"fizz/server/target/trace"
 )
 
 // autoRecords bounds the traces that the solver asks for.

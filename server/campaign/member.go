@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"fizz/server/broker"
-	"fizz/server/cluster"
-	"fizz/server/output"
+	"fizz/server/network/broker"
+	"fizz/server/network/cluster"
+	"fizz/server/results/output"
 )
 
 // nameMembers is the analysis that wins the goals that other members found.

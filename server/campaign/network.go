@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"fizz/server/broker"
-	"fizz/server/cluster"
-	"fizz/server/files"
-	"fizz/server/output"
-	"fizz/server/remote"
+	"fizz/server/build/files"
+	"fizz/server/network/broker"
+	"fizz/server/network/cluster"
+	"fizz/server/network/remote"
+	"fizz/server/results/output"
 )
 
 // Network says how a campaign reaches its workers and its other members.

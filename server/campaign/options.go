@@ -9,11 +9,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"fizz/server/abi"
-	"fizz/server/auto"
-	"fizz/server/output"
-	"fizz/server/trace"
-	"fizz/server/triage"
+	"fizz/server/results/output"
+	"fizz/server/results/triage"
+	"fizz/server/search/auto"
+	"fizz/server/target/abi"
+	"fizz/server/target/trace"
 )
 
 // Strategy picks the search.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"fizz/server/engine"
+	"fizz/server/search/engine"
 )
 
 // statusPanicInTest is none of fizz's own, so that no test can take it for the expected one.

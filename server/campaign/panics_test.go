@@ -12,9 +12,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
-	"fizz/server/engine"
-	"fizz/server/output"
-	"fizz/server/trace"
+	"fizz/server/results/output"
+	"fizz/server/search/engine"
+	"fizz/server/target/trace"
 )
 
 func realPanic() (p engine.Panic) {
@@ -45,7 +45,7 @@ func TestPanicsAreSavedOnceForEachPlaceAndInBoundedNumber(t *testing.T) {
 	}
 
 	for line := range 2 * output.MaxInternalErrors {
-		j.savePanic(engine.Panic{Stack: fmt.Appendf(nil, "\npanic()\nfizz/server/auto.f()\n\tserver/auto/f.go:%d\n", line)})
+		j.savePanic(engine.Panic{Stack: fmt.Appendf(nil, "\npanic()\nfizz/server/search/auto.f()\n\tserver/search/auto/f.go:%d\n", line)})
 	}
 	saved, err := os.ReadDir(filepath.Join(out.Path(), output.InternalErrorsFolder))
 	require.NoError(t, err)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"fizz/server/coverage"
-	"fizz/server/engine"
-	"fizz/server/optimizer"
-	"fizz/server/paper"
-	"fizz/server/trace"
+	"fizz/server/search/coverage"
+	"fizz/server/search/engine"
+	"fizz/server/search/paper"
+	"fizz/server/search/paper/optimizer"
+	"fizz/server/target/trace"
 )
 
 // until is a runner that ends with its context, between two batches.

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"fizz/server/corpus"
-	"fizz/server/coverage"
-	"fizz/server/engine"
-	"fizz/server/executor"
-	"fizz/server/output"
-	"fizz/server/trace"
-	"fizz/server/triage"
+	"fizz/server/results/output"
+	"fizz/server/results/triage"
+	"fizz/server/search/corpus"
+	"fizz/server/search/coverage"
+	"fizz/server/search/engine"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
 )
 
 // restoreBatch is small, so that the progress of a slow target moves.

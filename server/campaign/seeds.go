@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strings"
 
-	"fizz/server/corpus"
-	"fizz/server/coverage"
-	"fizz/server/executor"
-	"fizz/server/trace"
-	"fizz/server/triage"
+	"fizz/server/results/triage"
+	"fizz/server/search/corpus"
+	"fizz/server/search/coverage"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
 )
 
 const (

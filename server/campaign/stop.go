@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"fizz/server/cputime"
-	"fizz/server/engine"
-	"fizz/server/output"
+	"fizz/server/campaign/cputime"
+	"fizz/server/results/output"
+	"fizz/server/search/engine"
 )
 
 var (

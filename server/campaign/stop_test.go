@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"fizz/server/engine"
+	"fizz/server/search/engine"
 )
 
 func TestReasonOfSeveralJobs(t *testing.T) {

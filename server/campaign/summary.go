@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 const (

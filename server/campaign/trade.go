@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"fizz/server/corpus"
-	"fizz/server/trace"
-	"fizz/server/triage"
+	"fizz/server/results/triage"
+	"fizz/server/search/corpus"
+	"fizz/server/target/trace"
 )
 
 const (

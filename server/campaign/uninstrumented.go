@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/symbols"
+	"fizz/server/target/symbols"
 )
 
 // maxFunctionsShown is enough to tell which library is meant, and still fits a few lines.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"fizz/server/trace"
-	"fizz/server/triage"
+	"fizz/server/results/triage"
+	"fizz/server/target/trace"
 )
 
 const probeTime = time.Second

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"fizz/server/output"
-	"fizz/server/triage"
+	"fizz/server/results/output"
+	"fizz/server/results/triage"
 )
 
 const maxStderrQuoted = 2000

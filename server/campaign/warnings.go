@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/executor"
-	"fizz/server/output"
-	"fizz/server/program"
+	"fizz/server/results/output"
+	"fizz/server/target/executor"
+	"fizz/server/target/program"
 )
 
 const maxObstaclesShown = 8

@@ -12,7 +12,7 @@ import (
 	"fizz/server/build"
 	"fizz/server/build/buildtest"
 	"fizz/server/campaign"
-	"fizz/server/triage"
+	"fizz/server/results/triage"
 )
 
 func warningsOf(t *testing.T, folder string, o campaign.Options) *observer.ObservedLogs {

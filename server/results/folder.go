@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/output"
-	"fizz/server/suite"
-	"fizz/server/trace"
+	"fizz/server/results/output"
+	"fizz/server/results/suite"
+	"fizz/server/target/trace"
 )
 
 // Metadata is the path of the suite's description.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"fizz/server/output"
-	"fizz/server/suite"
-	"fizz/server/trace"
+	"fizz/server/results/output"
+	"fizz/server/results/suite"
+	"fizz/server/target/trace"
 )
 
 // Values yields the type and the spelling of each typed value of an input.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"fizz/server/output"
+	"fizz/server/results/output"
 )
 
 // Signature is in each file that is made from a folder, and tells it from someone else's.

@@ -1,0 +1,43 @@
+package cc
+
+import (
+	"fizz/server/build/toolchain"
+)
+
+// Harness is the function that a libFuzzer harness defines.
+const Harness = "LLVMFuzzerTestOneInput"
+
+// SourceFlags make clang leave in its output what the pass and the reports need. They go before
+// the user's flags, which may ask for more debug information.
+func SourceFlags() []string {
+	return []string{
+		"-gline-tables-only", "-fasynchronous-unwind-tables",
+		// Alone, this flag adds no code. Without one of its kind, clang drops no_sanitize("coverage").
+		"-Xclang", "-fsanitize-coverage-indirect-calls",
+	}
+}
+
+// CompileFlags make clang instrument what it compiles.
+func CompileFlags(t *toolchain.Toolchain) []string {
+	return append(SourceFlags(), "-fpass-plugin="+t.Plugin)
+}
+
+// ProgramFlags link an executable with the runtime. They go after its objects and libraries.
+func ProgramFlags(t *toolchain.Toolchain, bits int) ([]string, error) {
+	runtime, err := t.Runtime(bits)
+	return append([]string{
+		// Once main is wrapped, only this makes the linker look for it in the user's archives.
+		"-Wl,--wrap=main,--undefined=main",
+		"-Wl,--undefined=__fizz_exports,--export-dynamic-symbol=__fizz_exports",
+		"-Wl,-z,now", // or else each forked run would look up the same symbols
+	}, linkerInput(runtime)...), err
+}
+
+// LibraryFlags link a shared library. They go after its objects and libraries.
+func LibraryFlags(t *toolchain.Toolchain, bits int) ([]string, error) {
+	shim, err := t.Shim(bits)
+	return linkerInput(shim), err
+}
+
+// linkerInput passes a file so that no earlier -x applies to it.
+func linkerInput(path string) []string { return []string{"-Xlinker", path} }

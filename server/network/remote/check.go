@@ -1,0 +1,16 @@
+package remote
+
+import (
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
+)
+
+// soundBatch reports whether a search could have asked this of the target.
+func soundBatch(b *trace.Batch, target *executor.Target) bool {
+	p, l := target.Program, b.Limits
+	if g := b.Guide; g != nil && (len(g.Seen) != p.Slots() || len(g.Closest) != p.Slots() || len(g.Watch) != p.Slots()) {
+		return false
+	}
+	return len(b.Earlier) == 0 && b.Mode <= trace.Screen && b.Padding < trace.PaddingCount && (b.Mode != trace.Focus || int(b.Site) < len(p.Sites)) &&
+		min(l.Records, l.Bytes, l.Depth) >= 0 && l.Time >= 0 && l.Memory >= 0 && (!b.Custom || target.CustomMutator)
+}

@@ -1,0 +1,147 @@
+// Package export writes an output folder's tests in forms that need no fizz.
+package export
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"fizz/server/results"
+	"fizz/server/results/output"
+	"fizz/server/target/trace"
+)
+
+var (
+	//go:embed c/runner.c
+	runner string
+	//go:embed c/nondet.c
+	nondet string
+	//go:embed c/harness.c
+	harness string
+)
+
+const (
+	lineWidth = 88
+	// tablesHere is the line of runner.c that the tests replace.
+	tablesHere = "#include \"tables.h\"\n"
+)
+
+// C returns a regression test that is to be written to path, and says how to build and run it.
+func C(f *results.Folder, path string) (code []byte, advice string, err error) {
+	tests, ofSuite, findings, err := collect(f)
+	if err != nil {
+		return nil, "", err
+	}
+	p, source := programOf(f), f.Source()
+	var tables bytes.Buffer
+	fmt.Fprintf(&tables, "static const enum fizz_input fizz_input = FIZZ_%s;\n", strings.ToUpper(source.String()))
+	tables.WriteString("static const char *const fizz_args[] = {")
+	for _, arg := range p.args {
+		fmt.Fprintf(&tables, "%s, ", literal([]byte(arg)))
+	}
+	tables.WriteString("NULL};\n\nstatic const struct fizz_test fizz_tests[] = {\n")
+	for i := range tests {
+		writeTest(&tables, &tests[i], source)
+	}
+	tables.WriteString("};\n")
+
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "// %s\n//\n// Compile this file together with the %d-bit program under test, and run the result.\n",
+		results.Signature, p.bits)
+	b.WriteString(strings.Replace(runner, tablesHere, tables.String(), 1))
+	addition := map[trace.Source]string{trace.Nondet: nondet, trace.Harness: harness}[source]
+	b.WriteString(strings.Replace(addition, "#include \"runner.c\"\n", "", 1))
+	writeStubs(&b, p.stubs)
+	fmt.Fprintf(&b, "\n#if __SIZEOF_POINTER__ * 8 != %d\n#warning \"the tests were made for -m%[1]d, and may take other paths\"\n#endif\n", p.bits)
+
+	advice = fmt.Sprintf("\nIt has %d of the suite's tests and %d of the findings' inputs. Build and run it with gcc or clang:\n\n"+
+		"  %s\n  ./regression\n\nAdd --coverage to measure it with gcov.\n", ofSuite, findings, p.command(path))
+	return b.Bytes(), advice, nil
+}
+
+func writeTest(b *bytes.Buffer, t *test, source trace.Source) {
+	var flags []string
+	if t.mayHang {
+		flags = append(flags, "FIZZ_MAY_HANG")
+	}
+	if t.mustNotAbort {
+		flags = append(flags, "FIZZ_MUST_NOT_ABORT")
+	}
+	if t.earlier {
+		flags = append(flags, "FIZZ_EARLIER")
+	}
+	var lines [][]byte
+	if source.Untyped() {
+		for rest := t.Bytes; len(rest) > 0; {
+			n := 0
+			for width := 0; n < len(rest) && width < lineWidth && (n == 0 || rest[n-1] != '\n'); n++ {
+				width += len(literal(rest[n:n+1])) - len(`""`)
+			}
+			lines, rest = append(lines, rest[:n]), rest[n:]
+		}
+	} else {
+		for _, value := range results.Values(&t.LedgerInput) {
+			if len(lines) == 0 || len(lines[len(lines)-1])+len(value) > lineWidth {
+				lines = append(lines, nil)
+			}
+			lines[len(lines)-1] = append(lines[len(lines)-1], value+" "...)
+		}
+	}
+	fmt.Fprintf(b, "    FIZZ_TEST(%s, %s,", literal([]byte(t.name)), cmp.Or(strings.Join(flags, " | "), "0"))
+	if len(lines) == 0 {
+		b.WriteString(` ""`)
+	}
+	for _, line := range lines {
+		fmt.Fprintf(b, "\n      %s", literal(line))
+	}
+	b.WriteString("),\n")
+}
+
+// writeStubs defines what fizz build did. The symbols are named in labels, so that they cannot clash
+// with what the headers declare, and are weak, so that the program may come to define them.
+func writeStubs(b *bytes.Buffer, stubs []output.LedgerStub) {
+	if len(stubs) > 0 {
+		b.WriteString("\n// The program uses these, and nothing defined them.\n")
+	}
+	for i, s := range stubs {
+		name, label := fmt.Sprintf("fizz_stub_%d", i), literal([]byte(s.Name))
+		// The widest integer clears every register that a result can be in.
+		result, body := "fizz_widest", "return 0;"
+		switch {
+		case s.Kind == "variable":
+			fmt.Fprintf(b, "FIZZ_WEAK _Alignas(16) char %s[%d] __asm__(%s) = {0};\n", name, s.Bytes, label)
+			continue
+		case s.Kind == "noreturn":
+			result, body = "void", "abort();"
+		case s.Kind == "struct":
+			result = "struct " + name
+			body = fmt.Sprintf("return (%s){{0}};", result)
+			fmt.Fprintf(b, "%s { char bytes[%d]; };\n", result, s.Bytes)
+		case s.Kind == "float" && s.Bytes > 8:
+			result = "long double"
+		case s.Kind == "float":
+			result = "double"
+		}
+		fmt.Fprintf(b, "FIZZ_WEAK %s %s(void) __asm__(%s);\n%[1]s %[2]s(void) { %[4]s }\n", result, name, label, body)
+	}
+}
+
+// literal spells bytes as a C string. An octal escape, unlike a hexadecimal one, has an end.
+func literal(data []byte) string {
+	b := []byte{'"'}
+	for _, c := range data {
+		switch {
+		case c == '"' || c == '\\' || c == '?':
+			b = append(b, '\\', c)
+		case c == '\n':
+			b = append(b, `\n`...)
+		case c < ' ' || c > '~':
+			b = append(b, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		default:
+			b = append(b, c)
+		}
+	}
+	return string(append(b, '"'))
+}

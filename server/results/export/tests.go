@@ -1,0 +1,96 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"fizz/server/results"
+	"fizz/server/results/output"
+)
+
+// maxBytes bounds the inputs of one file, which a compiler must get through.
+const maxBytes = 64 << 20
+
+type test struct {
+	output.LedgerInput
+	name string
+	// mayHang says that the campaign saw it run into a limit, and mustNotAbort that its finding is
+	// one that aborts.
+	mayHang, mustNotAbort bool
+	// earlier says that it is no test, but an input that the next one needs before it.
+	earlier bool
+}
+
+// changed explains a file that was listed a moment ago.
+func changed(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; if the campaign was just ending, try again", err)
+	}
+	return err
+}
+
+// suiteOf lists the tests. Without a Test-Comp suite they are the minimised inputs, if a ledger knows
+// them all, and otherwise the whole corpus.
+func suiteOf(f *results.Folder) ([]string, error) {
+	if f.Has(results.Metadata) && !f.Source().Untyped() {
+		return f.List(output.SuiteFolder)
+	}
+	var names []string
+	if f.Ledger != nil && f.Summary.Finished() {
+		for _, t := range f.Ledger.Tests {
+			t.File = ""
+			names = append(names, results.TestPath(t))
+		}
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !f.Has(name) }) {
+		return f.List(output.CorpusFolder)
+	}
+	return names, nil
+}
+
+// collect reads the suite and then the findings' reproducers.
+func collect(f *results.Folder) (tests []test, ofSuite, findings int, err error) {
+	names, err := suiteOf(f)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	clean := map[string]bool{}
+	if f.Ledger != nil {
+		for _, t := range f.Ledger.Tests {
+			clean[results.TestPath(t)] = !t.Unclean
+		}
+	}
+	for _, name := range names {
+		tests = append(tests, test{name: name, mayHang: !clean[name]})
+	}
+	for _, found := range f.Summary.Findings {
+		name := f.Reproducer(&found)
+		if !f.Has(name) { // the user may have deleted it
+			continue
+		}
+		for _, earlier := range found.EarlierIn(path.Dir(found.Input)) {
+			tests = append(tests, test{name: earlier, earlier: true})
+		}
+		aborts := found.Kind == output.KindError || found.Kind == output.KindAbort
+		tests = append(tests, test{name: name, mustNotAbort: aborts && !found.Stale})
+		findings++
+	}
+	size := 0
+	for i := range tests {
+		t := &tests[i]
+		if t.LedgerInput, err = f.Input(t.name); err != nil {
+			return nil, 0, 0, changed(err)
+		}
+		if size += t.Size; size > maxBytes {
+			return nil, 0, 0, fmt.Errorf("the inputs of %s are more than %d MiB, too much for one C file; "+
+				"run them with fizz replay", f.Path, maxBytes>>20)
+		}
+	}
+	if len(tests) == 0 {
+		return nil, 0, 0, fmt.Errorf("%s has no test to export; let the campaign run longer", f.Path)
+	}
+	return tests, len(names), findings, nil
+}

@@ -1,0 +1,65 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"golang.org/x/sys/unix"
+
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
+)
+
+// Debug has gdb run the target alone on an outcome's input, on this process's terminal.
+func (p *Player) Debug(o *Outcome) error {
+	// The input may come from XML or from an archive, and a file in memory is never left behind.
+	var paths []string
+	for _, input := range append(slices.Clone(o.Earlier), o.Given) {
+		fd, err := unix.MemfdCreate("input", unix.MFD_CLOEXEC)
+		if err != nil {
+			return fmt.Errorf("cannot hold the input for gdb: %w", err)
+		}
+		file := os.NewFile(uintptr(fd), "input")
+		defer file.Close()
+		if _, err := file.Write(input); err != nil {
+			return fmt.Errorf("cannot hold the input for gdb: %w", err)
+		}
+		paths = append(paths, fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd))
+	}
+	args := []string{"-q", "-ex", "set args " + p.debugArguments(strings.Join(paths, " "))}
+	if o.ErrorReached { // the run would go on after it
+		site := &p.target.Program.Sites[o.ErrorSite]
+		args = append(args, "-ex", fmt.Sprintf("break -source %q -line %d", site.File, site.Line))
+	}
+	gdb := exec.Command("gdb", append(args, "-ex", "run", p.target.Path())...) //nolint:noctx // Ctrl-C is for gdb
+	gdb.Stdin, gdb.Stdout, gdb.Stderr = os.Stdin, os.Stdout, os.Stderr
+	gdb.Dir = p.options.Cwd
+	gdb.Env = slices.Concat(os.Environ(), []string{"SHELL=/bin/sh"}, p.target.DebuggerOptions())
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	err := gdb.Run()
+	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && !ran {
+		return fmt.Errorf("cannot start gdb: %w; install it with: apt-get install gdb", err)
+	}
+	return nil
+}
+
+// debugArguments are for the shell that gdb starts the target with.
+func (p *Player) debugArguments(input string) string {
+	args := shellescape.QuoteCommand(p.options.Args)
+	switch p.target.Source {
+	case trace.File:
+		return strings.ReplaceAll(args, executor.InputMark, input)
+	case trace.Harness:
+		return args + " " + input
+	default:
+		return args + " < " + input
+	}
+}

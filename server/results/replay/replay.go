@@ -1,0 +1,176 @@
+// Package replay runs saved inputs, each in a new process, and tells a person what happened.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"fizz/server/build/files"
+	"fizz/server/results/output"
+	"fizz/server/results/triage"
+	"fizz/server/search/corpus"
+	"fizz/server/search/paper/optimizer"
+	"fizz/server/target/abi"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
+)
+
+// A run's time unless the user gives one. An input that was saved as a hang would use all of it.
+const (
+	defaultTime = 10 * time.Second
+	hangTime    = time.Second
+)
+
+// Options say what to run.
+type Options struct {
+	Target string
+	Args   []string
+	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
+	Cwd    string
+	FailOn triage.FailOn
+	// Time and Memory bound one run; 0 means the default.
+	Time   time.Duration
+	Memory int64
+	Known  triage.Known
+}
+
+// Player runs inputs on one target. It is for one goroutine.
+type Player struct {
+	options  Options
+	target   *executor.Target
+	examiner *triage.Examiner
+	reader   *corpus.Reader
+}
+
+// Outcome is what one input did.
+type Outcome struct {
+	*triage.Run
+	Name   string
+	Source trace.Source
+	// Given is the whole input, of which the run may have read less.
+	Given []byte
+	Time  time.Duration // the limit
+	// Lacks has the arguments that a finding was saved with, if this run has none and shows nothing.
+	Lacks string
+	// Unrepeated says that the input is that of a finding which no new process has shown.
+	Unrepeated bool
+}
+
+// Fails reports whether the run shows a finding that is not known.
+func (o *Outcome) Fails() bool {
+	return slices.ContainsFunc(o.Bugs, func(b triage.Bug) bool { return b.Fails() })
+}
+
+// Open starts the target.
+func Open(ctx context.Context, o Options) (*Player, error) {
+	target, err := executor.Open(ctx, executor.Command{
+		Path: o.Target, Args: o.Args, Folder: o.Cwd, WantsExits: o.FailOn.Has(output.KindExit),
+	})
+	if err != nil {
+		return nil, err
+	}
+	p := &Player{options: o}
+	return p, p.use(ctx, target)
+}
+
+func (p *Player) use(ctx context.Context, target *executor.Target) error {
+	examiner, err := triage.NewExaminer(ctx, target)
+	if err != nil {
+		return err
+	}
+	if p.examiner != nil {
+		err = p.Close()
+	}
+	p.target, p.examiner, p.reader = target, examiner, corpus.NewReader(target.Source, examiner, p.limits(defaultTime))
+	return err
+}
+
+// Close ends the target.
+func (p *Player) Close() error { return p.examiner.Close() }
+
+// List returns the inputs in files and folders.
+func (p *Player) List(paths []string) ([]corpus.Entry, error) {
+	return corpus.List(p.target.Source, paths...)
+}
+
+func (p *Player) limits(limit time.Duration) trace.Limits {
+	return trace.Limits{
+		Bytes: abi.MaxBytes, Time: cmp.Or(p.options.Time, limit), Memory: cmp.Or(p.options.Memory, optimizer.DefaultLimits.Memory),
+	}
+}
+
+// Play runs one input. The error is a corpus.BadInput if only this one cannot be used.
+func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
+	for {
+		outcome, err := p.play(e)
+		if !errors.Is(err, executor.ErrNewLibrary) {
+			return outcome, err
+		}
+		target, err := p.target.Reload(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.use(ctx, target); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p *Player) play(e corpus.Entry) (*Outcome, error) {
+	input, err := p.reader.Read(e)
+	if err != nil {
+		return nil, err
+	}
+	limits := p.limits(defaultTime)
+	if e.Hang {
+		limits = p.limits(hangTime)
+	}
+	saved := savedFinding(e.Name)
+	var inputs triage.Sequence
+	for _, path := range saved.EarlierIn(filepath.Dir(e.Name)) {
+		earlier, err := files.Read(path, abi.MaxBytes)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read an input that %s needs before it: %w", e.Name, err)
+		}
+		inputs = append(inputs, earlier)
+	}
+	run, err := p.examiner.Examine(append(inputs, input), limits)
+	if err != nil {
+		return nil, err
+	}
+	for i := range run.Bugs {
+		b := &run.Bugs[i]
+		b.Known, b.FailOn = p.options.Known.Has(&b.Finding), p.options.FailOn.Has(b.Kind)
+	}
+	o := &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}
+	if len(run.Bugs) == 0 && len(p.options.Args) == 0 {
+		o.Lacks = savedArguments(&saved)
+	}
+	o.Unrepeated = saved.Unrepeated && len(run.Bugs) == 0
+	return o, nil
+}
+
+// savedFinding is zero unless the input is a finding's.
+func savedFinding(input string) output.Finding {
+	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
+	if err != nil || len(saved) != 1 || filepath.Base(input) != output.InputFile {
+		return output.Finding{}
+	}
+	return saved[0]
+}
+
+// afterInput matches the end of a finding's command, whose paths may be those of another machine.
+var afterInput = regexp.MustCompile(`(?s)/` + output.InputFile + `'? (-- .*)`)
+
+func savedArguments(saved *output.Finding) string {
+	if m := afterInput.FindStringSubmatch(saved.Replay); m != nil {
+		return m[1]
+	}
+	return ""
+}

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"fizz/server/results/csource"
+	"fizz/server/results/output"
+	"fizz/server/target/trace"
+)
+
+// source is a file of the program, with the sites that are written in it.
+type source struct {
+	*output.LedgerSource
+	*csource.Code
+	number int
+	name   string
+	sites  []*site // by line and column
+	// renumbered is shared by all sources, and has the lines of those that have markers.
+	renumbered map[presumed][]physical
+}
+
+// site is a site of the ledger at its place in a file whose text the reader has.
+type site struct {
+	*output.LedgerSite
+	csource.Expression
+	number int
+	source *source
+	line   int
+	// subject is what the switch of a case is on.
+	subject csource.Range
+	// behind counts, for each outcome, the branch outcomes that it guards, and guardsError says
+	// whether it guards a call of reach_error.
+	behind      [2]int
+	guardsError [2]bool
+	// buffers is the call of strcmp or a relative whose result the site tests.
+	buffers *site
+}
+
+// presumed is a line as markers number it.
+type presumed struct {
+	file string
+	line int
+}
+
+type physical struct {
+	source *source
+	line   int
+}
+
+// place finds each site in the sources.
+func place(l *output.Ledger) (sources []*source, sites []*site) {
+	renumbered := map[presumed][]physical{}
+	for i := range l.Sources {
+		s := &source{LedgerSource: &l.Sources[i], Code: csource.New(l.Sources[i].Text).Code(), renumbered: renumbered}
+		s.renumber()
+		sources = append(sources, s)
+	}
+	for i := range l.Sites {
+		s := &site{LedgerSite: &l.Sites[i], number: i, source: sources[l.Sites[i].Source], line: l.Sites[i].Line}
+		best := 0
+		for _, p := range renumbered[presumed{filepath.Base(s.source.Path), s.Line}] {
+			if fit := s.fit(p); fit > best {
+				best, s.source, s.line = fit, p.source, p.line
+			}
+		}
+		s.Expression = s.source.Find(s.line, s.Column, s.Role == output.RoleBranch)
+		if sites = append(sites, s); s.Role != output.RoleLoop {
+			s.source.sites = append(s.source.sites, s)
+		}
+	}
+	for _, s := range sources {
+		s.placeCases()
+		slices.SortStableFunc(s.sites, func(a, b *site) int { return cmp.Or(a.line-b.line, a.Start-b.Start) })
+	}
+	relate(sites)
+	return slices.DeleteFunc(sources, func(s *source) bool { return len(s.sites) == 0 && !s.Unit }), sites
+}
+
+// renumber lists the lines of a file that has markers under the numbers that its sites carry.
+func (s *source) renumber() {
+	// A line that markers repeat more often than this is one of a header or a macro.
+	const maxRepeats = 64
+	markers := csource.Markers(s.Text)
+	if len(markers) == 0 {
+		return
+	}
+	now := presumed{filepath.Base(s.Path), 1}
+	for line := 1; line <= s.Lines(); line++ {
+		if len(markers) > 0 && markers[0].At == line {
+			now = presumed{filepath.Base(cmp.Or(markers[0].File, now.file)), markers[0].Line}
+			markers = markers[1:]
+			continue
+		}
+		if len(s.renumbered[now]) < maxRepeats {
+			s.renumbered[now] = append(s.renumbered[now], physical{s, line})
+		}
+		now.line++
+	}
+}
+
+var operators = [trace.PredicateCount]string{"==", "!=", "<", "<=", ">", ">="}
+
+// fit says how likely it is that the site is on a line.
+func (s *site) fit(p physical) int {
+	switch word := p.source.Word(p.line, s.Column); {
+	case word == operators[s.Predicate] || s.Case && word == "switch":
+		return 4
+	case p.source.Find(p.line, s.Column, false).End > 0:
+		return 3
+	case word != "":
+		return 2
+	default:
+		return 1
+	}
+}
+
+// placeCases moves the tests of a switch, which all have its place, to their labels. Where a macro,
+// a range or an #if makes their numbers differ, they stay.
+func (s *source) placeCases() {
+	type spot struct {
+		line, column int
+		function     string
+	}
+	switches := map[spot][]*site{}
+	for _, t := range s.sites {
+		if at := (spot{t.line, t.Column, t.Function}); t.Case {
+			switches[at], t.subject = append(switches[at], t), t.Range
+		}
+	}
+	for at, tests := range switches {
+		if labels := s.Cases(at.line, at.column); len(labels) == len(tests) {
+			for i, t := range tests {
+				t.Expression, t.line = csource.Expression{Range: labels[i]}, s.LineAt(labels[i].Start)
+			}
+		}
+	}
+}
+
+func relate(sites []*site) {
+	for i, s := range sites {
+		if s.Guard > 0 {
+			guard, side := sites[(s.Guard-1)/2], (s.Guard-1)&1
+			if s.Branches {
+				guard.behind[side] += 2
+			}
+			guard.guardsError[side] = guard.guardsError[side] || s.Role == output.RoleError
+		}
+		if i > 0 && sites[i-1].Operands == trace.Buffers && s.Operands != trace.Buffers &&
+			s.source == sites[i-1].source && s.Contains(sites[i-1].Range) {
+			s.buffers = sites[i-1]
+		}
+	}
+}
+
+// missed returns the outcome that a reached site never had.
+func (s *site) missed() (side int, ok bool) {
+	if s.Outcomes[0].Covered {
+		side = 1
+	}
+	decides := s.Role == output.RoleCondition || s.Role == output.RoleBranch
+	return side, decides && s.Outcomes[0].Covered != s.Outcomes[1].Covered
+}
+
+// name gives each source the shortest path that tells it from the others, so that the page says
+// little of the machine that made it.
+func name(sources []*source) {
+	count := map[string]int{}
+	for _, s := range sources {
+		count[filepath.Base(s.Path)]++
+	}
+	for i, s := range sources {
+		s.number, s.name = i, filepath.Base(s.Path)
+		if count[s.name] > 1 {
+			s.name = filepath.Join(filepath.Base(filepath.Dir(s.Path)), s.name)
+		}
+		s.name = visible(s.name)
+	}
+}

@@ -1,0 +1,129 @@
+package triage
+
+import (
+	"fmt"
+	"slices"
+
+	"fizz/server/results/output"
+	"fizz/server/results/suite"
+	"fizz/server/target/trace"
+)
+
+// finding is a bug that has a folder. Its name is the folder's, so it outlasts a rebuild.
+type finding struct {
+	Bug
+	revision int // counts the changes that were not shrinking
+}
+
+// confirm runs a sequence in a new process, and records whatever that shows.
+func (k *Keeper) confirm(analysis string, inputs Sequence, limits trace.Limits) (*Run, error) {
+	run, err := k.examiner.glance(inputs, limits)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNews(&b, run) }) {
+		run.Stderr = k.examiner.Stderr()
+	}
+	return run, k.recordAll(analysis, run)
+}
+
+func (k *Keeper) recordAll(analysis string, run *Run) error {
+	for i := range run.Bugs {
+		if err := k.record(&run.Bugs[i], run); err != nil {
+			return err
+		}
+	}
+	k.stopped = k.stopping // only now, since one run may have several leaks
+	k.errorReached = k.errorReached || run.ErrorReached
+	// The suite must reach whatever error the summary claims.
+	return k.addTest(analysis, &run.Result)
+}
+
+func (k *Keeper) find(b *Bug) *finding {
+	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return !f.Stale && f.Same(b) }); i >= 0 {
+		return k.findings[i]
+	}
+	return nil
+}
+
+// isNews reports whether a bug is to be recorded. One that has been is worth another reproducer if
+// that repeats it, needs no earlier input, or has a sanitizer's account in place of a signal's.
+func (k *Keeper) isNews(b *Bug, run *Run) bool {
+	f := k.find(b)
+	switch {
+	case k.stopped:
+		return false
+	case f == nil:
+		return true
+	case b.Unrepeated:
+		return false
+	default:
+		return f.Unrepeated || len(f.Earlier) > 0 && len(run.Earlier) == 0 ||
+			f.Kind == output.KindSignal && b.Kind == output.KindSanitizer
+	}
+}
+
+// record writes a new bug as it is, so that nothing is lost, and then has it shrunk.
+func (k *Keeper) record(b *Bug, run *Run) error {
+	if !k.isNews(b, run) {
+		return nil
+	}
+	f := k.find(b)
+	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return f.Stale && Known{f.Finding}.Has(&b.Finding) }); f == nil && i >= 0 {
+		f = k.findings[i] // another input shows that it was not fixed
+	}
+	isNew := f == nil
+	if isNew {
+		f = new(finding)
+		f.Name, f.Seconds = k.freeName(b.Name), k.elapsed().Seconds()
+	}
+	f.revision++
+	if err := k.write(f, b, run); err != nil {
+		return err
+	}
+	if isNew {
+		k.findings = append(k.findings, f)
+	}
+	k.announce(&run.Result)
+	if f.IsBug() && !f.Unrepeated {
+		k.shrinker.add(f, run)
+	}
+	if k.OnFailure != nil && f.Fails() {
+		k.OnFailure()
+		k.stopping = true
+	}
+	return nil
+}
+
+// freeName numbers a name that another bug has, in a file of the same name or in an earlier build.
+func (k *Keeper) freeName(name string) string {
+	free := name
+	for n := 2; slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Name == free }) || k.output.NameIsTaken(free); n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	return free
+}
+
+// write makes a run the reproducer of f, which stays as it was if that fails.
+func (k *Keeper) write(f *finding, b *Bug, run *Run) error {
+	next := *b
+	next.Name, next.Seconds = f.Name, f.Seconds
+	// The name that a bug would have had is another's, if that was found first.
+	nameTaken := slices.ContainsFunc(k.findings, func(other *finding) bool { return other != f && other.Name == b.Name })
+	next.Known = k.Known.Has(&next.Finding) || !nameTaken && k.Known.Has(&b.Finding)
+	next.FailOn = k.FailOn.Has(next.Kind)
+	next.Replay = k.Replay(&next.Finding)
+	var xml []byte
+	if k.output.HasSuite() {
+		xml = suite.Test(run.Input, run.Values, run.ErrorReached)
+	}
+	save := k.output.AddFinding
+	if f.Input != "" {
+		save = k.output.ReplaceFinding
+	}
+	if err := save(&next.Finding, run.Input, xml, run.Stderr, run.Earlier...); err != nil {
+		return err
+	}
+	f.Bug = next
+	return nil
+}

@@ -1,0 +1,107 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"fizz/server/results/output"
+	"fizz/server/target/trace"
+)
+
+// A result that a fresh process does not repeat gets this many chances, with different inputs.
+const maxAttempts = 3
+
+// lead is what is known of the runs that seem to show one bug.
+type lead struct {
+	// settled says that a new process has shown that very bug.
+	settled  bool
+	attempts int
+}
+
+// considerFindings examines a run if it may show a new bug. With fresh, it has a new outcome: then
+// it may be another bug, even if the search's stack is the same. A judged run took no shortcut.
+func (k *Keeper) considerFindings(r *trace.Result, fresh, judged bool) error {
+	k.warnOfUncheckedLeaks(r)
+	if k.stopped {
+		return nil
+	}
+	if r.Ending == trace.Timeout {
+		k.backlog.add("confirmation", r, urgencyOf("", fresh))
+	}
+	suspects := slices.DeleteFunc(k.forks.classify(r), func(b Bug) bool { return !k.deservesLook(&b, r, fresh) })
+	if len(suspects) == 0 {
+		return nil
+	}
+	err := k.follow(r, suspects)
+	// The time is up, and nothing has shown that the program is innocent.
+	mayBeShortcut := !judged && (r.AfterCut || k.target.Deterministic())
+	if errors.Is(err, context.Canceled) && !mayBeShortcut {
+		err = errors.Join(k.recordUnrepeated(r, suspects), err)
+	}
+	for i := range suspects {
+		l, f := k.leadOf(&suspects[i], r), k.find(&suspects[i])
+		l.attempts++
+		l.settled = f != nil && !f.Unrepeated
+	}
+	return err
+}
+
+// A crash after a cut must not use up the chances of the same one without.
+func (k *Keeper) leadOf(b *Bug, r *trace.Result) *lead {
+	key := b.ID + " " + b.Name
+	if r.AfterCut {
+		key += " after a cut"
+	}
+	if k.leads[key] == nil {
+		k.leads[key] = new(lead)
+	}
+	return k.leads[key]
+}
+
+// deservesLook keeps a hundred paths to one bug from costing a hundred processes.
+func (k *Keeper) deservesLook(b *Bug, r *trace.Result, fresh bool) bool {
+	l, f := k.leadOf(b, r), k.find(b)
+	settled := l.settled || f != nil && !f.Unrepeated && len(f.Earlier) == 0 && f.Kind == b.Kind
+	switch {
+	case b.Kind == output.KindHang:
+		return false // the backlog has it
+	case b.Kind == output.KindMemory && !k.FailOn.Has(output.KindMemory):
+		// Filling the memory is slow, so the first overrun has to do.
+		recorded := slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Kind == b.Kind && !f.Stale })
+		k.memoryChecks++
+		return !recorded && k.memoryChecks <= maxAttempts
+	case b.Kind == output.KindError || b.Kind == output.KindMemory:
+		return !settled && (fresh || l.attempts < maxAttempts)
+	default:
+		return fresh || !settled && l.attempts < maxAttempts
+	}
+}
+
+// follow has a new process confirm what a run seems to show. If that shows nothing, it finds out why.
+func (k *Keeper) follow(r *trace.Result, suspects []Bug) error {
+	limits := k.limitsFor(r)
+	run, err := k.confirm("confirmation", Sequence{r.Input}, limits)
+	if err != nil {
+		return err
+	}
+	if run.Limit == trace.StepLimit {
+		k.backlog.add("confirmation", &run.Result, newOutcome)
+	}
+	// Only leaks come several to a run. Any other bug of the new process ended it before this one could.
+	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.Detail != detailLeak }) {
+		return nil
+	}
+	suspects = slices.DeleteFunc(slices.Clone(suspects), func(b Bug) bool {
+		f := k.find(&b)
+		return f != nil && !f.Unrepeated || isUnplacedLeak(b) && len(run.Bugs) > 0
+	})
+	if len(suspects) == 0 {
+		return nil
+	}
+	explained, err := k.explain(r, suspects, limits)
+	if err != nil || explained {
+		return err
+	}
+	return k.recordUnrepeated(r, suspects)
+}

@@ -1,0 +1,73 @@
+package triage
+
+import (
+	"errors"
+	"slices"
+
+	"fizz/server/results/shrink"
+	"fizz/server/target/trace"
+)
+
+const (
+	// The novel inputs that are remembered. With a worker's history, twice as many fit into a batch.
+	maxNovelBytes = 4 << 20
+	// What shortening one sequence may cost, in forks and in the inputs that they run.
+	shorteningForks, shorteningInputs = 2000, 4_000_000
+)
+
+// novelInputs holds the inputs that showed a harness something new, the oldest first. One that
+// changes the harness's state is nearly always among them, however long ago it ran.
+type novelInputs struct {
+	inputs Sequence
+	bytes  int
+}
+
+func (n *novelInputs) add(input []byte) {
+	n.inputs, n.bytes = append(n.inputs, slices.Clone(input)), n.bytes+len(input)
+	for n.bytes > maxNovelBytes {
+		n.inputs, n.bytes = n.inputs[1:], n.bytes-len(n.inputs[0])
+	}
+}
+
+// findSequence looks for earlier inputs after which a run's input shows its bug, and records the
+// fewest that will do.
+func (k *Keeper) findSequence(r *trace.Result, suspects []Bug) (found bool, err error) {
+	limits := k.Limits
+	limits.Steps = 0
+	primers, _ := k.target.Primers()
+	novel, last := k.novel.inputs, Sequence{slices.Clone(r.Input)}
+	for _, earlier := range []Sequence{last, r.Earlier, novel, slices.Concat(novel, novel, r.Earlier)} {
+		run, err := k.forks.glance(slices.Concat(primers, earlier, last), limits)
+		if err != nil {
+			return false, err
+		}
+		if k.showsAny(run, suspects) {
+			return k.recordSequence(run, suspects, limits)
+		}
+	}
+	return false, nil
+}
+
+var errShortened = errors.New("the budget for shortening is spent")
+
+func (k *Keeper) recordSequence(run *Run, suspects []Bug, limits trace.Limits) (recorded bool, err error) {
+	forks, inputs := 0, 0
+	shortest, err := shrink.Sequence(run.Sequence(), func(fewer [][]byte) (bool, error) {
+		forks, inputs = forks+1, inputs+len(fewer)
+		if forks > shorteningForks || inputs > shorteningInputs {
+			return false, errShortened
+		}
+		again, err := k.forks.glance(fewer, limits)
+		return err == nil && k.showsAny(again, suspects), err
+	})
+	if err != nil && !errors.Is(err, errShortened) {
+		return false, err
+	}
+	recorded, err = k.confirmWithRetries(shortest, suspects, limits)
+	primers, priming := k.target.Primers()
+	if err != nil || recorded || priming == 0 {
+		return recorded, err
+	}
+	// The forks have had these, and a new process has not.
+	return k.confirmWithRetries(slices.Concat(primers, shortest), suspects, limits)
+}

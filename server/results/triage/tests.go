@@ -1,0 +1,210 @@
+package triage
+
+import (
+	"slices"
+
+	"fizz/server/results/output"
+	"fizz/server/results/suite"
+	"fizz/server/search/coverage"
+	"fizz/server/target/trace"
+)
+
+// The order of tests in the final suite.
+const (
+	rankError = iota // only when the error is the goal
+	rankClean
+	rankUnclean
+)
+
+// test is a confirmed run that covered a goal.
+type test struct {
+	coverage.Candidate
+	file, input  string
+	reachesError bool
+}
+
+// Test describes a test.
+type Test struct {
+	// File is its name in test-suite/, or empty if there is no suite. Input is its name in corpus/,
+	// or empty if it crashes or hangs.
+	File, Input string
+	// Goals are the sorted outcomes that it covers, of those that coverage.IsGoal accepts. They
+	// must not be changed.
+	Goals []uint32
+	// Clean says that its run ends by itself: it neither crashes nor hangs.
+	Clean bool
+}
+
+// Tests returns the tests in the suite's order. Minimise drops some, and renames the others' files.
+func (k *Keeper) Tests() []Test {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	tests := make([]Test, len(k.tests))
+	for i, t := range k.tests {
+		tests[i] = Test{File: t.file, Input: t.input, Goals: t.Goals, Clean: t.Rank == rankClean}
+	}
+	return tests
+}
+
+// endsCleanly reports whether a validator will see the run end by itself. One that is killed, or
+// dies of a fault, may be given no coverage at all.
+func endsCleanly(r *trace.Result) bool {
+	if r.Ending == trace.Violation {
+		return r.Limit == trace.PaddingLimit
+	}
+	return r.Ending == trace.Normal || r.Ending == trace.Aborted || r.Ending == trace.Asserted
+}
+
+// deservesRetry reports whether the run may give a goal its first clean test, because the run that
+// first had the goal crashed, hung or was not confirmed. It counts the try.
+func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
+	if !endsCleanly(r) {
+		return false
+	}
+	for _, hit := range r.Hits {
+		outcome := k.program.OutcomeOf(hit.Slot)
+		if !k.clean[outcome] && k.retries[outcome] < maxAttempts && coverage.IsGoal(k.program, outcome) {
+			k.retries[outcome]++
+			deserves = true
+		}
+	}
+	return deserves
+}
+
+// judge repeats a search's run in a fork, without the search's shortcuts. If it joins, its input
+// is meant for the corpus.
+func (k *Keeper) judge(analysis string, r *trace.Result, gain *coverage.Gain, joins bool) error {
+	fresh := gain.Outcomes > 0
+	again, err := repeat(k.forks, Sequence{r.Input}, k.limitsFor(r))
+	if err != nil {
+		return err
+	}
+	k.noteTrial(&again)
+	if err := k.takeJudged(analysis, &again, joins); err != nil {
+		return err
+	}
+	if fresh && slices.ContainsFunc(gain.Slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
+		k.unconfirmed++
+		if k.target.Source != trace.Harness { // which may rightly differ after its first call
+			k.stability.note(false)
+		}
+	}
+	if fresh {
+		if err := k.sampleStability(&again); err != nil {
+			return err
+		}
+	}
+	// The repeat may have gone further than the search ever will, or met what a shortcut hid.
+	return k.considerFindings(&again, fresh, true)
+}
+
+// takeJudged takes the coverage of a run in a fork.
+func (k *Keeper) takeJudged(analysis string, r *trace.Result, joins bool) error {
+	if !endsCleanly(r) && len(r.Values) > 0 && !k.target.Source.Untyped() {
+		// Without its last value the run exits there, with its coverage up to that point.
+		short, err := repeat(k.forks, Sequence{r.Input[:r.Values[len(r.Values)-1].Offset]}, k.limitsFor(r))
+		if err != nil {
+			return err
+		}
+		if err := k.addTest(analysis, &short); err != nil {
+			return err
+		}
+	}
+	outcomes := k.outcomes
+	if err := k.addTest(analysis, r); err != nil {
+		return err
+	}
+	if r.Limit == trace.StepLimit {
+		k.backlog.add(analysis, r, urgencyOf(analysis, k.outcomes > outcomes))
+	}
+	if joins && k.isHarmless(r) && !r.Rejected {
+		return k.output.AddInput(r.Input)
+	}
+	return nil
+}
+
+// addTest takes a confirmed run's coverage, and writes it as a test if it is the first, or the
+// first that ends cleanly, to have some goal.
+func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
+	if r.Rejected || len(r.Earlier) > 0 || len(r.Input) > k.Limits.Bytes {
+		return nil
+	}
+	t := test{reachesError: r.ErrorReached}
+	t.Cost, t.Rank = r.Steps, rankUnclean
+	harmless := k.isHarmless(r)
+	// Without a suite, the tests are inputs of the corpus.
+	if endsCleanly(r) && (harmless || k.output.HasSuite()) {
+		t.Rank = rankClean
+	}
+	fresh, cleaner := 0, false
+	for _, hit := range r.Hits {
+		outcome := k.program.OutcomeOf(hit.Slot)
+		if coverage.IsGoal(k.program, outcome) {
+			t.Goals = append(t.Goals, outcome)
+			if !k.covered[outcome] {
+				fresh++
+			}
+			if t.Rank == rankClean && !k.clean[outcome] {
+				k.clean[outcome], cleaner = true, true
+			}
+		}
+		if !k.covered[outcome] && k.program.Sites[outcome/2].Branches {
+			k.uncovered--
+		}
+		if !k.covered[outcome] {
+			k.covered[outcome] = true
+			k.outcomes++
+			if analysis != Resumed {
+				k.lastGain = k.elapsed()
+			}
+		}
+	}
+	if fresh == 0 && !cleaner {
+		return nil
+	}
+	slices.Sort(t.Goals)
+	t.Goals = slices.Clone(slices.Compact(t.Goals))
+	k.won[analysis] += fresh
+	if harmless {
+		t.input = output.InputName(r.Input)
+		if err := k.output.AddInput(r.Input); err != nil {
+			return err
+		}
+	}
+	if k.output.HasSuite() {
+		if t.file, err = k.output.AddTest(suite.Test(r.Input, r.Values, r.ErrorReached)); err != nil {
+			return err
+		}
+	}
+	if harmless || k.output.HasSuite() {
+		k.tests = append(k.tests, t)
+	}
+	k.announce(r)
+	return nil
+}
+
+// Minimise replaces the suite by few tests with the same coverage, best first.
+func (k *Keeper) Minimise(errorFirst bool) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	candidates := make([]coverage.Candidate, len(k.tests))
+	for i, t := range k.tests {
+		if candidates[i] = t.Candidate; errorFirst && t.reachesError {
+			candidates[i].Rank = rankError
+		}
+	}
+	var best []test
+	var files []string
+	for _, i := range coverage.MinimalCover(candidates, len(k.covered)) {
+		best, files = append(best, k.tests[i]), append(files, k.tests[i].file)
+	}
+	k.tests = best
+	if !k.output.HasSuite() {
+		return nil
+	}
+	err := k.output.KeepTests(files)
+	for i := range k.tests {
+		k.tests[i].file = files[i]
+	}
+	return err
+}

@@ -1,0 +1,182 @@
+package auto
+
+import (
+	"container/heap"
+	"math/bits"
+	"slices"
+
+	"fizz/server/search/auto/mutate"
+	"fizz/server/search/coverage"
+	"fizz/server/target/abi"
+	"fizz/server/target/program"
+)
+
+// A distance stops being measured in most batches when it has not fallen for this much cost.
+const staleAfter = 20_000_000
+
+// edge is a slot that runs have passed while its other outcome is still uncovered.
+type edge struct {
+	slot uint32
+	// rank orders the solver's work, least first. Each failure adds to it.
+	rank, failures int
+	born           int
+}
+
+// frontier holds the edges.
+type frontier struct {
+	program  *program.Program
+	coverage *coverage.Map
+	// errorDistances is nil unless the search steers towards reach_error.
+	errorDistances []int
+	// prospects is nil unless the search weighs outcomes by the code behind them.
+	prospects *prospects
+	// Of every `searches` sites, the one at `index` is this search's to try first.
+	index, searches uint32
+
+	slots      []uint32
+	improvedAt []uint64
+	unsolved   edgeHeap
+	born       int
+}
+
+func newFrontier(p *program.Program, m *coverage.Map, steer bool) frontier {
+	f := frontier{program: p, coverage: m, searches: 1, improvedAt: make([]uint64, p.Slots())}
+	if steer {
+		f.errorDistances = p.ErrorDistances()
+	}
+	return f
+}
+
+func (f *frontier) open(slot uint32) bool { return !f.coverage.Passed(slot ^ 1) }
+
+func (f *frontier) add(gain *coverage.Gain, now uint64) {
+	for _, slot := range gain.Slots {
+		role := f.program.Sites[f.program.SiteOf(slot)].Role
+		if !f.open(slot) || role == abi.Error || role == abi.Loop {
+			continue
+		}
+		f.slots = append(f.slots, slot)
+		if f.born++; role != abi.Branch { // a branch leaves no record to solve from
+			heap.Push(&f.unsolved, edge{slot: slot, rank: f.handicap(slot), born: f.born})
+		}
+	}
+	for _, slot := range gain.Closer {
+		f.improvedAt[slot] = now
+		f.coverage.SetWatch(slot, coverage.WatchFresh)
+	}
+}
+
+// handicap says how little an edge is worth, in units of one failure of the solver.
+func (f *frontier) handicap(slot uint32) int {
+	const coveredElsewhere, noGoal, anothers, noWayToError = 3, 2, 2, 8
+	wanted, handicap := f.program.OutcomeOf(slot^1), 0
+	if f.coverage.Covered(wanted) {
+		handicap += coveredElsewhere
+	}
+	if f.program.Sites[wanted/2].Role == abi.Fault {
+		handicap += noGoal
+	}
+	if wanted/2%f.searches != f.index {
+		handicap += anothers
+	}
+	if f.prospects != nil {
+		handicap += (bits.Len(maxProspect) - bits.Len32(uint32(f.prospects.behind[wanted]))) / 2
+	}
+	switch {
+	case f.errorDistances == nil:
+		return handicap
+	case f.errorDistances[wanted] == program.Unreachable:
+		return handicap + noWayToError
+	default:
+		return handicap + bits.Len(uint(f.errorDistances[wanted]))/2
+	}
+}
+
+// share ranks the edges anew when searches have joined or left.
+func (f *frontier) share(index, searches int) {
+	if searches < 1 || uint32(index) == f.index && uint32(searches) == f.searches {
+		return
+	}
+	f.index, f.searches = uint32(index), uint32(searches)
+	f.rerank()
+}
+
+// survey weighs the edges anew, and returns its cost in steps.
+func (f *frontier) survey() uint64 {
+	const blockCost, edgeCost = 10, 100
+	work := f.prospects.survey(f.slots)
+	f.prospects.weigh(f.slots)
+	f.rerank()
+	return uint64(blockCost*work + edgeCost*len(f.slots))
+}
+
+func (f *frontier) rerank() {
+	for i := range f.unsolved {
+		e := &f.unsolved[i]
+		e.rank = e.failures + f.handicap(e.slot)
+	}
+	heap.Init(&f.unsolved)
+}
+
+// sweep drops the edges that are covered, and stops measuring those that have gone stale.
+func (f *frontier) sweep(now uint64) {
+	f.slots = slices.DeleteFunc(f.slots, func(slot uint32) bool { return !f.open(slot) })
+	for _, slot := range f.slots {
+		if now-f.improvedAt[slot] > staleAfter {
+			f.coverage.SetWatch(slot, coverage.WatchStale)
+		}
+	}
+}
+
+// pick returns the better of two random edges' slots. There must be one.
+func (f *frontier) pick(r *mutate.Random) uint32 {
+	if f.prospects != nil && len(f.prospects.slots) > 0 && !r.OneIn(4) {
+		return f.prospects.pick(r)
+	}
+	a, b := mutate.Pick(r, f.slots), mutate.Pick(r, f.slots)
+	if !f.open(a) || f.open(b) && f.handicap(b) < f.handicap(a) {
+		return b
+	}
+	return a
+}
+
+// takeUnsolved removes and returns the edge that the solver should try next.
+func (f *frontier) takeUnsolved() (edge, bool) {
+	for len(f.unsolved) > 0 {
+		e := heap.Pop(&f.unsolved).(edge)
+		if !f.open(e.slot) {
+			continue
+		}
+		if rank := e.failures + f.handicap(e.slot); rank > e.rank {
+			e.rank = rank
+			heap.Push(&f.unsolved, e)
+			continue
+		}
+		return e, true
+	}
+	return edge{}, false
+}
+
+// failed puts an edge back, behind those that have had fewer tries.
+func (f *frontier) failed(e edge) {
+	e.failures++
+	e.rank++
+	heap.Push(&f.unsolved, e)
+}
+
+// edgeHeap has the newest edge of the least rank on top, so that a chain of checks is followed.
+type edgeHeap []edge
+
+func (h edgeHeap) Len() int      { return len(h) }
+func (h edgeHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *edgeHeap) Push(e any)   { *h = append(*h, e.(edge)) }
+
+func (h edgeHeap) Less(i, j int) bool {
+	return h[i].rank < h[j].rank || h[i].rank == h[j].rank && h[i].born > h[j].born
+}
+
+func (h *edgeHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

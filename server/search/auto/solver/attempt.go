@@ -1,0 +1,173 @@
+package solver
+
+import (
+	"math"
+
+	"fizz/server/target/trace"
+)
+
+const (
+	// padding lets a probe read on when a move lengthens a loop, yet ends a program that reads forever.
+	padding = 4096
+	// stepsPerExecution is the solver's own work that takes about as long as a short run.
+	stepsPerExecution = 256
+)
+
+// attempt is one call of Solve. Every run passes through it, so it keeps the budget and notices a
+// solution whichever technique stumbles on it.
+type attempt struct {
+	*Solver
+	goal     Goal
+	spent    Budget
+	allowed  Budget // lowered while a technique runs on a share
+	analysis string
+	// baseSteps is the cost of the run of the goal's input.
+	baseSteps uint64
+	// skip is how many evaluations of the goal's site do not count, and aiming that it is being set.
+	skip   int
+	aiming bool
+
+	solution []byte
+	err      error
+
+	batch trace.Batch
+	// charged counts the batch's inputs that have been paid for, and stopped says that a visit ended it.
+	charged  int
+	stopped  bool
+	observer observer
+	visitor  trace.Visit
+}
+
+// observer sees the results of a batch. Returning false ends it.
+type observer interface {
+	observe(i int, r *trace.Result) bool
+}
+
+// view says how much of a run is recorded.
+type view struct {
+	mode    trace.Mode
+	site    uint32
+	records int // 0 leaves it to the solver's limits
+}
+
+func newAttempt(s *Solver, g Goal, budget Budget) *attempt {
+	if budget.Steps == 0 {
+		budget.Steps = math.MaxUint64
+	}
+	a := &attempt{Solver: s, goal: g, allowed: budget, analysis: nameDependencies}
+	a.visitor = a.visit
+	return a
+}
+
+func (a *attempt) over() bool {
+	return a.solution != nil || a.err != nil ||
+		a.spent.Executions >= a.allowed.Executions || a.spent.Steps >= a.allowed.Steps
+}
+
+// left is what may still be spent.
+func (a *attempt) left() Budget {
+	if a.over() {
+		return Budget{}
+	}
+	return Budget{a.allowed.Executions - a.spent.Executions, a.allowed.Steps - a.spent.Steps}
+}
+
+// within runs f on a percentage of what is left, and on at most the given executions.
+func (a *attempt) within(percent, executions int, f func()) {
+	outer, left := a.allowed, a.left()
+	share := left.Executions/100*percent + (left.Executions%100*percent+99)/100
+	a.allowed.Executions = a.spent.Executions + min(share, executions)
+	a.allowed.Steps = a.spent.Steps + min(left.Steps, left.Steps/100*uint64(percent)+a.baseSteps)
+	f()
+	a.allowed = outer
+}
+
+// charge counts work that the solver did itself.
+func (a *attempt) charge(steps int) {
+	a.ownSteps += uint64(steps)
+	a.spent.Steps += uint64(steps)
+	a.spent.Executions += steps / stepsPerExecution
+}
+
+// run runs as many of the inputs as the budget allows.
+func (a *attempt) run(inputs [][]byte, v view, o observer) {
+	left := a.left()
+	if left.Executions == 0 || len(inputs) == 0 {
+		return
+	}
+	limits := a.options.Limits
+	if v.records > 0 && (limits.Records == 0 || v.records < limits.Records) {
+		limits.Records = v.records
+	}
+	// One probe that turns a loop bound into billions must not take the whole budget.
+	if most := max(left.Steps/4, 2*a.baseSteps); a.baseSteps > 0 && (limits.Steps == 0 || most < limits.Steps) {
+		limits.Steps = most
+	}
+	a.batch = trace.Batch{
+		Inputs: inputs[:min(len(inputs), left.Executions)], Limits: limits, Mode: v.mode, Site: v.site,
+		MaxPadding: padding, Analysis: a.analysis,
+	}
+	a.observer, a.charged, a.stopped = o, 0, false
+	a.err = a.runner.Run(&a.batch, a.visitor)
+	if !a.stopped {
+		a.chargeUpTo(len(a.batch.Inputs))
+	}
+}
+
+// chargeUpTo pays for the batch's first inputs, also for those whose runs were not reported.
+func (a *attempt) chargeUpTo(count int) {
+	a.spent.Executions += count - a.charged
+	a.charged = count
+}
+
+func (a *attempt) visit(i int, r *trace.Result) bool {
+	if i < a.charged || i >= len(a.batch.Inputs) || a.solution != nil {
+		return false
+	}
+	if a.baseSteps == 0 {
+		a.baseSteps = r.Steps
+	}
+	a.chargeUpTo(i + 1)
+	a.spent.Steps += r.Steps
+	if a.aiming {
+		a.skip = -1
+		for j := range r.Records {
+			if a.goal.covers(r.Records[j].ID) {
+				a.skip++
+			}
+		}
+	}
+	if j := a.closestToGoal(r.Records); j >= 0 && r.Records[j].Direction == a.goal.Direction &&
+		(!a.aiming || r.Limit != trace.RecordLimit) {
+		a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, &r.Records[j])
+	}
+	a.stopped = !a.observer.observe(i, r) || a.over()
+	return !a.stopped
+}
+
+// closestToGoal returns the index of a record that meets the goal, or else of the closest, or -1.
+// It prefers the first of equals, whose probes are the cheapest.
+func (a *attempt) closestToGoal(records []trace.Record) int {
+	found, skip := -1, a.skip
+	for i := range records {
+		switch rec := &records[i]; {
+		case !a.goal.covers(rec.ID):
+		case skip > 0:
+			skip--
+		case rec.Direction == a.goal.Direction:
+			return i
+		case found < 0 || math.Abs(rec.F) < math.Abs(records[found].F):
+			found = i
+		}
+	}
+	return found
+}
+
+// withPadding copies to dst the whole input, and the padding that the run read before rec.
+func withPadding(dst, input []byte, r *trace.Result, rec *trace.Record) []byte {
+	dst = append(dst[:0], input...)
+	if read := min(int(rec.NBytes), len(r.Input)); read > len(dst) {
+		dst = append(dst, r.Input[len(dst):read]...)
+	}
+	return dst
+}

@@ -1,0 +1,52 @@
+// Package model learns constraints over small integer variables from the comparisons that runs
+// report, and searches for assignments that satisfy what it has learned. All of it is guesswork that
+// the next run confirms or corrects.
+package model
+
+import (
+	"math/rand/v2"
+
+	"fizz/server/target/trace"
+)
+
+// Range holds the numbers from Min to Max.
+type Range struct{ Min, Max int64 }
+
+// Comparison is one test that a run made. Its Outcome says whether the Relation held.
+type Comparison struct {
+	Left, Right int64
+	Relation    trace.Relation
+	Outcome     bool
+}
+
+// Model holds the variables that its constraints share.
+type Model struct {
+	ranges []Range
+	// varying lists the variables whose range has more than one number.
+	varying []int
+	rng     *rand.Rand
+	size    int
+	steps   int
+	search  search
+}
+
+// New returns a model with one variable for each range.
+func New(ranges []Range, rng *rand.Rand) *Model {
+	m := &Model{ranges: ranges, rng: rng}
+	for v, r := range ranges {
+		if r.Min < r.Max {
+			m.varying = append(m.varying, v)
+		}
+	}
+	return m
+}
+
+// Size is about how many numbers the constraints hold.
+func (m *Model) Size() int { return m.size }
+
+// TakeSteps returns the work done since the last call, in evaluations of a constraint.
+func (m *Model) TakeSteps() int {
+	steps := m.steps
+	m.steps = 0
+	return steps
+}

@@ -1,0 +1,127 @@
+package solver
+
+import (
+	"slices"
+
+	"fizz/server/target/trace"
+)
+
+const (
+	// repairsPerProbe bounds the conditions mended for one move, and repairCost the runs for each.
+	repairsPerProbe = 6
+	repairCost      = 400
+)
+
+// solveWithRepairs repeats the calculating techniques with every probe mended that breaks an earlier
+// condition. To them it looks as if the checksum or the length simply followed the move.
+func (s *search) solveWithRepairs() {
+	if s.focus {
+		return
+	}
+	axes := s.axes
+	s.axes = slices.Clip(axes)
+	s.repairing = true
+	s.use(nameStrings, 25, (*search).replaceText)
+	s.use(nameSubstitution, 25, (*search).substituteAnywhere)
+	// Only a repaired probe can show whether a guard is a dependency too.
+	s.within(70, unlimited, func() {
+		for _, i := range s.rng.Perm(len(s.guards)) {
+			if f := s.guards[i]; s.fitsOrMoves(f) {
+				s.axes = append(s.axes, f)
+			}
+			s.advance()
+		}
+	})
+	s.calculate()
+	s.repairing = false
+	s.axes = axes
+}
+
+// fitsOrMoves reports whether a field moves the operands, and if so fits a line along it where it can.
+func (s *search) fitsOrMoves(f field) bool {
+	if s.base.kind != trace.Buffers && !s.options.Without[nameLinear] {
+		return s.fitLine(f)
+	}
+	at, last := f.locate(s.base.input)
+	_, _, moves := s.firstChange(f, at, last)
+	return moves
+}
+
+// repair mends the conditions that the ith probe breaks, one after another, and updates its reading.
+func (s *search) repair(i int) {
+	for range repairsPerProbe {
+		x := *s.reading(i)
+		if x.reached || !x.blamed || s.done() {
+			return
+		}
+		inner := s.nested(x.blame, s.buffers[i], false)
+		if inner == nil {
+			return
+		}
+		s.within(50, repairCost*(maxDepth-s.depth), func() {
+			if s.repairAxes != nil {
+				inner.axes = s.repairAxes
+				inner.use(nameLinear, 100, (*search).fitLines)
+				return
+			}
+			inner.pinChanges(s.base.input)
+			inner.solveNested()
+		})
+		if !inner.met() {
+			return
+		}
+		s.setBuffer(i, append(s.buffers[i][:0], inner.best...))
+		s.measure(i, i+1, view{})
+	}
+}
+
+// pinChanges pins the bytes that differ from before, so that a repair does not simply undo the move.
+func (s *search) pinChanges(before []byte) {
+	n := min(len(before), len(s.base.input))
+	s.pinned = append(s.pinned, make([]bool, max(n-len(s.pinned), 0))...)
+	// After an insertion everything differs, but only the first difference is the move.
+	shifted := len(before) != len(s.base.input)
+	for i := range n {
+		if before[i] != s.base.input[i] {
+			if s.pinned[i] = true; shifted {
+				return
+			}
+		}
+	}
+}
+
+// blame picks the condition that kept a run from the end of the path. The first fork may be harmless,
+// like the sign test in an absolute value, so it prefers the last outcome that the path never had.
+func (p *point) blame(records []trace.Record, fork int) (condition, bool) {
+	if len(p.outcomes) == 0 {
+		if p.outcomes == nil {
+			p.outcomes = map[trace.ID]uint8{}
+		}
+		for i := range p.path {
+			p.outcomes[p.path[i].ID] |= outcomeBit(p.path[i].Direction)
+		}
+	}
+	stray := func(i int) bool { return p.outcomes[records[i].ID] == outcomeBit(!records[i].Direction) }
+	culprit := fork
+	for i := len(records) - 1; i > fork && fork >= 0; i-- {
+		if stray(i) {
+			culprit = i
+			break
+		}
+	}
+	if culprit < 0 {
+		return condition{}, false
+	}
+	// An assumption's own test is flat; the comparison that was passed to it is not.
+	if culprit > fork && flat(&records[culprit]) && (stray(culprit-1) || culprit-1 == fork) {
+		culprit--
+	}
+	return conditionAt(records, culprit, !records[culprit].Direction), true
+}
+
+func outcomeBit(direction bool) uint8 {
+	if direction {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,93 @@
+package coverage_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"fizz/server/build/buildtest"
+	"fizz/server/search/coverage"
+	"fizz/server/target/executor"
+	"fizz/server/target/program"
+	"fizz/server/target/trace"
+)
+
+// load returns a program with a function that has several contexts, and a branch's false slot.
+func load(t *testing.T) (*program.Program, uint32) {
+	target, err := executor.Load(t.Context(), buildtest.Source(t, `
+		int f(int x) { if (x == 5) return 1; return x > 9; }
+		int main(void) {
+		  int x = __VERIFIER_nondet_int();
+		  if (f(x) + f(x + 1) == 2) reach_error();
+		}`, false), nil)
+	require.NoError(t, err)
+	p := target.Program
+	branch := slices.IndexFunc(p.Sites, func(s program.Site) bool { return s.Branches && s.Operands != trace.NoOperands })
+	require.GreaterOrEqual(t, branch, 0)
+	return p, p.Sites[branch].Slot(0, false)
+}
+
+func TestMapAgreesWithSets(t *testing.T) {
+	t.Parallel()
+	p, _ := load(t)
+	for seed := range uint64(100) {
+		random, m := rand.New(rand.NewPCG(seed, 0)), coverage.New(p, true)
+		hits, slots, outcomes := map[trace.Hit]bool{}, map[uint32]bool{}, map[uint32]bool{}
+		for range 50 {
+			var r trace.Result
+			var want coverage.Gain
+			for _, i := range random.Perm(p.Slots())[:random.IntN(4)] {
+				hit := trace.Hit{Slot: uint32(i), Class: 1 << random.IntN(3)}
+				outcome := p.OutcomeOf(hit.Slot)
+				if !slots[hit.Slot] {
+					want.Slots = append(want.Slots, hit.Slot)
+				} else if !hits[hit] {
+					want.Classes++
+				}
+				if !outcomes[outcome] {
+					want.Outcomes++
+					if coverage.IsGoal(p, outcome) {
+						want.Goals++
+					}
+				}
+				hits[hit], slots[hit.Slot], outcomes[outcome] = true, true, true
+				r.Hits = append(r.Hits, hit)
+			}
+			got := m.Add(&r)
+			require.ElementsMatch(t, want.Slots, got.Slots, "seed %d", seed)
+			require.Equal(t, []int{want.Outcomes, want.Goals, want.Classes}, []int{got.Outcomes, got.Goals, got.Classes})
+			require.False(t, m.Add(&r).Covers())
+			for slot := range uint32(p.Slots()) {
+				require.Equal(t, slots[slot], m.Passed(slot))
+				require.Equal(t, outcomes[p.OutcomeOf(slot)], m.Covered(p.OutcomeOf(slot)))
+			}
+		}
+	}
+}
+
+func TestDistancesAndGuide(t *testing.T) {
+	t.Parallel()
+	p, slot := load(t)
+	approach := func(m *coverage.Map, distance uint64) *coverage.Gain {
+		return m.Add(&trace.Result{Approaches: []trace.Approach{{Slot: slot, NBytes: 4, Distance: distance}}})
+	}
+	require.Empty(t, approach(coverage.New(p, false), 9).Closer)
+
+	m := coverage.New(p, true)
+	require.EqualValues(t, coverage.WatchFresh, m.Guide().Watch[slot])
+	require.Equal(t, &coverage.Gain{Closer: []uint32{slot}, CloserWithin: 4}, approach(m, 9))
+	require.Empty(t, approach(m, 9).Closer)
+	require.Nil(t, m.Guide(), "the target keeps its distances itself")
+	m.Invalidate()
+	require.EqualValues(t, 9, m.Guide().Closest[slot])
+
+	m.SetWatch(slot, coverage.WatchStale)
+	require.EqualValues(t, coverage.WatchStale, m.Guide().Watch[slot])
+
+	m.Add(&trace.Result{Hits: []trace.Hit{{Slot: slot ^ 1, Class: 1}}})
+	m.SetWatch(slot, coverage.WatchFresh)
+	require.Zero(t, m.Guide().Watch[slot], "the other outcome is covered")
+	require.Empty(t, approach(m, 2).Closer)
+}

@@ -1,0 +1,166 @@
+// Package engine stands between a search and its executor. It is the one place that sees every
+// result: it holds the search to its budget, records coverage, and passes on what is new.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"sync"
+
+	"fizz/server/search/coverage"
+	"fizz/server/target/executor"
+	"fizz/server/target/trace"
+)
+
+// ErrSpent ends a search whose executions are used up.
+var ErrSpent = errors.New("the execution budget is spent")
+
+// In steps: the hand-over of a batch, a record of a trace, and a timeout.
+const (
+	batchCost   = 8000
+	recordCost  = 8
+	timeoutCost = 50_000_000
+)
+
+// The target may have overwritten its guide, so it gets a new one after this many batches.
+const guideLifetime = 1024
+
+// Executor runs batches and counts what that costs.
+type Executor interface {
+	trace.Runner
+	Spent() executor.Spent
+	RunCost() uint64
+}
+
+// Observer hears of every run that the target found novel. An error ends the search.
+type Observer func(analysis string, r *trace.Result, gain *coverage.Gain) error
+
+// Engine is a trace.Runner for one search. It is for one goroutine.
+type Engine struct {
+	Coverage *coverage.Map
+	// Limit, unless 0, is the number of executions after which Run returns ErrSpent.
+	Limit uint64
+	// OnPanic, unless nil, hears of each panic in a stage, which Persist then survives.
+	OnPanic func(Panic)
+
+	executor  Executor
+	observers []Observer
+	tally     *Tally
+	batches   int
+	extraCost uint64
+
+	// inBatch says that the executor is running, and dropped that a stage has panicked meanwhile.
+	inBatch, dropped bool
+	panicsInARow     int
+}
+
+// New returns an engine that adds its executions to tally.
+func New(e Executor, m *coverage.Map, tally *Tally) *Engine {
+	return &Engine{executor: e, Coverage: m, tally: tally}
+}
+
+// Observe adds an observer.
+func (e *Engine) Observe(o Observer) { e.observers = append(e.observers, o) }
+
+// Executions counts the runs so far.
+func (e *Engine) Executions() uint64 { return e.executor.Spent().Executions }
+
+// RunCost is what a run costs before the program does anything, in steps.
+func (e *Engine) RunCost() uint64 { return e.executor.RunCost() }
+
+// Cost is the counted cost so far, in steps. Searches use it as their clock.
+func (e *Engine) Cost() uint64 {
+	spent := e.executor.Spent()
+	return spent.Steps + spent.Executions*e.RunCost() + e.extraCost
+}
+
+// Run implements trace.Runner. A nil visit leaves the results to the observers.
+func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
+	batch, before := *b, e.Executions()
+	if e.Limit != 0 {
+		batch.Inputs = batch.Inputs[:min(uint64(len(batch.Inputs)), e.Limit-min(before, e.Limit))]
+	}
+	if e.batches++; e.batches%guideLifetime == 0 {
+		e.Coverage.Invalidate()
+	}
+	batch.Guide = e.Coverage.Guide()
+	e.extraCost += batchCost
+
+	var failure error
+	wanted := true
+	e.inBatch, e.dropped = true, false
+	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
+		if failure = e.record(b.Analysis, r); failure != nil {
+			return false
+		}
+		wanted = wanted && !e.dropped && (visit == nil || e.show(visit, i, r))
+		// What has already run is still recorded, but no more is started.
+		return wanted || uint64(i+1) < e.Executions()-before
+	})
+	e.inBatch = false
+	e.tally.add(b, e.Executions()-before)
+	switch {
+	case failure != nil || err != nil:
+		return cmp.Or(failure, err) // a deadline must not hide a failure
+	case e.dropped:
+		return errDropped
+	case len(batch.Inputs) < len(b.Inputs):
+		return ErrSpent
+	case e.Executions() > before:
+		e.panicsInARow = 0
+	}
+	return nil
+}
+
+func (e *Engine) record(analysis string, r *trace.Result) error {
+	e.extraCost += recordCost * uint64(len(r.Records))
+	if !r.Novel {
+		return nil
+	}
+	if r.Ending == trace.Timeout {
+		e.extraCost += timeoutCost
+	}
+	gain := e.Coverage.Add(r)
+	for _, observe := range e.observers {
+		if err := observe(analysis, r, gain); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tally counts the executions of all engines, by analysis. The zero value is ready.
+type Tally struct {
+	mu         sync.Mutex
+	executions map[string]uint64
+	site       uint32
+	focused    bool
+}
+
+func (t *Tally) add(b *trace.Batch, executions uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.executions == nil {
+		t.executions = map[string]uint64{}
+	}
+	t.executions[b.Analysis] += executions
+	if b.Mode == trace.Focus {
+		t.site, t.focused = b.Site, true
+	}
+}
+
+// TakeFocus returns the site that a search last focused on, if any did since the last call.
+func (t *Tally) TakeFocus() (site uint32, focused bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	focused, t.focused = t.focused, false
+	return t.site, focused
+}
+
+// Executions returns a copy of the counts.
+func (t *Tally) Executions() map[string]uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.executions)
+}

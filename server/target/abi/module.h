@@ -1,0 +1,123 @@
+// What the pass leaves in each module, and the runtime functions that the module calls.
+//
+// A site is one instrumented instruction. It has a counter, or slot, for each outcome (false
+// first) in each copy of its function's counters. The calling context picks the copy:
+//
+//   slot = function's first slot + 2 * (context % copies * sites + site) + outcome
+//
+// The program adds 1 to the slot and calls a hook only if the sum has FIZZ_HOT set. The runtime
+// presets that bit in the slots that it wants to hear from; the others call once in 64 passes.
+#ifndef FIZZ_MODULE_H
+#define FIZZ_MODULE_H
+
+#include <stdint.h>
+
+enum {
+  FIZZ_ABI_VERSION = 3,
+  FIZZ_HOT = 0x80,
+  // __fizz_frame holds the context above these bits and the call depth in them.
+  FIZZ_DEPTH_BITS = 12,
+  FIZZ_STACK_BYTES = 8 << 20,
+};
+
+// Ends the name of a function's optimised body, in a program that has two of each.
+#define FIZZ_FAST_SUFFIX ".fast"
+
+enum fizz_role {
+  FIZZ_CONDITION,  // a Boolean instruction
+  FIZZ_FAULT,      // true means a zero divisor or an index past its bound
+  FIZZ_BRANCH,     // a branch on a value that is not itself a Boolean instruction
+  FIZZ_ERROR,      // a call of reach_error
+  FIZZ_LOOP,       // a loop without any other site, counted so that the step limit ends it
+};
+
+enum fizz_predicate {
+  FIZZ_EQUAL,
+  FIZZ_NOT_EQUAL,
+  FIZZ_LESS,
+  FIZZ_LESS_OR_EQUAL,
+  FIZZ_GREATER,
+  FIZZ_GREATER_OR_EQUAL,
+};
+
+enum fizz_operands {
+  FIZZ_NO_OPERANDS,
+  FIZZ_SIGNED,
+  FIZZ_UNSIGNED,
+  FIZZ_SINGLE,
+  FIZZ_DOUBLE,
+  FIZZ_WIDE_SIGNED,
+  FIZZ_WIDE_UNSIGNED,
+  FIZZ_EXTENDED,
+  FIZZ_BUFFERS,
+};
+
+enum fizz_site_flags {
+  FIZZ_SITE_XOR = 1,
+  FIZZ_SITE_BRANCHES = 2,  // its outcomes are those of a conditional branch
+  FIZZ_SITE_POINTERS = 4,
+  FIZZ_SITE_STRINGS = 8,  // its buffers end at a NUL
+  FIZZ_SITE_SPINS = 16,   // its loop is empty, so the run can only end at a limit
+  FIZZ_SITE_CASE = 32,    // it tests one label of a switch
+};
+
+struct fizz_site {
+  uint8_t role, predicate, operands, flags;
+};
+
+// Functions are listed in the order of their sites and slots.
+struct fizz_function {
+  uint32_t sites, copies;
+};
+
+// A variable's state is where its value lies among `cuts`, which ascend.
+struct fizz_variable {
+  const void *address;
+  const int32_t *cuts;
+  uint32_t size, cut_count;
+};
+
+// What a module does that the runtime or the server must know of.
+enum fizz_module_flags {
+  FIZZ_USES_RAND = 1,
+  FIZZ_USES_FENV = 2,
+  FIZZ_USES_ARGUMENTS = 4,
+  FIZZ_USES_ENVIRONMENT = 8,
+  FIZZ_USES_SCANF = 16,  // whose %m hands out blocks of the C library's heap
+  FIZZ_USES_CLOCK = 32,  // or another source of values that differ between runs
+  FIZZ_USES_ERROR = 64,  // it names reach_error
+  FIZZ_HAS_ENTRY = 128,  // it instruments main or the harness
+};
+
+struct fizz_module {
+  uint8_t *counters;  // the module's own until the runtime assigns its slots
+  struct fizz_module *next;
+  const struct fizz_site *sites;
+  const struct fizz_function *functions;
+  const struct fizz_variable *variables;
+  const char *table;  // JSON for the server: see server/target/program
+  uint32_t version, flags, site_count, function_count, variable_count;
+};
+
+#ifndef __cplusplus
+extern uint32_t __fizz_frame;
+// Set while a search runs the program. Only then are locals zeroed, and optimised bodies used.
+extern uint8_t __fizz_shortcuts;
+// How code that may be in a shared library reaches the executable's frame: see rt/shim.
+extern uint32_t *__fizz_frame_address __attribute__((visibility("hidden")));
+void __fizz_register(struct fizz_module *module);
+void __fizz_hit(uint8_t *counter);
+void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right);
+void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right);
+void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint64_t right_low,
+                   uint64_t right_high);
+void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
+                        uintptr_t size);
+// For each of LLVM's integer predicates there is also a probe that compares, counts and reports:
+//   __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right)
+// It takes its arguments in registers, and returns the outcome in the low bit.
+void __fizz_error(uint8_t *counter);
+void __fizz_check_alloca(uintptr_t size);
+#endif
+
+#endif

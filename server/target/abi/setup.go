@@ -1,0 +1,140 @@
+package abi
+
+// #include "region.h"
+import "C"
+
+import (
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"fizz/server/target/trace"
+)
+
+// ErrVersion refuses a target whose runtime has another layout.
+var ErrVersion = errors.New("it was built by another version of fizz; build it again")
+
+// Setup tells a starting target how to work; see struct fizz_setup.
+type Setup struct {
+	Describe, InProcess, Resettable, Judge, Quiet       bool
+	CutsSpoil, Restorable, Opens, AbortsEnd, WantsExits bool
+	// Late has each worker go through the program's start. It needs Sites and Slots.
+	Late         bool
+	Sites, Slots int
+	Source       trace.Source
+	Sanitizer    Code
+	// Libraries are loaded before the first run. Unless there are MaxLibraries of them, a run that
+	// loads another ends the target; see NewLibrary.
+	Libraries []string
+	// Primers are inputs that a harness gets as part of its start.
+	Primers [][]byte
+	// Folder, unless empty, is where the program runs. Otherwise that is Depth folders deep in the
+	// scratch folder, and has copies of what is Staged.
+	Folder string
+	Depth  int
+	Staged []Staged
+}
+
+// Staged is a relative path that leads to a copy in the scratch folder.
+type Staged struct {
+	Kind byte
+	Path string
+}
+
+// The kinds of Staged, and the room for all; see enum fizz_staged.
+const (
+	StagedFolder   = C.FIZZ_STAGED_FOLDER
+	StagedFile     = C.FIZZ_STAGED_FILE
+	StagedContents = C.FIZZ_STAGED_CONTENTS
+	StagedBytes    = C.FIZZ_STAGED_BYTES
+)
+
+// Code is a range of addresses in the executable's file.
+type Code struct {
+	Start, End uint32
+}
+
+// Hello is what a target says of itself when it has started.
+type Hello struct {
+	Bits, Sites, Slots int
+	// What the program has, and whether it had threads when it said hello.
+	Main, Harness, Mutator, Threads bool
+	// Clock says that it reads values that differ between runs, Error that it names reach_error, and
+	// Entry that its main or its harness is instrumented.
+	Clock, Error, Entry bool
+}
+
+// WriteSetup prepares the region for a new process.
+func (r *Region) WriteSetup(s Setup) {
+	shared := r.shared
+	shared.first_seal, shared.header_seal = C.FIZZ_SEAL, C.FIZZ_SEAL
+	shared.guide_seal, shared.output_seal = C.FIZZ_SEAL, C.FIZZ_SEAL
+	shared.hello, shared.new_library[0] = C.struct_fizz_hello{}, 0
+	shared.setup = C.struct_fizz_setup{
+		describe:        flag(s.Describe),
+		in_process:      flag(s.InProcess),
+		resettable:      flag(s.Resettable),
+		quiet:           flag(s.Quiet),
+		source:          C.uint32_t(s.Source),
+		judge:           flag(s.Judge),
+		late:            flag(s.Late),
+		sites:           C.uint32_t(s.Sites),
+		slots:           C.uint32_t(s.Slots),
+		cuts_spoil:      flag(s.CutsSpoil),
+		aborts_end:      flag(s.AbortsEnd),
+		wants_exits:     flag(s.WantsExits),
+		depth:           C.uint32_t(s.Depth),
+		restorable:      flag(s.Restorable),
+		opens:           flag(s.Opens),
+		wants_libraries: flag(len(s.Libraries) < MaxLibraries),
+		sanitizer_start: C.uint32_t(s.Sanitizer.Start),
+		sanitizer_end:   C.uint32_t(s.Sanitizer.End),
+	}
+	var staged []string
+	for _, each := range s.Staged {
+		staged = append(staged, string(each.Kind)+each.Path)
+	}
+	writeStrings(shared.libraries[:], s.Libraries...)
+	writeStrings(shared.staged[:], staged...)
+	writeStrings(shared.folder[:], s.Folder)
+	writeList(&shared.primers, s.Primers)
+}
+
+func writeStrings(chars []C.char, list ...string) {
+	copy(view[byte](&chars[0], len(chars)-2), strings.Join(list, "\x00")+"\x00\x00")
+}
+
+// ReadHello checks that the target has the same layout, and returns what it said.
+func (r *Region) ReadHello() (Hello, error) {
+	h := r.shared.hello
+	if h.version != Version || h.region_bytes != C.sizeof_struct_fizz_region {
+		return Hello{}, ErrVersion
+	}
+	if h.slots > MaxSlots || h.sites > h.slots {
+		return Hello{}, ErrCorrupt
+	}
+	return Hello{
+		Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots),
+		Main: h.features&C.FIZZ_HAS_MAIN != 0, Harness: h.features&C.FIZZ_HAS_HARNESS != 0,
+		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
+		Clock: h.module_flags&C.FIZZ_USES_CLOCK != 0, Error: h.module_flags&C.FIZZ_USES_ERROR != 0,
+		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0,
+	}, nil
+}
+
+// NewLibrary is the instrumented library whose loading ended the target, or "".
+func (r *Region) NewLibrary() string { return text(r.shared.new_library[:]) }
+
+// SanitizerSettings has, after Setup.Describe, what each function such as __asan_default_options returns.
+func (r *Region) SanitizerSettings() map[string]string {
+	settings := map[string]string{}
+	all := string(view[byte](&r.shared.options[0], len(r.shared.options)))
+	for entry := range strings.SplitSeq(strings.TrimRight(all, "\x00"), "\x00") {
+		name, value, _ := strings.Cut(entry, "=")
+		settings[name] = value
+	}
+	return settings
+}
+
+func text(chars []C.char) string { return unix.ByteSliceToString(view[byte](&chars[0], len(chars)-1)) }

@@ -1,0 +1,78 @@
+package executor
+
+import (
+	"slices"
+	"time"
+
+	"fizz/server/target/trace"
+)
+
+// symbolizingTime is what the runtime allows a sanitizer for its report, on top of the run's limit.
+const symbolizingTime = 20 * time.Second
+
+// detail says how much a sanitizer's report tells. Both kinds of detail are slow.
+type detail struct {
+	// names has it symbolise its frames.
+	names bool
+	// fullStacks has it follow an allocation's stack through code without frame pointers.
+	fullStacks bool
+}
+
+// sanitizerOptions leave it to the runtime when to look for leaks.
+func (t *Target) sanitizerOptions(d detail) []string {
+	common := []string{"abort_on_error=1", "leak_check_at_exit=0", "symbolize=0"}
+	if d.names || t.Sanitizers.Suppresses(t.settings) {
+		common[len(common)-1] = "symbolize=1"
+	}
+	if d.fullStacks {
+		common = append(common, "fast_unwind_on_malloc=0")
+	}
+	return t.Sanitizers.Environment(t.settings, common...)
+}
+
+// WithFullStacks returns a runner whose sanitizer knows the whole stack of each allocation, at many
+// times the cost. The executor is a Spawn.
+func (e *Executor) WithFullStacks() trace.Runner { return fullStacks{e} }
+
+type fullStacks struct{ *Executor }
+
+func (f fullStacks) Run(b *trace.Batch, visit trace.Visit) error {
+	f.stop()
+	f.detail.fullStacks = true
+	defer func() { f.detail.fullStacks = false }()
+	slower := *b
+	slower.Limits.Time += symbolizingTime
+	return f.Executor.Run(&slower, visit)
+}
+
+// DebuggerOptions have a sanitizer's report stop the program where it is. The leak check cannot
+// work under a debugger.
+func (t *Target) DebuggerOptions() []string {
+	return t.Sanitizers.Environment(t.settings, "abort_on_error=1", "detect_leaks=0")
+}
+
+// rememberReport keeps what it takes to run a sanitized result again.
+func (e *Executor) rememberReport(b *trace.Batch, r *trace.Result) {
+	again := *b
+	again.Inputs, again.Custom, again.Guide = [][]byte{slices.Clone(r.Input)}, false, nil
+	e.unsymbolized, e.unsymbolizedDetail = &again, e.detail
+}
+
+// symbolizeReport runs the last input again. Naming a report's frames takes far longer than the run,
+// so it is done only for a report that somebody reads, and outside the run's time limit.
+func (e *Executor) symbolizeReport() {
+	b := e.unsymbolized
+	e.unsymbolized = nil
+	again, err := New(e.ctx, e.target, Spawn)
+	if err != nil {
+		return
+	}
+	defer again.Close() //nolint:errcheck // the plain report is kept
+	again.detail = detail{names: true, fullStacks: e.unsymbolizedDetail.fullStacks}
+	_ = again.Run(b, func(_ int, r *trace.Result) bool {
+		if r.Ending == trace.Sanitized {
+			e.stderr = again.stderr
+		}
+		return true
+	})
+}

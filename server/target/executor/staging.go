@@ -1,0 +1,122 @@
+package executor
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fizz/server/target/abi"
+)
+
+// Every new process copies what is staged, so these keep its start below a second or two. A folder
+// gets less, since it may only share its name with a subcommand.
+const (
+	maxStagedFile   = 1 << 30
+	maxStagedFolder = 256 << 20
+	maxStagedPaths  = 10_000
+)
+
+// staging is the plan for copying what a target's arguments name into its scratch folder. There the
+// arguments work as they were typed, and no write reaches the user's files.
+type staging struct {
+	entries []abi.Staged
+	// depth is how far above the working folder the copies reach.
+	depth    int
+	tooLarge []string
+}
+
+// stage plans for each argument that is a relative path to something, alone or as -option=PATH.
+func stage(args []string) (s staging) {
+	var contents []abi.Staged
+	takesFile := slices.ContainsFunc(args, hasInputMark)
+	for _, arg := range args {
+		_, value, hasValue := strings.Cut(arg, "=")
+		if hasValue && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		steps := slices.DeleteFunc(strings.Split(arg, "/"), func(step string) bool { return step == "" || step == "." })
+		info, err := os.Stat(arg)
+		if err != nil || filepath.IsAbs(arg) || !isStageable(steps, takesFile) {
+			continue
+		}
+		path := strings.Join(steps, "/")
+		inside := listing{room: maxStagedFolder}
+		switch {
+		case info.Mode().IsRegular() && info.Size() <= maxStagedFile:
+			s.add(steps, abi.StagedFile)
+		case info.IsDir() && inside.addFolder(path) && fits(slices.Concat(contents, inside.entries)):
+			s.add(steps, abi.StagedFolder)
+			contents = append(contents, inside.entries...)
+		case info.Mode().IsRegular() || info.IsDir():
+			s.tooLarge = append(s.tooLarge, arg)
+		}
+	}
+	if len(contents) > 0 {
+		s.entries = slices.Concat(s.entries, []abi.Staged{{Kind: abi.StagedContents}}, contents)
+	}
+	return s
+}
+
+// The working folder and those above it are there already, and the input file has its name.
+func isStageable(steps []string, takesFile bool) bool {
+	return len(steps) > 0 && steps[len(steps)-1] != ".." && !(takesFile && steps[0] == abi.InputName)
+}
+
+// add stages a path, and the folders on the way to it.
+func (s *staging) add(steps []string, kind byte) {
+	level := 0
+	for i, step := range steps {
+		if step == ".." {
+			level--
+			s.depth = max(s.depth, -level)
+			continue
+		}
+		level++
+		entry := abi.Staged{Kind: abi.StagedFolder, Path: strings.Join(steps[:i+1], "/")}
+		if i == len(steps)-1 {
+			entry.Kind = kind
+		}
+		s.entries = append(s.entries, entry)
+	}
+}
+
+// fits leaves half of the room for the arguments themselves.
+func fits(entries []abi.Staged) bool {
+	bytes := 0
+	for _, entry := range entries {
+		bytes += len(entry.Path) + 2
+	}
+	return bytes < abi.StagedBytes/2
+}
+
+// listing holds what lies in a folder.
+type listing struct {
+	entries []abi.Staged
+	room    int64
+}
+
+// addFolder follows links, which in a copy would lead back to the user's files. It reports whether
+// the folder is within the limits.
+func (l *listing) addFolder(folder string) bool {
+	children, _ := os.ReadDir(folder) // the target could not read it either
+	for _, child := range children {
+		path := folder + "/" + child.Name()
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+		case info.IsDir():
+			l.entries = append(l.entries, abi.Staged{Kind: abi.StagedFolder, Path: path})
+			if !l.addFolder(path) {
+				return false
+			}
+		case info.Mode().IsRegular():
+			l.entries = append(l.entries, abi.Staged{Kind: abi.StagedFile, Path: path})
+			l.room -= info.Size()
+		}
+		if l.room < 0 || len(l.entries) > maxStagedPaths {
+			return false
+		}
+	}
+	return true
+}

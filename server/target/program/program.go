@@ -1,0 +1,87 @@
+// Package program is what the pass found out about a target: its sites, slots and constants.
+package program
+
+import (
+	"fmt"
+	"slices"
+
+	"fizz/server/target/abi"
+	"fizz/server/target/trace"
+)
+
+// Site is one instrumented instruction.
+type Site struct {
+	Role     abi.Role
+	Operands trace.Operands
+	// Branches says that its outcomes are those of a conditional branch.
+	Branches bool
+	// Pointers says that it compares addresses, whose distance means little.
+	Pointers bool
+	// Strings says that its buffers end at a NUL.
+	Strings bool
+
+	// File is the source as the compiler was given it, and Path the same made absolute.
+	File, Path   string
+	Function     string
+	Line, Column int
+	Predicate    trace.Predicate
+	// Case says that it tests one label of a switch.
+	Case bool
+
+	// The site has two slots, false first, in each of its copies.
+	firstSlot, stride, copies uint32
+	// targets are the graph's nodes that each outcome leads to.
+	targets [2]int
+}
+
+// Location is the site's place in the source.
+func (s *Site) Location() string { return fmt.Sprintf("%s:%d:%d", s.File, s.Line, s.Column) }
+
+// Slot is the slot that counts an outcome of the site in a calling context.
+func (s *Site) Slot(context uint32, outcome bool) uint32 {
+	slot := s.firstSlot + context%s.copies*s.stride
+	if outcome {
+		slot++
+	}
+	return slot
+}
+
+// Program combines the tables of a target's modules.
+type Program struct {
+	Bits  int
+	Sites []Site
+	// Functions leaves out those of the C++ library.
+	Functions []*Function
+	// Sources are the absolute paths of the files that the compiler was given.
+	Sources []string
+	// Verifier says that the program reads input through __VERIFIER_nondet_*.
+	Verifier bool
+	// Obstacles are the reasons why the program cannot be reset in-process.
+	Obstacles []string
+	// StateVariables counts the variables that Batch.States looks at.
+	StateVariables int
+	// Integers and Floats are the constants that the program compares with.
+	Integers []int64
+	Floats   []float64
+	// Words are its short strings, but for messages, and Formats are those of scanf and its relatives.
+	// Both are sorted, and empty in a Verifier program.
+	Words, Formats []string
+
+	pairSites []uint32
+	graph     graph
+	texts     texts
+}
+
+// CallsError reports whether the program has a call of reach_error.
+func (p *Program) CallsError() bool {
+	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Role == abi.Error })
+}
+
+// Slots is the number of slots.
+func (p *Program) Slots() int { return 2 * len(p.pairSites) }
+
+// SiteOf returns the number of the site that a slot belongs to.
+func (p *Program) SiteOf(slot uint32) uint32 { return p.pairSites[slot/2] }
+
+// OutcomeOf numbers a slot's outcome without its context: twice the site, plus 1 for true.
+func (p *Program) OutcomeOf(slot uint32) uint32 { return 2*p.pairSites[slot/2] + slot&1 }
