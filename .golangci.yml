@@ -10,106 +10,73 @@ linters:
     - revive
     - unconvert
   settings:
-    # The layers of docs/architecture.md, lowest first. A package imports only from those below its own.
+    # The folders of docs/architecture.md. Each rule lists what a folder may import from server/.
     depguard:
       rules:
-        vocabulary:
-          files: ["${base-path}/server/{trace,files,cputime,csource,toolchain,broker,sanitizer}/*.go", "!$test"]
+        build:
+          files: ["${base-path}/server/build/**", "!${base-path}/server/build/doctor/*", "!$test"]
           list-mode: lax
-          deny: &upwards
-            - {pkg: fizz/server/, desc: "a package imports only from the layers below its own; see docs/architecture.md"}
+          allow: [fizz/server/build, fizz/server/target/abi$, fizz/server/target/sanitizer$]
+          deny: &others
+            - {pkg: fizz/server/, desc: "this folder may not import that one; see docs/architecture.md"}
             - {pkg: fizz/bench/, desc: the product does not know its benchmarks}
             - {pkg: github.com/urfave/cli, desc: flags belong in cmd/}
-        parts:
-          files: ["${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,solver/model,hints,mutate,optimizer,shrink}/*.go", "!$test"]
+        doctor:
+          files: ["${base-path}/server/build/doctor/*", "!$test"]
           list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$]
-          deny: *upwards
-        formats:
-          files: ["${base-path}/server/{program,build,output,task,selection,cluster}/*.go", "!$test"]
+          allow: [fizz/server/build, fizz/server/target/]
+          deny: *others
+        target:
+          files: ["${base-path}/server/target/**", "!$test"]
           list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
-            fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
-            fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
-            fizz/server/optimizer$, fizz/server/shrink$]
-          deny: *upwards
-        state:
-          files: ["${base-path}/server/{coverage,executor,results,status,paper}/*.go", "!$test"]
-          list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
-            fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
-            fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
-            fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
-            fizz/server/output$, fizz/server/task$, fizz/server/selection$, fizz/server/cluster$]
-          deny: *upwards
-        services:
-          files: ["${base-path}/server/{engine,triage,ledger,corpus,remote,report,export,doctor}/*.go", "!$test"]
-          list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
-            fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
-            fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
-            fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
-            fizz/server/output$, fizz/server/task$, fizz/server/selection$, fizz/server/cluster$,
-            fizz/server/coverage$, fizz/server/executor$, fizz/server/results$, fizz/server/status$,
-            fizz/server/paper$]
-          deny: *upwards
-        jobs:
-          files: ["${base-path}/server/{auto,replay,merge}/*.go", "!$test"]
-          list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
-            fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
-            fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
-            fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
-            fizz/server/output$, fizz/server/task$, fizz/server/selection$, fizz/server/cluster$,
-            fizz/server/coverage$, fizz/server/executor$, fizz/server/results$, fizz/server/status$,
-            fizz/server/paper$, fizz/server/engine$, fizz/server/triage$, fizz/server/ledger$,
-            fizz/server/corpus$, fizz/server/remote$, fizz/server/report$, fizz/server/export$,
-            fizz/server/doctor$]
-          deny: *upwards
-        campaign:
-          files: ["${base-path}/server/campaign/*.go", "!$test"]
-          list-mode: lax
-          allow: [
-            fizz/server/trace$, fizz/server/files$, fizz/server/cputime$, fizz/server/csource$,
-            fizz/server/toolchain$, fizz/server/broker$, fizz/server/sanitizer$, fizz/server/solver/model$, fizz/server/abi$,
-            fizz/server/cc$, fizz/server/suite$, fizz/server/symbols$, fizz/server/tree$,
-            fizz/server/analysis$, fizz/server/solver$, fizz/server/hints$, fizz/server/mutate$,
-            fizz/server/optimizer$, fizz/server/shrink$, fizz/server/program$, fizz/server/build$,
-            fizz/server/output$, fizz/server/task$, fizz/server/selection$, fizz/server/cluster$,
-            fizz/server/coverage$, fizz/server/executor$, fizz/server/results$, fizz/server/status$,
-            fizz/server/paper$, fizz/server/engine$, fizz/server/triage$, fizz/server/ledger$,
-            fizz/server/corpus$, fizz/server/remote$, fizz/server/report$, fizz/server/export$,
-            fizz/server/doctor$, fizz/server/auto$, fizz/server/replay$, fizz/server/merge$]
-          deny: *upwards
-        # A package of server/ that is in no layer, and does not serve tests, may import nothing.
-        place-the-package-in-a-layer:
-          files:
-            - "${base-path}/server/**"
-            - "!${base-path}/server/{trace,files,cputime,csource,toolchain,broker,sanitizer}/*.go"
-            - "!${base-path}/server/{abi,cc,suite,symbols,tree,analysis,solver,solver/model,hints,mutate,optimizer,shrink}/*.go"
-            - "!${base-path}/server/{program,build,output,task,selection,cluster}/*.go"
-            - "!${base-path}/server/{coverage,executor,results,status,paper}/*.go"
-            - "!${base-path}/server/{engine,triage,ledger,corpus,remote,report,export,doctor}/*.go"
-            - "!${base-path}/server/{auto,replay,merge}/*.go"
-            - "!${base-path}/server/campaign/*.go"
-            - "!${base-path}/server/{fake,build/buildtest,executor/executortest,broker/brokertest}/*.go"
-          allow: [nothing$]
+          allow: [fizz/server/build$, fizz/server/target/]
+          deny: *others
         search:
-          files: ["${base-path}/server/{auto,paper,selection,analysis,solver,hints,mutate,optimizer,tree,coverage}/*.go", "!$test"]
+          files: ["${base-path}/server/search/{engine,coverage}/*", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/search/coverage$, fizz/server/target/]
+          deny: *others
+        auto:
+          files: ["${base-path}/server/search/auto/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/search/auto/, fizz/server/search/coverage$, fizz/server/search/engine$, fizz/server/target/abi$, fizz/server/target/program$, fizz/server/target/trace$]
+          deny: *others
+        paper:
+          files: ["${base-path}/server/search/paper/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/search/paper/, fizz/server/search/engine$, fizz/server/target/trace$]
+          deny: *others
+        other-tools:
+          files: ["${base-path}/server/search/{corpus,merge}/*", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/build/files$, fizz/server/target/, fizz/server/search/corpus$, fizz/server/search/coverage$, fizz/server/results/output$, fizz/server/results/suite$, fizz/server/results/triage$]
+          deny: *others
+        results:
+          files: ["${base-path}/server/results/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/build/files$, fizz/server/target/, fizz/server/results, fizz/server/search/corpus$, fizz/server/search/coverage$]
+          deny: *others
+        network:
+          files: ["${base-path}/server/network/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/build/files$, fizz/server/target/, fizz/server/network/]
+          deny: *others
+        campaign:
+          files: ["${base-path}/server/campaign/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/build, fizz/server/target/, fizz/server/search/, fizz/server/results/, fizz/server/network/, fizz/server/campaign/]
+          deny: *others
+        no-files-in-a-search:
+          files: ["${base-path}/server/search/{auto,paper,coverage}/**", "!$test"]
           deny:
             - {pkg: os, desc: a search knows nothing of files and processes}
-            - {pkg: fizz/server/executor, desc: a search runs inputs through a trace.Runner}
-            - {pkg: fizz/server/output, desc: the campaign writes the results}
+        # A package that is in none of the folders may import nothing.
+        place-the-package-in-a-folder:
+          files:
+            - "${base-path}/server/**"
+            - "!${base-path}/server/{build,target,results,network,campaign}/**"
+            - "!${base-path}/server/search/{engine,coverage,auto,paper,corpus,merge}/**"
+          allow: [nothing$]
   exclusions:
     presets:
       - std-error-handling

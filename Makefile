@@ -38,7 +38,7 @@ bin/fizz-c++: bin/fizz-cc
 plugin: $(PLUGIN)
 
 # A folder is a prerequisite so that deleting a file in it rebuilds too.
-PLUGIN_SOURCES := CMakeLists.txt plugin/. $(wildcard plugin/*) server/target/abi/module.h
+PLUGIN_SOURCES := CMakeLists.txt plugin/. $(wildcard plugin/* server/target/abi/*.h)
 
 lib/fizz/fizz-llvm%.so: $(PLUGIN_SOURCES)
 	@$(MAKE) plugin CLANG=clang-$* LLVM_MAJOR=$*

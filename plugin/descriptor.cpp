@@ -61,9 +61,9 @@ class Emitter {
 };
 
 GlobalVariable *emitDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
-                               const std::vector<StateVariable> &variables,
-                               const ResetVerdict &verdict, Comdat *group) {
-  std::string table = describe(module, functions, verdict, variables.size());
+                               const std::vector<StateVariable> &variables, const Needs &needs,
+                               Comdat *group) {
+  std::string table = describe(module, functions, needs, variables.size());
   std::vector<uint8_t> sites;
   std::vector<uint32_t> shapes;
   uint64_t slots = 0;
@@ -88,7 +88,7 @@ GlobalVariable *emitDescriptor(Module &module, MutableArrayRef<FunctionSites> fu
       emit.variables(variables),
       emit.data(ConstantDataArray::getString(module.getContext(), table)),
       emit.number(FIZZ_ABI_VERSION),
-      emit.number(verdict.flags),
+      emit.number(needs.flags),
       emit.number(sites.size() / sizeof(fizz_site)),
       emit.number(functions.size()),
       emit.number(variables.size()),
@@ -110,8 +110,8 @@ std::string sharedName(const FunctionSites &each) {
 }  // namespace
 
 void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
-                   const std::vector<StateVariable> &variables, const ResetVerdict &verdict) {
-  emitDescriptor(module, functions, variables, verdict, nullptr);
+                   const std::vector<StateVariable> &variables, const Needs &needs) {
+  emitDescriptor(module, functions, variables, needs, nullptr);
 }
 
 // Makes a function a module of its own, of which the linker keeps one. Then its sites exist once,

@@ -75,7 +75,7 @@ void instrumentModule(Module &module) {
   if (module.getNamedMetadata(kInstrumented)) return;
   module.getOrInsertNamedMetadata(kInstrumented);
   markExcluded(module);
-  ResetVerdict verdict = judgeReset(module, false);
+  Needs needs = findNeeds(module, false);
   Survey survey(module);
 
   auto &functions = survey.functions;
@@ -85,7 +85,7 @@ void instrumentModule(Module &module) {
   }
   auto repeated = std::partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
   addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},
-                survey.variables, verdict);
+                survey.variables, needs);
   for (FunctionSites &each : make_range(repeated, functions.end())) {
     each.copies = copiesFor(each.sites.size(), kSharedContexts, false);
     addSharedDescriptor(each);
@@ -105,11 +105,11 @@ const char *instrumentProgram(Module &module) {
   bool reads = readsVerifierInput(module);
   if (reads) warnOfUndeclaredInputs(module);
   if (reads) protectNames(module);
-  ResetVerdict verdict = judgeReset(module, true);
+  Needs needs = findNeeds(module, true);
   bool optimising = mayOptimise(module, isTask(module));
   Survey survey(module);
 
-  addDescriptor(module, survey.functions, survey.variables, verdict);
+  addDescriptor(module, survey.functions, survey.variables, needs);
   Bodies bodies;
   std::vector<FunctionSites> fast;
   if (optimising) fast = addFastBodies(survey.functions, survey.contexts, bodies);
@@ -133,7 +133,7 @@ const char *instrumentProgram(Module &module) {
   inject(module, survey.functions, survey.contexts);
   inject(module, fast, survey.contexts);
   redirectToRuntime(module, true);
-  if (reads && verdict.needs.empty()) guardIndirectCalls(module);
+  if (reads && needs.none()) guardIndirectCalls(module);
   leadToFastBodies(bodies);
 
   if (!optimising) return nullptr;

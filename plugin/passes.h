@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/JSON.h>
 
 #include <set>
 #include <vector>
@@ -47,10 +48,15 @@ struct StateVariable {
   std::vector<int32_t> cuts;
 };
 
-// What the module needs from outside that a reset could not undo.
-struct ResetVerdict {
-  std::vector<std::string> needs, provides;
-  uint32_t flags = 0;
+// What a module needs that a reset may not be able to undo.
+struct Needs {
+  std::vector<std::string> outside;   // the symbols that it uses, but for the stateless ones
+  std::vector<std::string> provides;  // those that it defines for other modules
+  std::vector<std::string> replaces;  // those among them that the runtime stands in for
+  uint32_t features = 0;              // of enum fizz_module_feature
+  uint32_t flags = 0;                 // of enum fizz_module_flags
+
+  bool none() const { return outside.empty() && replaces.empty() && !features; }
 };
 
 // instrument.cpp
@@ -81,8 +87,13 @@ void forgetSilentCalls(const std::vector<FunctionSites> &functions, Contexts &co
 // variables.cpp
 std::vector<StateVariable> findStateVariables(Module &module);
 
-// externals.cpp
-ResetVerdict judgeReset(const Module &module, bool whole);
+// needs.cpp
+Needs findNeeds(const Module &module, bool whole);
+json::Value describeNeeds(const Needs &needs);
+
+// redirects.cpp
+bool hasRedirect(StringRef name);
+bool isRedirected(const GlobalValue &symbol, bool whole);
 void redirectToRuntime(Module &module, bool whole);
 
 // words.cpp
@@ -92,12 +103,12 @@ struct Vocabulary {
 Vocabulary collectVocabulary(ArrayRef<FunctionSites> functions);
 
 // table.cpp
-std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
-                     const ResetVerdict &verdict, size_t variables);
+std::string describe(const Module &module, ArrayRef<FunctionSites> functions, const Needs &needs,
+                     size_t variables);
 
 // descriptor.cpp
 void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
-                   const std::vector<StateVariable> &variables, const ResetVerdict &verdict);
+                   const std::vector<StateVariable> &variables, const Needs &needs);
 void addSharedDescriptor(FunctionSites &function);
 
 // inject.cpp

@@ -1,5 +1,5 @@
-// Describes a module for the server, which reads it in server/target/program. Each property of the sites
-// is one array, which keeps the table of a huge program quick to parse.
+// Describes a module for the server, which reads it in server/target/program. Each property of the
+// sites is one array, which keeps the table of a huge program quick to parse.
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/CFG.h>
@@ -127,8 +127,8 @@ void writeNumbers(json::OStream &out, StringRef key, const Range &numbers) {
 
 }  // namespace
 
-std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
-                     const ResetVerdict &verdict, size_t variables) {
+std::string describe(const Module &module, ArrayRef<FunctionSites> functions, const Needs &needs,
+                     size_t variables) {
   Graph graph(functions);
   MapVector<File, int64_t> files;
   Constants integers, doubles;
@@ -182,8 +182,7 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions,
     writeTexts(out, "function_names", names);
     out.attribute("verifier", verifier);
     out.attribute("variables", static_cast<int64_t>(variables));
-    writeTexts(out, "needs", verdict.needs);
-    writeTexts(out, "provides", verdict.provides);
+    out.attribute("needs", describeNeeds(needs));
     writeTexts(out, "sources", sourcesOf(module));
     writeTexts(out, "files", spellings);
     writeTexts(out, "paths", paths);

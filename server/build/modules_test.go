@@ -39,8 +39,8 @@ func TestModulesCompiledSeparately(t *testing.T) {
 		forward, backward, shared := link(main, pure), link(pure, main), link(main, library)
 		require.Equal(t, forward.Sites, backward.Sites)
 		require.Equal(t, forward.run(-9), backward.run(-9))
-		require.Empty(t, forward.Obstacles)
-		require.Equal(t, []string{"code that may be in a shared library", "strtok"}, shared.Obstacles)
+		require.True(t, forward.Needs.None())
+		require.Equal(t, "code that may be in a shared library, strtok", shared.Needs.Describe(9))
 		for _, s := range slices.Repeat([]subject{forward, shared}, 2) {
 			r := s.run(-9)
 			require.Equal(t, trace.Normal, r.Ending)

@@ -267,7 +267,7 @@ func TestUndefinedBehaviourIsThatOfPlainCode(t *testing.T) {
 		r := s.run(math.MaxInt32, 33)
 		require.Equal(t, trace.Normal, r.Ending)
 		require.Equal(t, []int64{0, 2, 0, 0}, shown(r))
-		require.Empty(t, s.Obstacles, "stubs need no fork")
+		require.True(t, s.Needs.None(), "stubs need no fork")
 		require.Equal(t, int(syscall.SIGFPE), s.run(1, 0).Signal)
 		require.Equal(t, int(syscall.SIGFPE), s.run(math.MinInt32, -1).Signal)
 		require.Equal(t, int(syscall.SIGSEGV), s.run(1, 1).Signal)

@@ -1,13 +1,12 @@
 package campaign
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"fizz/server/build"
 	"fizz/server/results/ledger"
 	"fizz/server/results/output"
+	"fizz/server/target/abi"
 	"fizz/server/target/sanitizer"
 )
 
@@ -40,7 +39,7 @@ func (c *campaign) ledgerFile() *output.Ledger {
 // compilerFlags are those that another compiler needs. Of a target from fizz-cc, only the
 // sanitizers are known.
 func (c *campaign) compilerFlags() []string {
-	flags, obstacles := build.Flags(c.target.Path()), c.target.Program.Obstacles
+	flags := build.Flags(c.target.Path())
 	if len(flags) > 0 {
 		return flags
 	}
@@ -48,7 +47,7 @@ func (c *campaign) compilerFlags() []string {
 	if c.target.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.HasHeap }) {
 		flags = append(flags, "-fsanitize="+c.target.Sanitizers.Set[0].Name)
 	}
-	if slices.ContainsFunc(obstacles, func(name string) bool { return strings.HasPrefix(name, "__ubsan_handle_") }) {
+	if c.target.Program.Needs.Uses(abi.ChecksUndefined) {
 		flags = append(flags, "-fsanitize=undefined")
 	}
 	return flags

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"fizz/server/search/paper"
-	"fizz/server/search/paper/optimizer"
 	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
@@ -43,7 +42,7 @@ func orDefaults(l, defaults trace.Limits) trace.Limits {
 
 // raisedLimits are the optimizer's, which also bound the confirming runs.
 func (o *Options) raisedLimits() trace.Limits {
-	l := orDefaults(o.OptimizerLimits, optimizer.DefaultLimits)
+	l := orDefaults(o.OptimizerLimits, trace.DefaultLimits)
 	l.Bytes, l.Steps = max(l.Bytes, o.Limits.Bytes), max(l.Steps, o.Limits.Steps)
 	l.Time, l.Memory = cmp.Or(o.Limits.Time, l.Time), cmp.Or(o.Limits.Memory, l.Memory)
 	return l

@@ -17,10 +17,10 @@ const maxFunctionsShown = 12
 // warnOfUninstrumentedCode names the functions that the target calls and the search cannot see into.
 // The coverage does not count them, so it may look complete while they are all but untested.
 func (c *campaign) warnOfUninstrumentedCode(ctx context.Context) {
-	// The obstacles that are no symbols are phrases, such as "a constructor".
-	undefined := slices.DeleteFunc(slices.Clone(c.target.Program.Obstacles), func(name string) bool {
-		return strings.Contains(name, " ")
-	})
+	var undefined []string
+	for _, symbol := range c.target.Program.Needs.Outside {
+		undefined = append(undefined, symbol.Name)
+	}
 	functionsIn := map[string][]string{}
 	for _, d := range symbols.Foreign(ctx, c.target.Path(), undefined) {
 		functionsIn[d.Object] = append(functionsIn[d.Object], d.Function)

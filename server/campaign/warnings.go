@@ -3,7 +3,6 @@ package campaign
 import (
 	"os"
 	"slices"
-	"strings"
 
 	"fizz/server/results/output"
 	"fizz/server/target/executor"
@@ -16,9 +15,8 @@ const maxObstaclesShown = 8
 func (c *campaign) warn() {
 	p := c.target.Program
 	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
-		obstacles := c.target.Obstacles()
 		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo the target's use of: " +
-			strings.Join(obstacles[:min(len(obstacles), maxObstaclesShown)], ", "))
+			c.target.Obstacles().Describe(maxObstaclesShown))
 	}
 	if !p.Verifier && !c.target.Source.Untyped() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +

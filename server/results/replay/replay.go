@@ -15,7 +15,6 @@ import (
 	"fizz/server/results/output"
 	"fizz/server/results/triage"
 	"fizz/server/search/corpus"
-	"fizz/server/search/paper/optimizer"
 	"fizz/server/target/abi"
 	"fizz/server/target/executor"
 	"fizz/server/target/trace"
@@ -101,7 +100,7 @@ func (p *Player) List(paths []string) ([]corpus.Entry, error) {
 
 func (p *Player) limits(limit time.Duration) trace.Limits {
 	return trace.Limits{
-		Bytes: abi.MaxBytes, Time: cmp.Or(p.options.Time, limit), Memory: cmp.Or(p.options.Memory, optimizer.DefaultLimits.Memory),
+		Bytes: abi.MaxBytes, Time: cmp.Or(p.options.Time, limit), Memory: cmp.Or(p.options.Memory, trace.DefaultLimits.Memory),
 	}
 }
 

@@ -27,7 +27,7 @@ func (s *stability) share() float64 { return 1 - float64(s.unsteady)/float64(max
 // sampleStability compares forks with each other. A harness that runs in-process may rightly
 // differ from a fork, as when it sets something up at its first call.
 func (k *Keeper) sampleStability(r *trace.Result) error {
-	deterministic := len(k.program.Obstacles) == 0 && !k.target.Source.Untyped()
+	deterministic := k.target.Deterministic() && !k.target.Source.Untyped()
 	if deterministic || !endsCleanly(r) || r.Steps > maxSampledSteps {
 		return nil
 	}

@@ -89,6 +89,17 @@ enum fizz_module_flags {
   FIZZ_HAS_ENTRY = 128,  // it instruments main or the harness
 };
 
+// What a module has that may keep a program from being reset. Its table tells the server.
+enum fizz_module_feature {
+  FIZZ_CONSTRUCTOR = 1,
+  FIZZ_DESTRUCTOR = 2,
+  FIZZ_THREAD_LOCAL = 4,
+  FIZZ_SANITIZER = 8,
+  FIZZ_SYSTEM_CALL = 16,  // in inline assembly
+  FIZZ_SHARED_CODE = 32,  // it may be in a shared library, whose data no reset covers
+  FIZZ_STATIC_LINK = 64,  // only the server can tell this one
+};
+
 struct fizz_module {
   uint8_t *counters;  // the module's own until the runtime assigns its slots
   struct fizz_module *next;

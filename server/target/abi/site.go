@@ -22,3 +22,17 @@ const (
 	SiteStrings  = C.FIZZ_SITE_STRINGS
 	SiteCase     = C.FIZZ_SITE_CASE
 )
+
+// Features is a set of things that a program has; see enum fizz_module_feature.
+type Features uint32
+
+// The features.
+const (
+	Constructor Features = C.FIZZ_CONSTRUCTOR
+	Destructor  Features = C.FIZZ_DESTRUCTOR
+	ThreadLocal Features = C.FIZZ_THREAD_LOCAL
+	Sanitizer   Features = C.FIZZ_SANITIZER
+	SystemCall  Features = C.FIZZ_SYSTEM_CALL
+	SharedCode  Features = C.FIZZ_SHARED_CODE
+	StaticLink  Features = C.FIZZ_STATIC_LINK
+)

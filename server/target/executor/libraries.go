@@ -48,7 +48,7 @@ func (t *Target) Reload(ctx context.Context) (*Target, error) {
 		next := new(*t)
 		next.libraries = t.seen.list()
 		err := next.describe(ctx)
-		if err == nil && next.uses("dlopen", "lt_dlopen", "lt_dlopenext", "g_module_open") {
+		if err == nil && next.Program.Needs.Uses(abi.LoadsLibrary) {
 			err = next.runEmptyInput(ctx)
 		}
 		if err == nil {

@@ -25,7 +25,7 @@ func (t *Target) source(hello abi.Hello) trace.Source {
 		return trace.File
 	case hello.Harness: // its main is a driver for running without a fuzzer
 		return trace.Harness
-	case len(t.Program.Obstacles) == 0: // it calls nothing that could read
+	case t.Program.Needs.None(): // it calls nothing that could read
 		return trace.Nondet
 	default:
 		return trace.Stdin

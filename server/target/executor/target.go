@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -189,7 +189,7 @@ func (t *Target) Choose(kind Kind) (Kind, error) {
 	switch {
 	case kind == InProcess && !inProcess:
 		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
-			t.path, strings.Join(t.Obstacles(), ", "))
+			t.path, t.Obstacles().Describe(math.MaxInt))
 	case kind != Auto:
 		return kind, nil
 	case inProcess:

@@ -22,7 +22,7 @@ func TestChoice(t *testing.T) {
 	impure := load(t, `_Thread_local int mine;
 		__attribute__((constructor)) void early(void) { mine = 1; }
 		int main(void) { return INT + !strtok(0, ""); }`, false)
-	require.Subset(t, impure.Program.Obstacles, []string{"strtok", "a constructor", "a thread-local variable"})
+	require.Equal(t, "a constructor, a thread-local variable, strtok", impure.Obstacles().Describe(9))
 	for asked, want := range map[executor.Kind]executor.Kind{executor.Auto: executor.Fork, executor.Spawn: executor.Spawn} {
 		kind, err = impure.Choose(asked)
 		require.NoError(t, err)

@@ -14,13 +14,12 @@ import (
 
 // table is what plugin/table.cpp writes for one module.
 type table struct {
-	Verifier  bool     `json:"verifier"`
-	Variables int      `json:"variables"`
-	Needs     []string `json:"needs"`
-	Provides  []string `json:"provides"`
-	Files     []string `json:"files"`
-	Sources   []string `json:"sources"`
-	Paths     []string `json:"paths"`
+	Verifier  bool       `json:"verifier"`
+	Variables int        `json:"variables"`
+	Needs     needsTable `json:"needs"`
+	Files     []string   `json:"files"`
+	Sources   []string   `json:"sources"`
+	Paths     []string   `json:"paths"`
 
 	Checksums   []string     `json:"checksums"`
 	Definitions []definition `json:"definitions"`
@@ -50,7 +49,7 @@ var errDamaged = errors.New("its table of sites is damaged; build it again")
 // Parse reads the module tables that a target wrote, in the order in which it numbers them.
 func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	p := &Program{Bits: hello.Bits}
-	provided := map[string]bool{}
+	var needs []needsTable
 	for decoder := json.NewDecoder(bytes.NewReader(tables)); decoder.More(); {
 		var t table
 		if err := decoder.Decode(&t); err != nil {
@@ -61,18 +60,16 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 		}
 		p.add(&t)
 		p.addDefinitions(&t)
-		for _, name := range t.Provides {
-			provided[name] = true
-		}
+		needs = append(needs, t.Needs)
 	}
 	if len(p.Sites) != hello.Sites || p.Slots() != hello.Slots {
 		return nil, errDamaged
 	}
-	for _, list := range []*[]string{&p.Sources, &p.Obstacles, &p.Words, &p.Formats} {
+	for _, list := range []*[]string{&p.Sources, &p.Words, &p.Formats} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
-	p.Obstacles = slices.DeleteFunc(p.Obstacles, func(s string) bool { return provided[s] })
+	p.Needs = linkNeeds(needs)
 	return p, nil
 }
 
@@ -142,7 +139,6 @@ func (p *Program) add(t *table) {
 	p.Verifier = p.Verifier || t.Verifier
 	p.Sources = append(p.Sources, t.Sources...)
 	p.StateVariables += t.Variables
-	p.Obstacles = append(p.Obstacles, t.Needs...)
 	p.Integers = append(p.Integers, t.Integers...)
 	p.Words, p.Formats = appendStrings(p.Words, t.Words), appendStrings(p.Formats, t.Formats)
 	for _, bits := range t.Doubles {

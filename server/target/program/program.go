@@ -56,8 +56,7 @@ type Program struct {
 	Sources []string
 	// Verifier says that the program reads input through __VERIFIER_nondet_*.
 	Verifier bool
-	// Obstacles are the reasons why the program cannot be reset in-process.
-	Obstacles []string
+	Needs    Needs
 	// StateVariables counts the variables that Batch.States looks at.
 	StateVariables int
 	// Integers and Floats are the constants that the program compares with.

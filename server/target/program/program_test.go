@@ -12,7 +12,7 @@ import (
 
 // Node 1 branches to 2 or 3. Node 3 calls a function, whose node 4 branches to its return, 5, or
 // to a dead end, 6. The caller goes on to the error in node 7.
-const module = `{"verifier":true,"variables":1,"needs":["read","helper"],"provides":[],"files":["a.c"],
+const module = `{"verifier":true,"variables":1,"needs":{"outside":["read","helper"],"provides":[]},"files":["a.c"],
 	"paths":["/src/a.c"],"checksums":[""],"definitions":[{"name":"main","file":0,"reports":[[1,9,3]]}],
 	"function_names":["main","check"],
 	"function_sites":[2,1],"function_copies":[1,2],"site_kinds":[66048,3,66048],"site_files":[0,0,0],
@@ -25,7 +25,7 @@ func TestParseCombinesModules(t *testing.T) {
 	second := strings.Replace(module, `"provides":[]`, `"provides":["helper"]`, 1)
 	p, err := Parse([]byte(module+second), abi.Hello{Sites: 6, Slots: 16})
 	require.NoError(t, err)
-	require.Equal(t, []string{"read"}, p.Obstacles)
+	require.Equal(t, []Symbol{{"read", abi.ReadsInput}}, p.Needs.Outside)
 	require.Equal(t, []float64{1, 1}, p.Floats)
 	require.Equal(t, 2, p.StateVariables)
 	require.Equal(t, "a.c:3:6", p.Sites[5].Location())

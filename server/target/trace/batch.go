@@ -12,6 +12,10 @@ type Limits struct {
 	Memory  int64 // bytes
 }
 
+// DefaultLimits are the most that a run may use unless the user says otherwise. A search starts far
+// below them. They allow no trace, so Steps is what bounds a run.
+var DefaultLimits = Limits{Bytes: 4 << 20, Steps: 50_000_000, Time: time.Second, Memory: 1 << 30}
+
 // Padding says what a run reads after its input is used up.
 type Padding uint8
 

@@ -6,18 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"time"
 
 	"fizz/server/target/trace"
 )
-
-// DefaultLimits are the raised limits. The reruns record no trace, so Steps is what bounds them.
-var DefaultLimits = trace.Limits{
-	Bytes:  4 << 20,
-	Steps:  50_000_000,
-	Time:   time.Second,
-	Memory: 1 << 30,
-}
 
 // A rerun can take a good part of a second, so a longer queue would never be worked off.
 const (

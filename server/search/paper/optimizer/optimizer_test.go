@@ -37,9 +37,9 @@ func TestRerunsKeptAndFirstViolationsCheapestFirst(t *testing.T) {
 		q.Note(violation(9, 1, 9), true)
 		return nil
 	}
-	assert.Equal(t, fake.ErrBudget, q.Run(runner, DefaultLimits, trace.PadZero))
+	assert.Equal(t, fake.ErrBudget, q.Run(runner, trace.DefaultLimits, trace.PadZero))
 	runner.Budget = 0
-	require.NoError(t, q.Run(runner, DefaultLimits, trace.PadZero))
+	require.NoError(t, q.Run(runner, trace.DefaultLimits, trace.PadZero))
 	assert.Equal(t, []byte{4, 5, 2, 6}, ran)
 	assert.Empty(t, q.entries)
 }
@@ -63,7 +63,7 @@ func TestReachesCodeBeyondTheLimit(t *testing.T) {
 	batch := trace.Batch{Inputs: [][]byte{nil}, Limits: trace.Limits{Bytes: 100}}
 	require.NoError(t, runner.Run(&batch, func(int, *trace.Result) bool { return true }))
 	require.False(t, reached)
-	require.NoError(t, q.Run(runner, DefaultLimits, trace.PadZero))
+	require.NoError(t, q.Run(runner, trace.DefaultLimits, trace.PadZero))
 	assert.True(t, reached)
 }
 

@@ -1,0 +1,91 @@
+// Sends to the runtime the calls that it has to intercept.
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+constexpr std::pair<const char *, const char *> kRedirects[] = {
+    {"exit", "__fizz_exit"},
+    {"_exit", "__fizz_exit_at_once"},
+    {"_Exit", "__fizz_exit_at_once"},
+    {"abort", "__fizz_abort"},
+    {"__assert_fail", "__fizz_assert_fail"},
+    {"malloc", "__fizz_malloc"},
+    {"calloc", "__fizz_calloc"},
+    {"realloc", "__fizz_realloc"},
+    {"free", "__fizz_free"},
+    {"strdup", "__fizz_strdup"},
+    {"strndup", "__fizz_strndup"},
+};
+
+// The runtime's handler of faults stays in front of the program's. No reset undoes these calls.
+constexpr std::pair<const char *, const char *> kSignalRedirects[] = {
+    {"sigaction", "__fizz_sigaction"},
+    {"signal", "__fizz_signal"},
+    {"__sysv_signal", "__fizz_sysv_signal"},
+};
+
+constexpr const char *kOperatorsNew[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
+
+// Other modules may compare a function's address, so only a whole program has that redirected.
+bool mayRedirect(const GlobalValue &symbol, bool whole) {
+  const auto *function = dyn_cast<Function>(&symbol);
+  return function && function->isDeclaration() &&
+         (whole || !(function->hasAddressTaken() || function->hasExternalWeakLinkage()));
+}
+
+void redirect(Module &module, const char *from, const char *to, bool whole) {
+  Function *function = module.getFunction(from);
+  if (!function || !mayRedirect(*function, whole)) return;
+  function->setName(to);
+  // The linker must still look for the original, in the archives that come before the runtime.
+  module.appendModuleInlineAsm(std::string(".globl ") + from);
+}
+
+// The C++ library's calls of malloc are not redirected, so the size is announced beforehand.
+void chargeFor(Function &allocator) {
+  for (User *user : allocator.users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->getCalledOperand() != &allocator || call->arg_size() != 1) continue;
+    IRBuilder<> builder(call);
+    Value *size = call->getArgOperand(0);
+    FunctionCallee charge = allocator.getParent()->getOrInsertFunction(
+        "__fizz_charge", builder.getVoidTy(), size->getType());
+    builder.CreateCall(charge, size)->setDoesNotThrow();
+  }
+}
+
+// A target runs in a scratch folder, where a relative name would lead nowhere.
+void anchorNamesOf(Function &loader) {
+  for (User *user : loader.users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->getCalledOperand() != &loader || call->arg_size() != 2) continue;
+    Value *name = call->getArgOperand(0);
+    FunctionCallee anchor = loader.getParent()->getOrInsertFunction(
+        "__fizz_library_path", name->getType(), name->getType());
+    CallInst *path = IRBuilder<>(call).CreateCall(anchor, name);
+    path->setDoesNotThrow();
+    call->setArgOperand(0, path);
+  }
+}
+
+}  // namespace
+
+bool hasRedirect(StringRef name) {
+  return any_of(kRedirects, [&](const auto &redirect) { return name == redirect.first; });
+}
+
+bool isRedirected(const GlobalValue &symbol, bool whole) {
+  return hasRedirect(symbol.getName()) && mayRedirect(symbol, whole);
+}
+
+void redirectToRuntime(Module &module, bool whole) {
+  for (const char *name : kOperatorsNew)
+    if (Function *function = module.getFunction(name)) chargeFor(*function);
+  if (Function *loader = module.getFunction("dlopen"); loader && loader->isDeclaration())
+    anchorNamesOf(*loader);
+  for (auto [from, to] : kRedirects) redirect(module, from, to, whole);
+  for (auto [from, to] : kSignalRedirects) redirect(module, from, to, whole);
+}
+
+}  // namespace fizz
