@@ -1,6 +1,7 @@
 // Turns the signals that would kill the program into endings. The runtime's handler stays in front
 // of the program's own, which may repair a fault but cannot hide one by ending the program.
 #include <signal.h>
+#include <string.h>
 #include <ucontext.h>
 
 #include "runtime.h"
@@ -18,8 +19,33 @@ WEAK void __asan_init(void);
 
 static const int fatal[] = {SIGILL, SIGTRAP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE};
 
-// What the program, or ASan, believes to be installed for each of those.
-static struct sigaction wanted[SIGSYS + 1];
+enum { FATAL_SIGNALS = sizeof fatal / sizeof *fatal };
+
+// A struct sigaction without its unused bytes. Every byte here is restored after every run.
+struct action {
+  union {
+    sighandler_t handler;
+    void (*handler_with_info)(int, siginfo_t *, void *);
+  };
+  int flags;
+  uint64_t mask;
+};
+
+// What the program, or ASan, believes to be installed for each of the fatal signals.
+static struct action actions[FATAL_SIGNALS];
+
+// Returns NULL for a signal that is not fatal.
+static struct action *wanted(int signal) {
+  for (int i = 0; i < FATAL_SIGNALS; i++)
+    if (fatal[i] == signal) return &actions[i];
+  return NULL;
+}
+
+static struct action packed(const struct sigaction *full) {
+  struct action action = {.handler = full->sa_handler, .flags = full->sa_flags};
+  memcpy(&action.mask, &full->sa_mask, sizeof action.mask);
+  return action;
+}
 
 // Where the fault in run.fault_signal interrupted the program.
 static ucontext_t *fault_context;
@@ -56,16 +82,16 @@ uintptr_t fizz_unhandled_fault(struct state *s) {
 }
 
 static void call_handler(int signal, siginfo_t *info, void *context) {
-  struct sigaction action = wanted[signal];
-  if (action.sa_flags & SA_RESETHAND) wanted[signal].sa_handler = SIG_DFL;
+  struct action action = *wanted(signal);
+  if (action.flags & SA_RESETHAND) wanted(signal)->handler = SIG_DFL;
   fizz_mark_initialized(info, sizeof *info);
   fizz_mark_initialized(context, sizeof(ucontext_t));
   fizz_leave_program();
   fizz_enter_program(3);
-  if (action.sa_flags & SA_SIGINFO)
-    action.sa_sigaction(signal, info, context);
+  if (action.flags & SA_SIGINFO)
+    action.handler_with_info(signal, info, context);
   else
-    action.sa_handler(signal);
+    action.handler(signal);
 }
 
 // The supervisor reports the fault if the worker dies before the handler is back.
@@ -84,7 +110,7 @@ static void let_handler_try(struct state *s, int signal, siginfo_t *info, uconte
 }
 
 static bool has_handler(int signal) {
-  return wanted[signal].sa_handler != SIG_DFL && wanted[signal].sa_handler != SIG_IGN;
+  return wanted(signal)->handler != SIG_DFL && wanted(signal)->handler != SIG_IGN;
 }
 
 static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
@@ -92,7 +118,7 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   uintptr_t address = registers[PC], accessed = signal == SIGSEGV ? (uintptr_t)info->si_addr : 1;
   // A jump into the program's data faults there too, but is no write.
   if (accessed != address && fizz_first_write(accessed)) return;
-  if (wanted[signal].sa_handler == SIG_IGN && info->si_code <= 0 && signal != SIGABRT) return;
+  if (wanted(signal)->handler == SIG_IGN && info->si_code <= 0 && signal != SIGABRT) return;
   struct state *s = fizz_state;
   // Without fizz, this fault would not have happened.
   if (s && accessed - (uintptr_t)s->region < sizeof *s->region) s->last_seal = 0;
@@ -127,34 +153,33 @@ void fizz_catch_signals(const struct state *s) {
   // The handler leaves by a jump, which would leave a deferred signal blocked.
   struct sigaction action = {.sa_sigaction = on_fatal_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-  for (const int *signal = fatal; signal < fatal + sizeof fatal / sizeof *fatal; signal++) {
-    struct sigaction *before = &wanted[*signal];
-    sigaction(*signal, NULL, before);  // through a sanitizer, which may have wrapped the handler
-    if (!__asan_init && fizz_in_sanitizer(s, (uintptr_t)before->sa_handler))
-      before->sa_handler = SIG_DFL;
-    __sigaction(*signal, &action, NULL);
+  for (int i = 0; i < FATAL_SIGNALS; i++) {
+    struct sigaction before;
+    sigaction(fatal[i], NULL, &before);  // through a sanitizer, which may have wrapped the handler
+    if (!__asan_init && fizz_in_sanitizer(s, (uintptr_t)before.sa_handler))
+      before.sa_handler = SIG_DFL;
+    actions[i] = packed(&before);
+    __sigaction(fatal[i], &action, NULL);
   }
 }
 
-static bool is_caught(int signal) {
-  for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
-    if (fatal[i] == signal) return fizz_state;
-  return false;
-}
+static bool is_caught(int signal) { return fizz_state && wanted(signal); }
 
 // The pass sends the program's calls of sigaction and signal here.
 int __fizz_sigaction(int signal, const struct sigaction *action, struct sigaction *before) {
   if (!is_caught(signal)) return sigaction(signal, action, before);
-  struct sigaction old = wanted[signal];
-  if (action) wanted[signal] = *action;
-  if (before) *before = old;
-  if (before) fizz_mark_initialized(before, sizeof *before);
+  struct action old = *wanted(signal);
+  if (action) *wanted(signal) = packed(action);
+  if (!before) return 0;
+  *before = (struct sigaction){.sa_handler = old.handler, .sa_flags = old.flags};
+  memcpy(&before->sa_mask, &old.mask, sizeof old.mask);
+  fizz_mark_initialized(before, sizeof *before);
   return 0;
 }
 
 static sighandler_t replace_handler(int signal, sighandler_t handler, int flags) {
-  sighandler_t before = wanted[signal].sa_handler;
-  wanted[signal] = (struct sigaction){.sa_handler = handler, .sa_flags = flags};
+  sighandler_t before = wanted(signal)->handler;
+  *wanted(signal) = (struct action){.handler = handler, .flags = flags};
   return before;
 }
 
