@@ -84,7 +84,7 @@ void protectNames(Module &module) {
   for (GlobalObject &object : module.global_objects()) {
     StringRef name = object.getName();
     if (object.isDeclarationForLinker() || name == "main" || hasPrefix(name, "llvm.") ||
-        hasPrefix(name, "LLVMFuzzer"))
+        hasPrefix(name, "LLVMFuzzer") || (hasPrefix(name, "__") && name.contains("san_")))
       continue;
     object.setComdat(nullptr);
     object.setLinkage(GlobalValue::InternalLinkage);

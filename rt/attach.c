@@ -33,6 +33,7 @@ static void map_scratch(struct state *s) {
 // Finishes the program's start, after its constructors.
 void fizz_load_program(struct state *s, int *argc, char ***argv) {
   if (s->setup.source == FIZZ_HARNESS) {
+    if (!s->setup.judge) fizz_tune_malloc();
     fizz_initialize_harness(argc, argv);
     fizz_prime_harness(s);
   }

@@ -25,7 +25,11 @@ void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint6
 // A search needs a stack only of a run that the server will hear of.
 static void note_place(struct state *s, uintptr_t address, uintptr_t from) {
   s->run.result.address = fizz_locate(s, address, from);
+  uint8_t signal = s->run.result.signal;
+  bool by_access = s->run.result.ending == FIZZ_SANITIZED || signal == SIGSEGV || signal == SIGBUS;
   bool ordinary = is_fault(s->run.result.ending) && !shows_bug(s);
+  if (!by_access && !ordinary && s->run.result.ending != FIZZ_OUT_OF_MEMORY)
+    s->run.context = __fizz_frame | DEPTH_MASK;
   if (s->setup.judge || (!ordinary && fizz_ending_is_news(s))) fizz_note_stack(s, address, from);
 }
 

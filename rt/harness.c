@@ -35,10 +35,14 @@ uint32_t fizz_harness_features(void) {
          (LLVMFuzzerCustomMutator ? FIZZ_HAS_MUTATOR : 0);
 }
 
-void fizz_initialize_harness(int *argc, char ***argv) {
-  // Otherwise each run gives its memory back to the system, and the next one faults it in again.
+// Otherwise each run gives its memory back to the system, and the next one faults it in again. This
+// is a shortcut: a large block that is freed stays readable.
+void fizz_tune_malloc(void) {
   mallopt(M_MMAP_THRESHOLD, KEPT_BY_MALLOC);
   mallopt(M_TRIM_THRESHOLD, 4 * KEPT_BY_MALLOC);
+}
+
+void fizz_initialize_harness(int *argc, char ***argv) {
   if (!LLVMFuzzerInitialize) return;
   // No input is to blame for what it leaks.
   if (__lsan_disable) __lsan_disable();

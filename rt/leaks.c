@@ -44,7 +44,7 @@ static uint64_t note_leaks(struct state *s, char *line) {
       if ((line = strchr(line, '\n'))) line++;
     }
     fizz_end_stack(s, &walk);
-    places += walk.place;
+    places += walk.trail;
   }
   return places;
 }

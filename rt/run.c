@@ -13,8 +13,6 @@ _Static_assert(FIZZ_OUTPUT_FLUSH + sizeof(struct fizz_result) +
 
 // Taking a signal costs about as much as this many steps.
 enum { SIGNAL_STEPS = 2000 };
-// A judge's run costs about a thousand of a search's, so judging these adds a quarter at most.
-enum { FIRST_DAMAGED_HEAPS = 64, DAMAGE_INTERVAL = 4096 };
 
 static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
@@ -35,7 +33,7 @@ void fizz_begin_run(struct state *s) {
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
-  run->allocated = run->balance = run->fault_signal = 0;
+  run->allocated = run->context = run->balance = run->fault_signal = 0;
   if (s->setup.source != FIZZ_NONDET) run->result.bytes_read = run->input_size;
   if (reads_file(s))
     fizz_write_input(s);
@@ -87,43 +85,6 @@ static void report(struct state *s) {
   s->progress.output_bytes = (to - s->region->output + 7) & ~7;
 }
 
-// An ending after a cut may be the cut's doing, so it must not hide the same one without.
-static uint32_t hash_ending(const struct fizz_result *result) {
-  return mix(mix(result->address + mix(result->address >> 32)) +
-             (result->status << 24 | (result->flags & FIZZ_AFTER_CUT) << 16 | result->ending << 8 |
-              result->signal));
-}
-
-// Whether the run, which has its ending and its place, will be novel.
-bool fizz_ending_is_news(const struct state *s) {
-  uint32_t hash = hash_ending(&s->run.result);
-  bool known = s->region->endings[(hash >> 3) % FIZZ_ENDING_BYTES] >> (hash & 7) & 1;
-  return !known || s->run.result.approaches || fizz_covers_news(s);
-}
-
-static bool is_wanted_exit(const struct state *s) {
-  const struct fizz_result *result = &s->run.result;
-  return s->setup.wants_exits && result->flags & FIZZ_EXITED &&
-         (result->status || s->setup.source == FIZZ_HARNESS);
-}
-
-// Whether the C library notices damage to its heap depends on what was written. So the server
-// hears of many such runs, but of ever fewer.
-static bool is_new_damage(struct state *s) {
-  uint32_t count = ++s->damaged_heaps;
-  return count <= FIRST_DAMAGED_HEAPS || !(count & (count - 1)) || count % DAMAGE_INTERVAL == 0;
-}
-
-static bool is_new_ending(struct state *s) {
-  const struct fizz_result *result = &s->run.result;
-  if (UNLIKELY(result->flags & FIZZ_HEAP_DAMAGED) && is_new_damage(s)) return true;
-  if (result->ending == FIZZ_VIOLATION || (result->ending == FIZZ_NORMAL && !is_wanted_exit(s)))
-    return false;
-  // The server wants every timeout, because it costs so much.
-  if (result->ending == FIZZ_TIMEOUT) return true;
-  return first_sight(s->region->endings, FIZZ_ENDING_BYTES, hash_ending(result));
-}
-
 // Only a sanitizer or a failed assert leaves a report.
 static bool may_have_report(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
@@ -147,7 +108,7 @@ void fizz_finish_run(struct state *s) {
   if (UNLIKELY(may_have_report(s))) fizz_take_report(s);
   if (UNLIKELY(s->cannot_check_leaks)) result->flags |= FIZZ_LEAKS_UNCHECKED;
   result->steps += result->values;
-  if (is_new_ending(s) || result->approaches || result->new_state_at) result->novel = true;
+  if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
   if (may_be_torn(result) || s->run.threaded) fizz_reheat(s);
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);

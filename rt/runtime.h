@@ -37,7 +37,7 @@ enum { GUARD_BYTES = 2 * FIZZ_STACK_BYTES };
 
 enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128, CHUNK = 16 };
 
-enum { ECHO_ORIGINS = 512, ECHO_CHOICES = 8 };
+enum { ECHO_ORIGINS = 512, ECHO_CHOICES = 8, CUT_PLACES = 256 };
 
 // Sixteen neighbouring slots, some of which the run passed.
 struct touched_chunk {
@@ -57,6 +57,7 @@ struct run {
   uint64_t allocated;  // bytes, from the C library
   uint32_t balance;    // under a sanitizer, 0 if the run freed just the blocks that it allocated
   uint64_t fault_place;
+  uint32_t context;      // of the call that ended the run on purpose, or 0
   uint8_t fault_signal;  // unless 0, a handler of the program has got this fault and not returned
   bool has_stack, threaded;
   bool ended;  // result.ending is final
@@ -83,6 +84,7 @@ struct object {
 // An unwinding of the stack.
 struct walk {
   uint64_t place;
+  uint32_t trail, own_frames;  // a hash of the program's innermost frames, and their count
   uintptr_t from;  // unless 0, frames are skipped up to the one that a signal interrupted here
   bool seeking, only_seeks, noting;
   uint32_t frames, steps;
@@ -144,7 +146,8 @@ struct state {
   struct fizz_batch batch, heated_for;
   struct fizz_progress progress;
   struct history history;
-  uint32_t library_crashes, damaged_heaps, unchecked_runs, runs_per_check;
+  uint32_t cuts[CUT_PLACES];  // counted by a hash of their site
+  uint32_t novel_contexts, library_crashes, damaged_heaps, unchecked_runs, runs_per_check;
   volatile uint32_t runs;
   volatile bool running, batch_open, finished;
   volatile bool spoiled;  // the worker must not start another run
@@ -210,6 +213,7 @@ uint64_t fizz_pad(struct state *s, uint32_t tag);
 
 // harness.c
 uint32_t fizz_harness_features(void);
+void fizz_tune_malloc(void);
 void fizz_initialize_harness(int *argc, char ***argv);
 void fizz_prime_harness(const struct state *s);
 int fizz_call_harness(const uint8_t *data, size_t size);
@@ -234,10 +238,12 @@ bool fizz_input_unread(const struct state *s);
 extern const char *fizz_home;  // the folder that fizz started the program in, or NULL
 void fizz_enter_scratch(const struct state *s, const char *path);
 void fizz_renew_scratch(const struct state *s, bool spare_input);
+void fizz_remove_entry(int folder, const char *name);
 void fizz_remove_scratch(const char *path);
 
 // staging.c
-void fizz_stage_files(const struct state *s, bool again);
+void fizz_stage_files(const struct state *s);
+void fizz_renew_staged(const struct state *s);
 bool fizz_is_staged(const struct state *s, const char *name);
 
 // run.c
@@ -245,7 +251,10 @@ struct fizz_input fizz_input_at(const struct state *s, uint32_t index);
 void fizz_begin_run(struct state *s);
 void fizz_finish_run(struct state *s);
 void fizz_repeat_run(struct state *s);
+
+// novelty.c
 bool fizz_ending_is_news(const struct state *s);
+bool fizz_ending_is_novel(struct state *s);
 
 // endings.c
 void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint64_t place);

@@ -23,13 +23,13 @@ void fizz_enter_scratch(const struct state *s, const char *path) {
     check(!sys_mkdirat(AT_FDCWD, name) && !syscall(SYS_chdir, name));
   }
   fizz_move_descriptor(sys_open(".", FOLDER_FLAGS), SCRATCH_FD);
-  fizz_stage_files(s, false);
+  fizz_stage_files(s);
   if (*s->region->folder && syscall(SYS_chdir, s->region->folder)) fizz_fail(s->region->folder);
 }
 
 static void empty(int folder, const struct state *spare_staged, const char *spared);
 
-static void remove_entry(int folder, const char *name) {
+void fizz_remove_entry(int folder, const char *name) {
   if (!sys_unlinkat(folder, name, 0)) return;
   syscall(SYS_fchmod, folder, S_IRWXU);
   if (!sys_unlinkat(folder, name, 0)) return;
@@ -48,7 +48,7 @@ static void empty(int folder, const struct state *spare_staged, const char *spar
     for (char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen) {
       const char *name = at + offsetof(struct dirent64, d_name);
       if (!strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, spared)) continue;
-      if (!spare_staged || !fizz_is_staged(spare_staged, name)) remove_entry(folder, name);
+      if (!spare_staged || !fizz_is_staged(spare_staged, name)) fizz_remove_entry(folder, name);
     }
   }
 }
@@ -56,7 +56,7 @@ static void empty(int folder, const struct state *spare_staged, const char *spar
 void fizz_renew_scratch(const struct state *s, bool spare_input) {
   sys_lseek(SCRATCH_FD, 0, SEEK_SET);
   empty(SCRATCH_FD, s, spare_input ? FIZZ_INPUT_NAME : "");
-  fizz_stage_files(s, true);
+  fizz_renew_staged(s);
 }
 
 void fizz_remove_scratch(const char *path) {

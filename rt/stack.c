@@ -7,6 +7,8 @@
 
 // Enough for a sanitizer's frames, and then a full stack.
 enum { MOST_STEPS = 4 * FIZZ_MAX_FRAMES };
+// A block may come through a few functions that only allocate.
+enum { TRAIL_FRAMES = 4 };
 
 // runtime.h adds these for each file.
 extern const struct { int32_t start, end; } __start_fizz_code[], __stop_fizz_code[];
@@ -58,6 +60,8 @@ bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address) {
   struct object object = fizz_object_at(address);
   enum owner owner = owner_of(s, &object);
   if (owner == PROGRAM && !walk->place) walk->place = place_of(&object);
+  if (owner == PROGRAM && walk->own_frames++ < TRAIL_FRAMES)
+    walk->trail = mix(walk->trail + place_of(&object));
   if (!walk->noting || walk->frames == FIZZ_MAX_FRAMES) return !walk->place;
   if (owner < LIBRARY) return true;
   uint64_t offset = address - object.base;

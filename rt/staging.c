@@ -33,12 +33,43 @@ static void copy_file(const char *path) {
   sys_close(to);
 }
 
-// What the arguments name is put back whenever a run has changed it.
-void fizz_stage_files(const struct state *s, bool again) {
+// A folder's time of change stays at zero until the program adds or removes an entry.
+static void mark_unchanged(const char *folder) {
+  syscall(SYS_utimensat, SCRATCH_FD, folder, (struct timespec[2]){{0}, {0}}, 0);
+}
+
+static bool has_changed(const char *folder) {
+  struct stat64 status;
+  return sys_fstatat(SCRATCH_FD, folder, &status, AT_SYMLINK_NOFOLLOW) || status.st_mtime;
+}
+
+void fizz_stage_files(const struct state *s) {
   FOR_EACH_STAGED(entry, s) {
-    if (again && *entry == FIZZ_STAGED_CONTENTS) return;
     if (*entry == FIZZ_STAGED_FOLDER) sys_mkdirat(SCRATCH_FD, entry + 1);
     if (*entry == FIZZ_STAGED_FILE) copy_file(entry + 1);
+  }
+  FOR_EACH_STAGED(entry, s) {
+    if (*entry == FIZZ_STAGED_FOLDER) mark_unchanged(entry + 1);
+  }
+}
+
+// Puts back what the arguments name, if a run has changed it. What lies deeper is not looked at.
+void fizz_renew_staged(const struct state *s) {
+  bool emptied = false;
+  FOR_EACH_STAGED(entry, s) {
+    if (*entry == FIZZ_STAGED_CONTENTS) break;
+    if (*entry != FIZZ_STAGED_FOLDER || !has_changed(entry + 1)) continue;
+    fizz_remove_entry(SCRATCH_FD, entry + 1);
+    emptied = true;
+  }
+  if (emptied) fizz_stage_files(s);
+  FOR_EACH_STAGED(entry, s) {
+    if (*entry == FIZZ_STAGED_CONTENTS) break;
+    if (*entry == FIZZ_STAGED_FILE) copy_file(entry + 1);
+  }
+  FOR_EACH_STAGED(entry, s) {
+    if (*entry == FIZZ_STAGED_CONTENTS) break;
+    if (*entry == FIZZ_STAGED_FOLDER) mark_unchanged(entry + 1);
   }
 }
 

@@ -45,3 +45,14 @@ func TestPercentSignInTheFolder(t *testing.T) {
 	inner := &project{T: t, folder: p.path("a%2Fb %s")}
 	inner.fizz(1, "run p.c"+briefly)
 }
+
+func TestOutputFolderIsFreshInEveryRun(t *testing.T) {
+	p := newProject(t, `int main(int argc, char **argv) {
+	  assert(open(argv[1], O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0);
+	  if (getchar() == 'x') sink++;
+	}`)
+	p.put("out/old", "mine")
+	p.fizz(0, "build p.c -o t")
+	p.fuzz(0, "--max-execs 200 -- out/new")
+	require.NoFileExists(t, p.path("out/new"))
+}

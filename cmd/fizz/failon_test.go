@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -54,4 +55,12 @@ func TestCorpusHoldsNoCrash(t *testing.T) {
 	p.fuzz(1, "")
 	require.Contains(t, p.fizz(0, "replay t fizz-out/corpus"), "0 with a new finding")
 	require.Equal(t, p.summary().Coverage.Branches, p.summary().Coverage.BranchesCovered)
+}
+
+func TestHangInALoopThatIsCovered(t *testing.T) {
+	p := newProject(t, `HARNESS { for (size_t i = 0; i < n; i += d[i] != 0xf3) sink++; return 0; }`)
+	p.harness("")
+	p.put("seeds/long", strings.Repeat("a", 200))
+	p.fuzz(1, "--corpus seeds --fail-on hang --run-time 50ms")
+	require.Len(t, p.summary().Hangs, 1)
 }

@@ -179,3 +179,9 @@ func TestAbortEndsOnlyATask(t *testing.T) {
 	p.put("q.c", p.get("p.c")+"\nvoid reach_error(void) {}")
 	p.fizz(0, "run q.c -o named"+briefly)
 }
+
+func TestLargeBlockIsUnmappedWhenFreed(t *testing.T) {
+	p := newProject(t, `HARNESS { char *big = held = malloc(1 << 20); free(held); if (n && *d == 'X') sink = big[9000]; return 0; }`)
+	p.harness("")
+	p.fuzz(1, "--stop-at-first")
+}

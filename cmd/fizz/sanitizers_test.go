@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -108,4 +109,28 @@ func TestWarningWhereLeaksCannotBeChecked(t *testing.T) {
 	}`)
 	p.harness("-fsanitize=address jail.c")
 	require.Equal(t, 1, strings.Count(p.fuzz(0, "--max-execs 100"), "leaks are not checked"))
+}
+
+func TestRaceIsOneFindingInEitherOrder(t *testing.T) {
+	p := newProject(t, `int shared;
+	void *other(void *late) { usleep(late ? 20000 : 0); shared = 1; return 0; }
+	HARNESS {
+	  pthread_t t;
+	  pthread_create(&t, 0, other, (void *)(long)(*d == 'l'));
+	  usleep(*d == 'l' ? 0 : 20000);
+	  shared = 2;
+	  return pthread_join(t, 0);
+	}`)
+	p.harness("-fsanitize=thread")
+	p.put("early", "e")
+	p.put("late", "l")
+	id := regexp.MustCompile(`\w+@[0-9a-f]{8}`).FindString(p.fizz(1, "replay t early"))
+	require.Contains(t, p.fizz(0, "replay t late --known "+id), "(known)")
+}
+
+func TestKnownLeakInEveryRunIsAPass(t *testing.T) {
+	p := newProject(t, `HARNESS { held = malloc(1); held = 0; if (n > 3 && sink) abort(); return 0; }`)
+	p.harness("-fsanitize=address")
+	p.fizz(1, "fuzz t -o old"+briefly+"--max-execs 20")
+	p.fuzz(0, "--known old --max-execs 20")
 }

@@ -70,3 +70,12 @@ func TestCrashThatACutCausedIsNoFinding(t *testing.T) {
 	p.fuzz(0, "--max-execs 3000 --max-steps 100000")
 	require.Positive(t, p.summary().Unconfirmed)
 }
+
+func TestProgramThatCrashesOnceByAFile(t *testing.T) {
+	p := newProject(t, `int main(int argc, char **argv) {
+	  if (getchar() == 'X' && !fopen(argv[1], "r")) fclose(fopen(argv[1], "w")), abort();
+	}`)
+	p.fizz(0, "build p.c -o t")
+	p.fuzz(1, "--max-execs 3000 -- "+p.path("marker"))
+	require.True(t, p.summary().Findings[0].Unrepeated)
+}

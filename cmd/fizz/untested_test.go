@@ -11,6 +11,7 @@ func TestCampaignThatTestedNothing(t *testing.T) {
 	for name, c := range map[string]struct{ source, flags, want string }{
 		"exit":       {`HARNESS { fputs("no licence", stderr); exit(0);`, "", "(?s)gave up.*--cwd.*no licence"},
 		"after size": {`HARNESS { if (n < 4) return 0; if (access("rules", R_OK)) perror("rules"), exit(1);`, "", "(?s)gave up.*rules: No such"},
+		"sizes":      {`HARNESS { if (n < 4) return -1; if (n < 40 || n > 900) return 0; if (access("rules", R_OK)) exit(1);`, "", "gave up"},
 		"rejected":   {`HARNESS { if (!getenv("UNSET")) return -1;`, "", "rejected every input"},
 		"hung":       {`HARNESS { while (!sink) {}`, "--run-time 20ms --max-execs 20", "longer than 20ms; raise --run-time"},
 		"overran":    {`HARNESS { held = malloc(1 << 30);`, "--run-memory 10MiB --max-execs 20", "raise --run-memory"},

@@ -121,7 +121,10 @@ func (o *Options) open(ctx context.Context) (*executor.Target, error) {
 }
 
 func (o *Options) command(args []string, folder string) executor.Command {
-	return executor.Command{Path: o.Target, Args: args, Folder: folder, Task: o.Task, WantsExits: o.FailOn.Has(output.KindExit)}
+	return executor.Command{
+		Path: o.Target, Args: args, Folder: folder, Task: o.Task,
+		WantsExits: o.FailOn.Has(output.KindExit), WantsHangs: o.FailOn.Has(output.KindHang),
+	}
 }
 
 // run returns a summary with executor.ErrNewLibrary too. before is the campaign that ended so, if any.
@@ -179,7 +182,7 @@ func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier
 		return "", err
 	}
 	c.prepare("starting the target")
-	if err := c.reporting(ctx, func(context.Context) error { return c.keeper.Prepare() }); err != nil {
+	if err := c.reporting(ctx, func(context.Context) error { return c.keeper.Prepare(timeLeft(ctx)) }); err != nil {
 		return "", err
 	}
 	deaf, err := c.probeInput(ctx)

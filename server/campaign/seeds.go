@@ -105,7 +105,7 @@ func (s *seeder) add(input []byte) (hung bool, err error) {
 		covers = gain.Covers()
 		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
 		fails = hung || r.HeapDamaged || triage.Suspect(s.target, r) != ""
-		if len(r.Earlier) > 0 { // the seeds before it may be needed
+		if r.Ending != trace.Timeout && triage.Suspect(s.target, r) != "" { // it may need luck, or the seeds before it
 			_, failure = s.keeper.Offer(triage.Imported, r, gain)
 		}
 		return true

@@ -70,3 +70,12 @@ func outlast(ctx context.Context, by time.Duration) (context.Context, context.Ca
 		cancel()
 	}
 }
+
+// timeLeft is 0 if ctx has no deadline.
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return 0
+	}
+	return max(time.Until(deadline), time.Millisecond)
+}

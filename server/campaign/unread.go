@@ -31,6 +31,9 @@ func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
 	// A program may look at the size before it reads.
 	for _, size := range []int{1, 2, 4, 8, 16, 32, 64, 256, 1024, limits.Bytes, 0} {
 		run, err := examiner.Examine(triage.Sequence{bytes.Repeat([]byte{'a'}, size)}, limits)
+		if err == nil {
+			err = c.keeper.Record(run)
+		}
 		if err != nil || size > 0 && !run.Unread || run.Ending == trace.Timeout || run.Ending == trace.Violation {
 			return false, err // it read, or may have been about to
 		}

@@ -22,15 +22,18 @@ const (
 	lastHangs = 2
 	// The backlog's inputs together.
 	maxBacklogBytes = 16 << 20
+	// A sample joins only a backlog shorter than this.
+	maxWaitingSamples = 64
 )
 
 // urgency orders the backlog.
 type urgency int
 
 const (
-	ordinary   urgency = iota
-	newOutcome         // its run covered one
-	imported           // the user or another fuzzer gave it, so it does not wait for a rest
+	sampled urgency = iota // its run covered nothing new, and stands for many like it
+	ordinary
+	newOutcome // its run covered one
+	imported   // the user or another fuzzer gave it, so it does not wait for a rest
 )
 
 // Imported is the analysis of seeds, and of inputs from other fuzzers.
@@ -64,6 +67,7 @@ type backlog struct {
 	err    error
 	// completed has each cutAt of a run that later ended by itself.
 	completed map[uint64]bool
+	longRuns  int
 
 	mu        sync.Mutex
 	waiting   []unfinished
@@ -93,11 +97,16 @@ func (b *backlog) add(analysis string, r *trace.Result, u urgency) {
 	if b.added[name] {
 		return
 	}
+	if u == sampled && len(b.waiting) >= maxWaitingSamples {
+		return
+	}
 	if b.bytes > maxBacklogBytes && u != imported {
 		b.dropped++
 		return
 	}
-	b.added[name] = true
+	if u != sampled {
+		b.added[name] = true
+	}
 	item := unfinished{analysis: analysis, input: slices.Clone(r.Input), urgency: u}
 	if r.Limit == trace.StepLimit {
 		item.cutAt = r.Address
@@ -126,7 +135,13 @@ func (b *backlog) finish() error {
 func (b *backlog) unjudged() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.dropped + len(b.waiting)
+	count := b.dropped
+	for _, item := range b.waiting {
+		if item.urgency != sampled {
+			count++
+		}
+	}
+	return count
 }
 
 // next returns the most urgent input, unless that must wait for the rest. It stays in the backlog.
@@ -134,7 +149,7 @@ func (b *backlog) next(resting bool) (item unfinished, ok, finishing bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.waiting = slices.DeleteFunc(b.waiting, func(each unfinished) bool {
-		if !b.isKnownHang(each) {
+		if !b.isKnownHang(each) && !b.isLateSample(each) {
 			return false
 		}
 		b.bytes -= len(each.input)
@@ -150,6 +165,10 @@ func (b *backlog) next(resting bool) (item unfinished, ok, finishing bool) {
 	return item, !resting || b.finishing || item.urgency == imported, b.finishing
 }
 
+func (b *backlog) isLateSample(item unfinished) bool {
+	return b.finishing && item.urgency == sampled && !b.keeper.FailOn.Has(output.KindHang)
+}
+
 func (b *backlog) isKnownHang(item unfinished) bool {
 	most := hangsPerLoop
 	if b.finishing {
@@ -162,8 +181,9 @@ func (b *backlog) isKnownHang(item unfinished) bool {
 func (b *backlog) remove(item unfinished, run *Run) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	before := len(b.waiting)
 	b.waiting = slices.DeleteFunc(b.waiting, func(each unfinished) bool { return slices.Equal(each.input, item.input) })
-	b.bytes -= len(item.input)
+	b.bytes -= (before - len(b.waiting)) * len(item.input)
 	if run.Ending != trace.Timeout {
 		return
 	}

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -82,6 +83,8 @@ func Classify(t *executor.Target, resolve Resolver, r *trace.Result) (bugs []Bug
 	case kind == "":
 	case kind == output.KindHang:
 		bugs = append(bugs, blameHang(p, calls, r.Loop))
+	case what.Detail == sanitizer.Race:
+		bugs = append(bugs, blameRace(t, resolve, what, calls, r.Report))
 	case what.Detail == sanitizer.Leak:
 		for _, frames := range r.Stacks() {
 			leak := blame(p, what, resolve.stack(frames))
@@ -93,6 +96,19 @@ func Classify(t *executor.Target, resolve Resolver, r *trace.Result) (bugs []Bug
 		bugs = append(bugs, blame(p, what, calls))
 	}
 	return bugs
+}
+
+// blameRace picks the same one of a race's two accesses, in whichever order they came.
+func blameRace(t *executor.Target, resolve Resolver, what output.Finding, calls stack, report []byte) Bug {
+	var frames []trace.Frame
+	for _, offset := range sanitizer.EarlierAccess(report, filepath.Base(t.Path())) {
+		frames = append(frames, trace.Frame{Object: t.Path(), Address: offset})
+	}
+	later, earlier := blame(t.Program, what, calls), blame(t.Program, what, resolve.stack(frames))
+	if earlier.Location != "" && (later.Location == "" || earlier.ID < later.ID) {
+		return earlier
+	}
+	return later
 }
 
 // blameError places a call of reach_error. If the run also ended badly, its one stack may be that ending's.

@@ -15,9 +15,27 @@ func (k *Keeper) runInFull(forks, spawns *Examiner, item unfinished) (*Run, erro
 		return nil, err
 	}
 	if k.target.Source == trace.Harness && len(run.Bugs) == 0 && k.backlog.isFirstAt(item.cutAt) {
-		_, err = forks.TryPrimer(item.input, limits)
+		_, err = k.priming(forks, limits).Try(item.input)
+	}
+	if run.Ending == trace.Timeout && item.urgency == imported && k.backlog.longRuns < maxLongRuns {
+		k.backlog.longRuns++
+		long, err := spawns.Examine(Sequence{item.input}, longer(limits))
+		if err != nil {
+			return nil, err
+		}
+		return run, k.Record(long)
 	}
 	return run, err
+}
+
+// A judge is slower than the program without fizz, and than the search. So where a crash is likely,
+// a run that meets the time limit gets another of ten times the length, as fizz replay gives it.
+// Of the imported inputs that hang, the first few get one.
+const longRunFactor, maxLongRuns = 10, 2
+
+func longer(limits trace.Limits) trace.Limits {
+	limits.Time *= longRunFactor
+	return limits
 }
 
 func (k *Keeper) hasStopped() bool {

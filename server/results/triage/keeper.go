@@ -68,8 +68,10 @@ type Keeper struct {
 	won      map[string]int
 	lastGain time.Duration
 
-	findings      []*finding
-	leads         map[string]*lead
+	findings []*finding
+	leads    map[string]*lead
+	// crashers has the names of inputs that have crashed, and might not the next time.
+	crashers      map[string]bool
 	memoryChecks  int
 	novel         novelInputs
 	trials        trials
@@ -90,7 +92,7 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 	k = &Keeper{
 		Options: o, target: target, program: p, output: out, seen: coverage.New(p, false), corpus: coverage.New(p, false),
 		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
-		won: map[string]int{}, leads: map[string]*lead{},
+		won: map[string]int{}, leads: map[string]*lead{}, crashers: map[string]bool{},
 	}
 	k.uncovered = Count(p, k.covered).Branches
 	if k.forks, err = newExaminer(ctx, target, executor.Judge, &k.symbols); err != nil {
@@ -109,16 +111,38 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 const slowStart = 500 * time.Millisecond
 
 // Prepare learns what a search must know of the target. It comes before any run is offered.
-func (k *Keeper) Prepare() error {
+// The campaign has timeLeft, or else that is 0.
+func (k *Keeper) Prepare(timeLeft time.Duration) error {
 	var ahead sync.WaitGroup
 	defer ahead.Wait()
 	if k.target.StartTime() > slowStart {
 		ahead.Go(func() { _ = k.examiner.Start() }) // its first run tries again
 	}
-	if err := k.forks.Prime(k.Limits); err != nil {
+	if err := k.priming(k.forks, k.Limits).Probe(timeLeft); err != nil {
 		return err
 	}
-	return k.tryTypicalInput()
+	return k.tryTypicalInputs()
+}
+
+func (k *Keeper) priming(forks *Examiner, limits trace.Limits) executor.Priming {
+	return executor.Priming{Judge: forks.Executor, Limits: limits, Crashed: k.considerJudged}
+}
+
+// considerJudged looks for findings in a run that was made for another purpose.
+func (k *Keeper) considerJudged(r *trace.Result) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.considerFindings(r, false, true)
+}
+
+// Record keeps the findings that a new process has shown.
+func (k *Keeper) Record(run *Run) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.IsBug() }) {
+		return nil
+	}
+	return k.recordAll("confirmation", run)
 }
 
 // JudgeTheRest waits until the inputs that were cut short have run in full, or the keeper's context
@@ -138,7 +162,7 @@ func (k *Keeper) Close() error {
 
 // Offer considers a run that was novel to one search, and reports whether other searches should have it.
 func (k *Keeper) Offer(analysis string, r *trace.Result, gain *coverage.Gain) (kept bool, err error) {
-	if !gain.Covers() && Suspect(k.target, r) == "" && !r.HeapDamaged && k.trials.any.Load() {
+	if !gain.Covers() && Suspect(k.target, r) == "" && !r.HeapDamaged && r.Limit != trace.StepLimit && k.trials.any.Load() {
 		return false, nil
 	}
 	k.mu.Lock()
@@ -196,6 +220,9 @@ func (k *Keeper) AdoptSequence(analysis string, inputs [][]byte) error {
 // keep takes what a run adds. A judged run is one that the keeper's forks made.
 func (k *Keeper) keep(analysis string, r *trace.Result, judged bool) (kept bool, err error) {
 	k.noteTrial(r)
+	if endingKind(k.target, r) != "" && r.Ending != trace.Timeout && !r.AfterCut && !k.target.Deterministic() {
+		k.crashers[output.InputName(r.Input)] = true // even if it does not crash again
+	}
 	if r.Rejected {
 		return false, k.considerFindings(r, false, judged)
 	}
@@ -212,6 +239,8 @@ func (k *Keeper) keep(analysis string, r *trace.Result, judged bool) (kept bool,
 		err = k.judge(analysis, r, gain, joins)
 	case kept && r.Limit == trace.StepLimit:
 		k.backlog.add(analysis, r, ordinary)
+	case r.Limit == trace.StepLimit && (!k.target.TestComp || k.FailOn.Has(output.KindHang)):
+		k.backlog.add(analysis, r, sampled)
 	}
 	if err != nil {
 		return kept, err
@@ -222,7 +251,8 @@ func (k *Keeper) keep(analysis string, r *trace.Result, judged bool) (kept bool,
 // isHarmless reports whether a run's input could be handed to any other fuzzer as part of a corpus.
 func (k *Keeper) isHarmless(r *trace.Result) bool {
 	endsHarness := k.target.Source == trace.Harness && r.Exited
-	return Suspect(k.target, r) == "" && r.Limit != trace.StepLimit && !r.Lost && !endsHarness
+	return Suspect(k.target, r) == "" && r.Limit != trace.StepLimit && !r.Lost && !endsHarness &&
+		(len(k.crashers) == 0 || !k.crashers[output.InputName(r.Input)])
 }
 
 // Notify has listen called with the input of each newly confirmed test and finding. It may keep

@@ -12,6 +12,9 @@ import (
 // A result that a fresh process does not repeat gets this many chances, with different inputs.
 const maxAttempts = 3
 
+// From this many steps on, a judge may need more than the time limit for what the search did within it.
+const longRunSteps = 1_000_000
+
 // lead is what is known of the runs that seem to show one bug.
 type lead struct {
 	// settled says that a new process has shown that very bug.
@@ -81,6 +84,9 @@ func (k *Keeper) deservesLook(b *Bug, r *trace.Result, fresh bool) bool {
 // follow has a new process confirm what a run seems to show. If that shows nothing, it finds out why.
 func (k *Keeper) follow(r *trace.Result, suspects []Bug) error {
 	limits := k.limitsFor(r)
+	if suspects[0].IsBug() && r.Steps >= longRunSteps {
+		limits = longer(limits)
+	}
 	run, err := k.confirm("confirmation", Sequence{r.Input}, limits)
 	if err != nil {
 		return err

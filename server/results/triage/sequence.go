@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -58,12 +59,19 @@ func (k *Keeper) recordSequence(run *Run, suspects []Bug, limits trace.Limits) (
 			return false, errShortened
 		}
 		again, err := k.forks.glance(fewer, limits)
-		return err == nil && k.showsAny(again, suspects), err
+		if err != nil || !k.showsAny(again, suspects) {
+			return false, err
+		}
+		run = again
+		return true, nil
 	})
-	if err != nil && !errors.Is(err, errShortened) {
-		return false, err
+	if err == nil || errors.Is(err, errShortened) {
+		recorded, err = k.confirmWithRetries(shortest, suspects, limits)
 	}
-	recorded, err = k.confirmWithRetries(shortest, suspects, limits)
+	if errors.Is(err, context.Canceled) { // the time is up, so a fork's word has to do
+		run.Stderr = run.Report
+		return true, errors.Join(k.recordAll("confirmation", run), err)
+	}
 	primers, priming := k.target.Primers()
 	if err != nil || recorded || priming == 0 {
 		return recorded, err

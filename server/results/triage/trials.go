@@ -9,6 +9,7 @@ import (
 
 	"fizz/server/results/output"
 	"fizz/server/target/executor"
+	"fizz/server/target/sanitizer"
 	"fizz/server/target/trace"
 )
 
@@ -30,6 +31,9 @@ const (
 // ways than this to refuse an input has been tested.
 const fewPaths = 3
 
+// Two paths may be those of the inputs that are too short and too long.
+const sizeChecks = 2
+
 // trials sums up how the novel runs ended, to tell a campaign that tested nothing.
 type trials struct {
 	any atomic.Bool
@@ -38,9 +42,12 @@ type trials struct {
 	served, refused map[uint64]bool
 	seed            maphash.Seed
 	statuses        map[int]bool
-	// first is the first obstacle, and typical that of an input of ordinary length.
-	first, typical Obstacle
-	lastWords      []byte
+	// first is the first obstacle, and typical that of plain inputs from one size to another.
+	first, typical         Obstacle
+	typicalFrom, typicalTo int
+	// servedTypical says that an input of such a size was served all the same.
+	servedTypical bool
+	lastWords     []byte
 	// reached says that a run has passed a site.
 	reached bool
 }
@@ -53,7 +60,7 @@ func obstacleOf(t *executor.Target, r *trace.Result) Obstacle {
 		return Overran
 	case exits(t, r):
 		return GaveUp
-	case kind != "":
+	case kind != "" && sanitizer.Error(r.Report) != sanitizer.Leak: // a run that leaks has come to its end
 		return Crashed
 	case r.Rejected:
 		return Rejected
@@ -68,7 +75,7 @@ func (k *Keeper) noteTrial(r *trace.Result) {
 		t.served, t.refused, t.statuses, t.seed = map[uint64]bool{}, map[uint64]bool{}, map[int]bool{}, maphash.MakeSeed()
 	}
 	t.reached = t.reached || len(r.Hits) > 0
-	if len(t.served) > 1 {
+	if len(t.served) > sizeChecks {
 		return
 	}
 	obstacle := obstacleOf(k.target, r)
@@ -83,9 +90,12 @@ func (k *Keeper) noteTrial(r *trace.Result) {
 	switch {
 	case obstacle == NoObstacle:
 		t.served[path] = true
+		t.servedTypical = t.servedTypical || t.typicalFrom <= len(r.Input) && len(r.Input) <= t.typicalTo
 	case (obstacle == GaveUp || obstacle == Rejected) && len(t.refused) <= fewPaths:
 		t.refused[path] = true
-		t.statuses[r.Status] = true
+		if obstacle == GaveUp {
+			t.statuses[r.Status] = true
+		}
 	}
 }
 
@@ -95,31 +105,57 @@ func (t *trials) noteLastWords(target *executor.Target, run *Run) {
 	}
 }
 
-// tryTypicalInput sees how an input ends that no check of its size turns away. If the program gives
-// up, a new process hears why.
-func (k *Keeper) tryTypicalInput() error {
+// tryTypicalInputs sees how plain inputs of a few sizes end. Where two of one size meet the same
+// obstacle, their content is not the cause. If the program gives up, a new process hears why.
+func (k *Keeper) tryTypicalInputs() error {
 	if k.target.TestComp {
 		return nil
 	}
-	const typicalSize, steps = 16, 1_000_000
-	input, limits := Sequence{bytes.Repeat([]byte{'0'}, min(typicalSize, k.Limits.Bytes))}, k.Limits
-	limits.Steps, limits.Time = steps, min(limits.Time, 100*time.Millisecond)
-	r, err := repeat(k.forks, input, limits)
-	if err != nil {
-		return err
-	}
+	limits := k.Limits
+	limits.Steps, limits.Time = typicalSteps, min(limits.Time, typicalTime)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.warnOfUncheckedLeaks(&r)
-	k.trials.typical = obstacleOf(k.target, &r)
-	if k.trials.typical != GaveUp && k.trials.typical != Rejected && k.trials.typical != Overran {
+	t := &k.trials
+	for _, size := range []int{16, 64, 256, 1024} {
+		size = min(size, limits.Bytes)
+		obstacle, err := k.obstacleAt(size, limits)
+		if err != nil {
+			return err
+		}
+		if obstacle == NoObstacle || t.typical != NoObstacle && obstacle != t.typical {
+			continue
+		}
+		if t.typical == NoObstacle {
+			t.typical, t.typicalFrom = obstacle, size
+		}
+		t.typicalTo = size
+	}
+	if t.typical != GaveUp && t.typical != Rejected && t.typical != Overran {
 		return nil
 	}
-	run, err := k.examiner.glance(input, limits)
+	run, err := k.examiner.glance(Sequence{make([]byte, t.typicalFrom)}, limits)
 	if err == nil {
-		k.trials.noteLastWords(k.target, run)
+		t.noteLastWords(k.target, run)
 	}
 	return err
+}
+
+// The limits of a typical input are low, so that a program that hangs holds nothing up.
+const typicalSteps, typicalTime = 1_000_000, 50 * time.Millisecond
+
+func (k *Keeper) obstacleAt(size int, limits trace.Limits) (both Obstacle, err error) {
+	for i, filler := range []byte{0, '0'} {
+		r, err := repeat(k.forks, Sequence{bytes.Repeat([]byte{filler}, size)}, limits)
+		if err == nil && r.Ending != trace.Timeout {
+			err = k.considerFindings(&r, false, true)
+		}
+		obstacle := obstacleOf(k.target, &r)
+		if err != nil || obstacle == NoObstacle || i > 0 && obstacle != both {
+			return NoObstacle, err
+		}
+		both = obstacle
+	}
+	return both, nil
 }
 
 // Obstacle returns what kept the campaign from testing the program, and what the program wrote then.
@@ -143,8 +179,9 @@ func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	if !t.any.Load() {
 		return NoObstacle, nil
 	}
-	// One path may be that of the inputs that are too short.
-	served := len(t.served) > 1 || len(t.served) == 1 && t.typical == NoObstacle
+	// To reject long inputs is usual, so beside that any served input counts.
+	onlySizeChecks := t.typical != NoObstacle && t.typical != Rejected && !t.servedTypical && len(t.served) <= sizeChecks
+	served := len(t.served) > 0 && !onlySizeChecks
 	// A program that has no branch left to cover has not stopped short of any. But a harness without
 	// branches may be all that stands before a library.
 	branches := Count(k.program, k.covered).Branches

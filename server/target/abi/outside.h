@@ -65,11 +65,11 @@ static const struct fizz_outside fizz_outside_table[] = {
      "stdin read pread pread64 fread fread_unlocked getc fgetc getchar getc_unlocked "
      "fgetc_unlocked getchar_unlocked __uflow ungetc fgets fgets_unlocked getline getdelim "
      "__read_chk __fread_chk __fgets_chk fseek fseeko fseeko64 ftell ftello ftello64 rewind "
-     "lseek lseek64 feof ferror clearerr fileno isatty access"},
+     "lseek lseek64 feof ferror clearerr fileno isatty"},
     {FIZZ_READS_INPUT | FIZZ_SCANS,
      "scanf fscanf vscanf vfscanf __isoc99_scanf __isoc99_fscanf __isoc99_vscanf "
      "__isoc99_vfscanf __isoc23_scanf __isoc23_fscanf __isoc23_vscanf __isoc23_vfscanf"},
-    {FIZZ_READS_INPUT | FIZZ_VARIES, "stat stat64 fstat fstat64"},
+    {FIZZ_READS_INPUT | FIZZ_VARIES, "stat stat64 fstat fstat64 access"},
     {FIZZ_OPENS_FILES, "fopen fopen64 fdopen fclose open open64 close"},
     {FIZZ_CONTAINED,
      "_Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj "

@@ -114,6 +114,9 @@ enum fizz_result_flags {
   FIZZ_LEAKS_UNCHECKED = 64,
 };
 
+// Which runs that meet the step limit are novel although they cover nothing new.
+enum fizz_cuts { FIZZ_NO_CUTS, FIZZ_FEW_CUTS, FIZZ_MANY_CUTS };
+
 // The first byte of a staged path says what it is.
 enum fizz_staged {
   FIZZ_STAGED_FOLDER = 'd',
@@ -136,6 +139,7 @@ struct fizz_setup {
   uint32_t opens;            // the program may open or close files
   uint32_t aborts_end;       // abort is an ordinary end
   uint32_t wants_exits;      // an exit at a new place is novel
+  uint32_t wants_cuts;       // of enum fizz_cuts
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
   uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
   uint32_t depth;                           // of the working folder in the scratch folder
@@ -217,7 +221,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[969];
+  uint32_t header_seal, reserved[968];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

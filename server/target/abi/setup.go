@@ -24,6 +24,7 @@ type Setup struct {
 	Sites, Slots int
 	Source       trace.Source
 	Sanitizer    Code
+	WantsCuts    Cuts
 	// Libraries are loaded before the first run. Unless there are MaxLibraries of them, a run that
 	// loads another ends the target; see NewLibrary.
 	Libraries []string
@@ -35,6 +36,16 @@ type Setup struct {
 	Depth  int
 	Staged []Staged
 }
+
+// Cuts says which runs that meet the step limit are novel; see enum fizz_cuts.
+type Cuts uint32
+
+// The choices of Cuts.
+const (
+	NoCuts   Cuts = C.FIZZ_NO_CUTS
+	FewCuts  Cuts = C.FIZZ_FEW_CUTS
+	ManyCuts Cuts = C.FIZZ_MANY_CUTS
+)
 
 // Staged is a relative path that leads to a copy in the scratch folder.
 type Staged struct {
@@ -84,6 +95,7 @@ func (r *Region) WriteSetup(s Setup) {
 		cuts_spoil:      flag(s.CutsSpoil),
 		aborts_end:      flag(s.AbortsEnd),
 		wants_exits:     flag(s.WantsExits),
+		wants_cuts:      C.uint32_t(s.WantsCuts),
 		depth:           C.uint32_t(s.Depth),
 		restorable:      flag(s.Restorable),
 		opens:           flag(s.Opens),

@@ -18,63 +18,70 @@ const (
 	costlySetUp = 10_000
 	// A judge pays for a quicker set-up with every input, so as to be a fresh process.
 	slowSetUp = 100 * time.Millisecond
-	// A first call gets this long at most, so that a harness which hangs on it holds nothing up.
-	// If every first call meets its limit, one gets this many times as long.
-	probeTime      = time.Second
-	setUpAllowance = 15
+	// A first call gets this long, so that a harness which hangs on it holds nothing up. If all meet
+	// that limit, one gets up to longestSetUp.
+	probeTime    = 200 * time.Millisecond
+	longestSetUp = 15 * time.Second
+	setUpRuns    = 15 // or this many times the limit of a run, if that is less
 )
 
-// Prime looks for the set-up that a harness does on its first call. The executor is a Judge.
-func (e *Executor) Prime(limits trace.Limits) error {
-	if e.target.Source != trace.Harness {
+// Priming looks for the set-up that a harness does on its first call.
+type Priming struct {
+	// Judge is an executor of that kind.
+	Judge  *Executor
+	Limits trace.Limits
+	// Crashed hears of each run that ends in a fault, which may never come again. Its Earlier is set.
+	Crashed func(*trace.Result) error
+}
+
+// Probe tries a few plain inputs. It takes at most a third of the time left, unless that is 0.
+func (p Priming) Probe(timeLeft time.Duration) error {
+	if p.Judge.target.Source != trace.Harness {
 		return nil
 	}
-	limits.Steps, limits.Time = 0, min(limits.Time, probeTime)
-	if _, err := e.TryPrimer(nil, limits); err != nil {
+	longest := min(longestSetUp, setUpRuns*p.Limits.Time)
+	if timeLeft > 0 {
+		longest = min(longest, timeLeft/3)
+	}
+	p.Limits.Steps, p.Limits.Time = 0, min(p.Limits.Time, probeTime)
+	if _, err := p.Try(nil); err != nil {
 		return err
 	}
 	// A harness may return at once from an input that is too short. If two others both meet the time
 	// limit, the cause is more likely a set-up than their content.
-	probe := func(filler byte) []byte { return bytes.Repeat([]byte{filler}, min(probeSize, limits.Bytes)) }
+	probe := func(filler byte) []byte { return bytes.Repeat([]byte{filler}, min(probeSize, p.Limits.Bytes)) }
 	for _, filler := range []byte{'a', 0} {
-		late, err := e.TryPrimer(probe(filler), limits)
+		late, err := p.Try(probe(filler))
 		if err != nil || !late {
 			return err
 		}
 	}
-	_, err := e.TryPrimer(probe('a'), e.patient(limits))
+	p.Limits.Time = max(p.Limits.Time, longest)
+	_, err := p.Try(probe('a'))
 	return err
 }
 
-// patient leaves at least half of the campaign for the search.
-func (e *Executor) patient(limits trace.Limits) trace.Limits {
-	limits.Time *= setUpAllowance
-	if deadline, ok := e.ctx.Deadline(); ok {
-		limits.Time = min(limits.Time, max(time.Until(deadline)/2, time.Millisecond))
-	}
-	return limits
-}
-
-// TryPrimer makes an input a primer if it costs far less the second time. It reports whether the
-// first time met the time limit. The executor is a Judge.
-func (e *Executor) TryPrimer(input []byte, limits trace.Limits) (late bool, err error) {
-	known, _ := e.target.learned.get()
+// Try makes an input a primer if it costs far less the second time. It reports whether the first
+// time met the time limit.
+func (p Priming) Try(input []byte) (late bool, err error) {
+	learned := p.Judge.target.learned
+	known, _ := learned.get()
 	if len(known.primers) == maxPrimers {
 		return false, nil
 	}
-	before := known.primers[len(known.primersFor(e.kind)):]
-	first, err := e.measure(before, input, limits)
+	before := known.primers[len(known.primersFor(Judge)):]
+	first, err := p.measure(before, input)
 	if err != nil || !first.completed {
 		return first.late, err
 	}
-	second, err := e.measure(append(slices.Clone(before), input), input, limits)
+	second, err := p.measure(append(slices.Clone(before), input), input)
 	if err != nil || !second.completed {
 		return false, err
 	}
-	// The second time includes the first.
+	// The second time includes the first. A short saving may only mean that the machine was busy.
 	saved := 2*first.time - second.time
-	if saved > slowSetUp { // or else the machine was busy
-		again, err := e.measure(before, input, limits)
+	if saved > slowSetUp && saved < time.Second {
+		again, err := p.measure(before, input)
 		if err != nil {
 			return false, err
 		}
@@ -84,7 +91,7 @@ func (e *Executor) TryPrimer(input []byte, limits trace.Limits) (late bool, err 
 		saved = 0
 	}
 	if saved > 0 || first.steps > 2*second.steps+costlySetUp {
-		e.target.learned.change(func(l *lessons) {
+		learned.change(func(l *lessons) {
 			l.primers = append(slices.Clone(l.primers), slices.Clone(input))
 			l.primingTime += saved
 		})
@@ -98,17 +105,28 @@ type cost struct {
 	time            time.Duration
 }
 
-func (e *Executor) measure(earlier [][]byte, input []byte, limits trace.Limits) (c cost, err error) {
-	if err := e.ensureProcess(); err != nil {
+func (p Priming) measure(earlier [][]byte, input []byte) (c cost, err error) {
+	if err := p.Judge.Start(); err != nil {
 		return c, err
 	}
-	b := trace.Exactly(input, limits)
+	b := trace.Exactly(input, p.Limits)
 	b.Earlier = earlier
+	var crash *trace.Result
 	began := time.Now()
-	err = e.Run(b, func(_ int, r *trace.Result) bool {
+	err = p.Judge.Run(b, func(_ int, r *trace.Result) bool {
 		c = cost{completed: r.Ending == trace.Normal && !r.Exited, late: r.Ending == trace.Timeout, steps: r.Steps}
+		if r.Ending != trace.Normal && !c.late {
+			crash = &trace.Result{
+				Ending: r.Ending, Signal: r.Signal, Overflow: r.Overflow, Lost: r.Lost, ErrorReached: r.ErrorReached, ErrorSite: r.ErrorSite,
+				Evidence: r.Evidence, Input: input,
+			}
+			crash.Earlier = earlier
+		}
 		return true
 	})
 	c.time = time.Since(began)
+	if err == nil && crash != nil {
+		err = p.Crashed(crash)
+	}
 	return c, err
 }

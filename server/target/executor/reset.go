@@ -33,7 +33,9 @@ func (t *Target) Obstacles() program.Needs {
 }
 
 // Deterministic reports whether the program does the same in every new process.
-func (t *Target) Deterministic() bool { return t.resettable() && !t.clock }
+func (t *Target) Deterministic() bool {
+	return t.resettable() && !t.clock && !t.Program.Needs.Uses(abi.OpensFiles)
+}
 
 func (t *Target) resettable() bool { return t.Source != trace.Harness && t.Obstacles().None() }
 
@@ -47,6 +49,18 @@ func (t *Target) cutsSpoil() bool {
 		t.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.FollowsCalls })
 }
 
+// wantedCuts is none for a task, which often loops for ever by design.
+func (t *Target) wantedCuts() abi.Cuts {
+	switch {
+	case t.command.WantsHangs:
+		return abi.ManyCuts
+	case t.TestComp:
+		return abi.NoCuts
+	default:
+		return abi.FewCuts
+	}
+}
+
 func (k Kind) judges() bool { return k == Judge || k == Spawn }
 
 func (t *Target) setup(kind Kind, l lessons) abi.Setup {
@@ -55,7 +69,7 @@ func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 		Resettable: t.resettable() && !kind.judges(), Restorable: t.restorable() && !l.distrustsCuts,
 		CutsSpoil: t.cutsSpoil() || l.distrustsCuts, Opens: !t.resettable() || t.Program.Needs.Uses(abi.OpensFiles),
 		Late: l.startsThreads, Sites: len(t.Program.Sites), Slots: t.Program.Slots(),
-		AbortsEnd: t.TestComp, WantsExits: t.command.WantsExits, Primers: l.primersFor(kind),
+		AbortsEnd: t.TestComp, WantsExits: t.command.WantsExits, WantsCuts: t.wantedCuts(), Primers: l.primersFor(kind),
 		Sanitizer: abi.Code{Start: t.Sanitizers.Start, End: t.Sanitizers.End}, Libraries: t.libraries,
 	})
 }

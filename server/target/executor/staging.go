@@ -37,7 +37,14 @@ func stage(args []string) (s staging) {
 		}
 		steps := slices.DeleteFunc(strings.Split(arg, "/"), func(step string) bool { return step == "" || step == "." })
 		info, err := os.Stat(arg)
-		if err != nil || filepath.IsAbs(arg) || !isStageable(steps, takesFile) {
+		if filepath.IsAbs(arg) || !isStageable(steps, takesFile) {
+			continue
+		}
+		if err != nil { // it may be an output, whose folder must be there
+			folder, err := os.Stat(filepath.Dir(arg))
+			if err == nil && folder.IsDir() {
+				s.add(steps[:len(steps)-1], abi.StagedFolder)
+			}
 			continue
 		}
 		path := strings.Join(steps, "/")

@@ -45,6 +45,8 @@ type Command struct {
 	Task bool
 	// WantsExits makes a run novel if it gives up at a new place.
 	WantsExits bool
+	// WantsHangs makes many of the runs that are cut short novel, so that they can get a full run.
+	WantsHangs bool
 }
 
 // Target is an executable that fizz built.

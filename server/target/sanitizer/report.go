@@ -2,11 +2,15 @@ package sanitizer
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
 // Leak is what Error calls LeakSanitizer's report.
 const Leak = "leak"
+
+// Race is what it calls ThreadSanitizer's report of two accesses.
+const Race = "data-race"
 
 // The summary names the error. Without it, under print_summary=0, the headline does.
 var (
@@ -36,4 +40,19 @@ func Error(text []byte) string {
 		}
 	}
 	return ""
+}
+
+var raceFrame = regexp.MustCompile(`(?m)^    #(\d+) .*\((.+)\+0x([0-9a-f]+)\)`)
+
+// EarlierAccess returns the stack of a race's other access, as offsets in the executable of that name.
+func EarlierAccess(report []byte, executable string) (offsets []uint64) {
+	_, rest, _ := strings.Cut(string(report), "\n  Previous ")
+	stack, _, _ := strings.Cut(rest, "\n\n")
+	for _, frame := range raceFrame.FindAllStringSubmatch(stack, -1) {
+		offset, err := strconv.ParseUint(frame[3], 16, 64)
+		if err == nil && frame[2] == executable {
+			offsets = append(offsets, offset)
+		}
+	}
+	return offsets
 }
