@@ -198,16 +198,11 @@ func (b *backlog) remove(item unfinished, run *Run) {
 
 func (b *backlog) work() (err error) {
 	k := b.keeper
-	forks, err := newExaminer(k.background, k.target, executor.Judge, &k.symbols)
+	c, err := k.newConfirmer(k.background)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, forks.Close()) }()
-	spawns, err := newExaminer(k.background, k.target, executor.Spawn, &k.symbols)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, spawns.Close()) }()
+	defer func() { err = errors.Join(err, c.close()) }()
 
 	rest, hangsLeft := time.Duration(restFactor), lastHangs
 	if k.FailOn.Has(output.KindHang) {
@@ -226,7 +221,7 @@ func (b *backlog) work() (err error) {
 			continue
 		}
 		began := time.Now()
-		run, err := k.runInFull(forks, spawns, item)
+		run, err := b.runInFull(c, item)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 func (k *Keeper) Describe(s *output.Summary) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	s.ErrorReached, s.Unconfirmed, s.Stability = k.errorReached, k.unconfirmed, k.stability.share()
+	s.ErrorReached, s.Unconfirmed, s.Stability = k.errorReached, k.unconfirmed.Load(), k.stability.share()
 	s.Corpus, s.Tests, s.LastGain = k.output.CorpusSize(), k.output.SuiteSize(), k.lastGain.Seconds()
 	if !k.output.HasSuite() {
 		s.Tests = len(k.tests)

@@ -16,40 +16,66 @@ type finding struct {
 }
 
 // confirm runs a sequence in a new process, and records whatever that shows.
-func (k *Keeper) confirm(analysis string, inputs Sequence, limits trace.Limits) (*Run, error) {
-	run, err := k.examiner.glance(inputs, limits)
+func (c *confirmer) confirm(analysis string, inputs Sequence, limits trace.Limits) (*Run, error) {
+	run, err := c.spawns.glance(inputs, limits)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNews(&b, run) }) {
-		run.Stderr = k.examiner.Stderr()
+	if c.keeper.hasNews(run) {
+		run.Stderr = c.spawns.Stderr()
 	}
-	return run, k.recordAll(analysis, run)
+	return run, c.keeper.recordAll(analysis, run)
 }
 
+// hasNews reports whether a run shows a bug that is to be recorded.
+func (k *Keeper) hasNews(run *Run) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.ContainsFunc(run.Bugs, func(b Bug) bool { return k.isNewsLocked(&b, run) })
+}
+
+// recordAll takes the findings and the coverage of a run in a new process.
 func (k *Keeper) recordAll(analysis string, run *Run) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	for i := range run.Bugs {
-		if err := k.record(&run.Bugs[i], run); err != nil {
+		if err := k.recordLocked(&run.Bugs[i], run); err != nil {
 			return err
 		}
 	}
 	k.stopped = k.stopping // only now, since one run may have several leaks
 	k.errorReached = k.errorReached || run.ErrorReached
 	// The suite must reach whatever error the summary claims.
-	return k.addTest(analysis, &run.Result)
+	return k.addTestLocked(analysis, &run.Result)
 }
 
-func (k *Keeper) find(b *Bug) *finding {
-	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return !f.Stale && f.Same(b) }); i >= 0 {
-		return k.findings[i]
+// recorded returns a copy of the finding that is this bug, if there is one.
+func (k *Keeper) recorded(b *Bug) (found Bug, ok bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	f := k.findLocked(b)
+	if f == nil {
+		return found, false
 	}
-	return nil
+	return f.Bug, true
 }
 
-// isNews reports whether a bug is to be recorded. One that has been is worth another reproducer if
+func (k *Keeper) findLocked(b *Bug) *finding {
+	return k.firstFindingLocked(func(f *finding) bool { return !f.Stale && f.Same(b) })
+}
+
+func (k *Keeper) firstFindingLocked(matches func(*finding) bool) *finding {
+	i := slices.IndexFunc(k.findings, matches)
+	if i < 0 {
+		return nil
+	}
+	return k.findings[i]
+}
+
+// isNewsLocked reports whether a bug is to be recorded. One that has been is worth another reproducer if
 // that repeats it, needs no earlier input, or has a sanitizer's account in place of a signal's.
-func (k *Keeper) isNews(b *Bug, run *Run) bool {
-	f := k.find(b)
+func (k *Keeper) isNewsLocked(b *Bug, run *Run) bool {
+	f := k.findLocked(b)
 	switch {
 	case k.stopped:
 		return false
@@ -63,28 +89,28 @@ func (k *Keeper) isNews(b *Bug, run *Run) bool {
 	}
 }
 
-// record writes a new bug as it is, so that nothing is lost, and then has it shrunk.
-func (k *Keeper) record(b *Bug, run *Run) error {
-	if !k.isNews(b, run) {
+// recordLocked writes a new bug as it is, so that nothing is lost, and then has it shrunk.
+func (k *Keeper) recordLocked(b *Bug, run *Run) error {
+	if !k.isNewsLocked(b, run) {
 		return nil
 	}
-	f := k.find(b)
-	if i := slices.IndexFunc(k.findings, func(f *finding) bool { return f.Stale && Known{f.Finding}.Has(&b.Finding) }); f == nil && i >= 0 {
-		f = k.findings[i] // another input shows that it was not fixed
+	f := k.findLocked(b)
+	if f == nil { // another input may show that a finding which seemed gone was not fixed
+		f = k.firstFindingLocked(func(f *finding) bool { return f.Stale && Known{f.Finding}.Has(&b.Finding) })
 	}
 	isNew := f == nil
 	if isNew {
 		f = new(finding)
-		f.Name, f.Seconds = k.freeName(b.Name), k.elapsed().Seconds()
+		f.Name, f.Seconds = k.freeNameLocked(b.Name), k.elapsed().Seconds()
 	}
 	f.revision++
-	if err := k.write(f, b, run); err != nil {
+	if err := k.writeLocked(f, b, run); err != nil {
 		return err
 	}
 	if isNew {
 		k.findings = append(k.findings, f)
 	}
-	k.announce(&run.Result)
+	k.announceLocked(&run.Result)
 	if f.IsBug() && !f.Unrepeated {
 		k.shrinker.add(f, run)
 	}
@@ -95,8 +121,8 @@ func (k *Keeper) record(b *Bug, run *Run) error {
 	return nil
 }
 
-// freeName numbers a name that another bug has, in a file of the same name or in an earlier build.
-func (k *Keeper) freeName(name string) string {
+// freeNameLocked numbers a name that another bug has, in a file of the same name or in an earlier build.
+func (k *Keeper) freeNameLocked(name string) string {
 	free := name
 	for n := 2; slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Name == free }) || k.output.NameIsTaken(free); n++ {
 		free = fmt.Sprintf("%s-%d", name, n)
@@ -104,8 +130,8 @@ func (k *Keeper) freeName(name string) string {
 	return free
 }
 
-// write makes a run the reproducer of f, which stays as it was if that fails.
-func (k *Keeper) write(f *finding, b *Bug, run *Run) error {
+// writeLocked makes a run the reproducer of f, which stays as it was if that fails.
+func (k *Keeper) writeLocked(f *finding, b *Bug, run *Run) error {
 	next := *b
 	next.Name, next.Seconds = f.Name, f.Seconds
 	// The name that a bug would have had is another's, if that was found first.

@@ -4,22 +4,25 @@ import "fizz/server/target/trace"
 
 // runInFull judges an input with no limit on steps. A new process does that, so that a hang is
 // waited for only once; forks only see whether a harness was setting itself up.
-func (k *Keeper) runInFull(forks, spawns *Examiner, item unfinished) (*Run, error) {
-	limits := k.Limits
-	limits.Steps = 0
-	run, err := spawns.Examine(Sequence{item.input}, limits)
+func (b *backlog) runInFull(c *confirmer, item unfinished) (*Run, error) {
+	k := b.keeper
+	limits := k.fullLimits()
+	run, err := c.spawns.Examine(Sequence{item.input}, limits)
 	if err != nil {
 		return nil, err
 	}
-	if err := k.takeFullRun(item.analysis, run); err != nil {
+	if err := k.noteFullRun(run); err != nil {
 		return nil, err
 	}
-	if k.target.Source == trace.Harness && len(run.Bugs) == 0 && k.backlog.isFirstAt(item.cutAt) {
-		_, err = k.priming(forks, limits).Try(item.input)
+	if err := k.recordAll(item.analysis, run); err != nil {
+		return nil, err
 	}
-	if run.Ending == trace.Timeout && item.urgency == imported && k.backlog.longRuns < maxLongRuns {
-		k.backlog.longRuns++
-		long, err := spawns.Examine(Sequence{item.input}, longer(limits))
+	if k.target.Source == trace.Harness && len(run.Bugs) == 0 && b.isFirstAt(item.cutAt) {
+		_, err = c.priming(limits).Try(item.input)
+	}
+	if run.Ending == trace.Timeout && item.urgency == imported && b.longRuns < maxLongRuns {
+		b.longRuns++
+		long, err := c.spawns.Examine(Sequence{item.input}, longer(limits))
 		if err != nil {
 			return nil, err
 		}
@@ -38,21 +41,14 @@ func longer(limits trace.Limits) trace.Limits {
 	return limits
 }
 
-func (k *Keeper) hasStopped() bool {
+// noteFullRun counts a full run as a trial, and adds its input to the corpus if it belongs there.
+func (k *Keeper) noteFullRun(run *Run) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.stopped
-}
-
-func (k *Keeper) takeFullRun(analysis string, run *Run) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.noteTrial(&run.Result)
+	k.noteTrialLocked(&run.Result)
 	k.trials.noteLastWords(k.target, run)
-	if k.isHarmless(&run.Result) && !run.Rejected && k.corpus.Add(&run.Result).Covers() {
-		if err := k.output.AddInput(run.Input); err != nil {
-			return err
-		}
+	if k.isHarmlessLocked(&run.Result) && !run.Rejected && k.corpus.Add(&run.Result).Covers() {
+		return k.output.AddInput(run.Input)
 	}
-	return k.recordAll(analysis, run)
+	return nil
 }

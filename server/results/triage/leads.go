@@ -24,34 +24,54 @@ type lead struct {
 
 // considerFindings examines a run if it may show a new bug. With fresh, it has a new outcome: then
 // it may be another bug, even if the search's stack is the same. A judged run took no shortcut.
-func (k *Keeper) considerFindings(r *trace.Result, fresh, judged bool) error {
+func (c *confirmer) considerFindings(r *trace.Result, fresh, judged bool) error {
+	k := c.keeper
 	k.warnOfUncheckedLeaks(r)
-	if k.stopped {
+	if k.hasStopped() {
 		return nil
 	}
 	if r.Ending == trace.Timeout {
-		k.backlog.add("confirmation", r, urgencyOf("", fresh))
+		k.backlog.add(confirmation, r, urgencyOf("", fresh))
 	}
-	suspects := slices.DeleteFunc(k.forks.classify(r), func(b Bug) bool { return !k.deservesLook(&b, r, fresh) })
+	suspects := k.worthFollowing(c.forks.classify(r), r, fresh)
 	if len(suspects) == 0 {
 		return nil
 	}
-	err := k.follow(r, suspects)
+	err := c.follow(r, suspects)
 	// The time is up, and nothing has shown that the program is innocent.
-	mayBeShortcut := !judged && (r.AfterCut || k.target.Deterministic())
+	mayBeShortcut := !judged && (r.AfterCut || c.target.Deterministic())
 	if errors.Is(err, context.Canceled) && !mayBeShortcut {
 		err = errors.Join(k.recordUnrepeated(r, suspects), err)
 	}
-	for i := range suspects {
-		l, f := k.leadOf(&suspects[i], r), k.find(&suspects[i])
-		l.attempts++
-		l.settled = f != nil && !f.Unrepeated
-	}
+	k.noteAttempt(suspects, r)
 	return err
 }
 
+func (k *Keeper) hasStopped() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.stopped
+}
+
+// worthFollowing returns those of a run's bugs that deserve a new process.
+func (k *Keeper) worthFollowing(bugs []Bug, r *trace.Result, fresh bool) []Bug {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.DeleteFunc(bugs, func(b Bug) bool { return !k.deservesLookLocked(&b, r, fresh) })
+}
+
+func (k *Keeper) noteAttempt(suspects []Bug, r *trace.Result) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for i := range suspects {
+		l, f := k.leadLocked(&suspects[i], r), k.findLocked(&suspects[i])
+		l.attempts++
+		l.settled = f != nil && !f.Unrepeated
+	}
+}
+
 // A crash after a cut must not use up the chances of the same one without.
-func (k *Keeper) leadOf(b *Bug, r *trace.Result) *lead {
+func (k *Keeper) leadLocked(b *Bug, r *trace.Result) *lead {
 	key := b.ID + " " + b.Name
 	if r.AfterCut {
 		key += " after a cut"
@@ -62,9 +82,9 @@ func (k *Keeper) leadOf(b *Bug, r *trace.Result) *lead {
 	return k.leads[key]
 }
 
-// deservesLook keeps a hundred paths to one bug from costing a hundred processes.
-func (k *Keeper) deservesLook(b *Bug, r *trace.Result, fresh bool) bool {
-	l, f := k.leadOf(b, r), k.find(b)
+// deservesLookLocked keeps a hundred paths to one bug from costing a hundred processes.
+func (k *Keeper) deservesLookLocked(b *Bug, r *trace.Result, fresh bool) bool {
+	l, f := k.leadLocked(b, r), k.findLocked(b)
 	settled := l.settled || f != nil && !f.Unrepeated && len(f.Earlier) == 0 && f.Kind == b.Kind
 	switch {
 	case b.Kind == output.KindHang:
@@ -82,30 +102,31 @@ func (k *Keeper) deservesLook(b *Bug, r *trace.Result, fresh bool) bool {
 }
 
 // follow has a new process confirm what a run seems to show. If that shows nothing, it finds out why.
-func (k *Keeper) follow(r *trace.Result, suspects []Bug) error {
+func (c *confirmer) follow(r *trace.Result, suspects []Bug) error {
+	k := c.keeper
 	limits := k.limitsFor(r)
 	if suspects[0].IsBug() && r.Steps >= longRunSteps {
 		limits = longer(limits)
 	}
-	run, err := k.confirm("confirmation", Sequence{r.Input}, limits)
+	run, err := c.confirm(confirmation, Sequence{r.Input}, limits)
 	if err != nil {
 		return err
 	}
 	if run.Limit == trace.StepLimit {
-		k.backlog.add("confirmation", &run.Result, newOutcome)
+		k.backlog.add(confirmation, &run.Result, newOutcome)
 	}
 	// Only leaks come several to a run. Any other bug of the new process ended it before this one could.
 	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.Detail != detailLeak }) {
 		return nil
 	}
 	suspects = slices.DeleteFunc(slices.Clone(suspects), func(b Bug) bool {
-		f := k.find(&b)
-		return f != nil && !f.Unrepeated || isUnplacedLeak(b) && len(run.Bugs) > 0
+		f, recorded := k.recorded(&b)
+		return recorded && !f.Unrepeated || isUnplacedLeak(b) && len(run.Bugs) > 0
 	})
 	if len(suspects) == 0 {
 		return nil
 	}
-	explained, err := k.explain(r, suspects, limits)
+	explained, err := c.explain(r, suspects, limits)
 	if err != nil || explained {
 		return err
 	}

@@ -18,8 +18,7 @@ func UncheckedLeaks(r *trace.Result) string {
 }
 
 func (k *Keeper) warnOfUncheckedLeaks(r *trace.Result) {
-	if r.LeaksUnchecked && !k.warnedOfLeaks {
-		k.warnedOfLeaks = true
+	if r.LeaksUnchecked && !k.warnedOfLeaks.Swap(true) {
 		k.Warn(UncheckedLeaks(r))
 	}
 }

@@ -29,22 +29,23 @@ func (k *Keeper) Inherit(earlier []output.Finding) {
 // Recheck runs the inherited findings, since the target may have been rebuilt. One that no longer
 // shows stays, marked as stale.
 func (k *Keeper) Recheck() error {
+	var runs []*Run
 	k.mu.Lock()
 	inherited := slices.Clone(k.findings)
 	k.mu.Unlock()
-	var runs []*Run
 	for _, f := range inherited {
-		run, err := k.recheck(f)
+		err := k.confirmers.use(func(c *confirmer) error {
+			run, err := c.recheck(f)
+			if run != nil {
+				runs = append(runs, run)
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		if run != nil {
-			runs = append(runs, run)
-		}
 	}
 	// Only now is it clear which of the bugs that they show are new.
-	k.mu.Lock()
-	defer k.mu.Unlock()
 	for _, run := range runs {
 		if err := k.recordAll(Resumed, run); err != nil {
 			return err
@@ -53,34 +54,53 @@ func (k *Keeper) Recheck() error {
 	return nil
 }
 
-func (k *Keeper) recheck(f *finding) (*Run, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	inputs, err := k.output.ReadReproducer(&f.Finding)
-	if err != nil {
-		f.Stale = true
-		return nil, nil //nolint:nilerr // the user took it away
+func (c *confirmer) recheck(f *finding) (*Run, error) {
+	k := c.keeper
+	earlier, inputs, found := k.reproducerOf(f)
+	if !found {
+		return nil, nil
 	}
-	if f.Kind == output.KindExit && !k.target.WantsExits() {
-		return nil, k.output.Describe(&f.Finding)
+	if earlier.Kind == output.KindExit && !c.target.WantsExits() {
+		return nil, k.markStale(f, earlier.Stale)
 	}
-	limits := k.Limits
-	limits.Steps = 0
-	run, b, err := k.examineAgain(k.examiner, &f.Finding, inputs, limits)
+	limits := k.fullLimits()
+	run, b, err := k.examineAgain(c.spawns, &earlier, inputs, limits)
 	if err != nil {
 		return nil, err
 	}
 	if b != nil {
 		whole := *run
 		whole.Input = inputs[len(inputs)-1] // what this build does not read, another may
-		return run, k.write(f, b, &whole)
+		return run, k.rewrite(f, b, &whole)
 	}
-	shows, err := k.showsAsFound(&f.Finding, inputs, limits)
+	shows, err := k.showsAsFound(&earlier, inputs, limits)
 	if err != nil {
 		return nil, err
 	}
-	f.Stale = !shows && !f.Unrepeated // one that never showed again says nothing by not showing now
-	return run, k.output.Describe(&f.Finding)
+	// One that never showed again says nothing by not showing now.
+	return run, k.markStale(f, !shows && !earlier.Unrepeated)
+}
+
+// reproducerOf returns a copy of a finding and its inputs. If the user took those away, it is stale.
+func (k *Keeper) reproducerOf(f *finding) (copied output.Finding, inputs Sequence, found bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	inputs, err := k.output.ReadReproducer(&f.Finding)
+	f.Stale = f.Stale || err != nil
+	return f.Finding, inputs, err == nil
+}
+
+func (k *Keeper) markStale(f *finding, stale bool) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	f.Stale = stale
+	return k.output.Describe(&f.Finding)
+}
+
+func (k *Keeper) rewrite(f *finding, b *Bug, run *Run) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.writeLocked(f, b, run)
 }
 
 // examineAgain returns a run of an earlier finding's inputs, and its bug if that still shows. A bug

@@ -30,20 +30,25 @@ func (n *novelInputs) add(input []byte) {
 	}
 }
 
+func (k *Keeper) novelInputs() Sequence {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.novel.inputs
+}
+
 // findSequence looks for earlier inputs after which a run's input shows its bug, and records the
 // fewest that will do.
-func (k *Keeper) findSequence(r *trace.Result, suspects []Bug) (found bool, err error) {
-	limits := k.Limits
-	limits.Steps = 0
-	primers, _ := k.target.Primers()
-	novel, last := k.novel.inputs, Sequence{slices.Clone(r.Input)}
+func (c *confirmer) findSequence(r *trace.Result, suspects []Bug) (found bool, err error) {
+	limits := c.keeper.fullLimits()
+	primers, _ := c.target.Primers()
+	novel, last := c.keeper.novelInputs(), Sequence{slices.Clone(r.Input)}
 	for _, earlier := range []Sequence{last, r.Earlier, novel, slices.Concat(novel, novel, r.Earlier)} {
-		run, err := k.forks.glance(slices.Concat(primers, earlier, last), limits)
+		run, err := c.forks.glance(slices.Concat(primers, earlier, last), limits)
 		if err != nil {
 			return false, err
 		}
-		if k.showsAny(run, suspects) {
-			return k.recordSequence(run, suspects, limits)
+		if c.showsAny(run, suspects) {
+			return c.recordSequence(run, suspects, limits)
 		}
 	}
 	return false, nil
@@ -51,31 +56,31 @@ func (k *Keeper) findSequence(r *trace.Result, suspects []Bug) (found bool, err 
 
 var errShortened = errors.New("the budget for shortening is spent")
 
-func (k *Keeper) recordSequence(run *Run, suspects []Bug, limits trace.Limits) (recorded bool, err error) {
+func (c *confirmer) recordSequence(run *Run, suspects []Bug, limits trace.Limits) (recorded bool, err error) {
 	forks, inputs := 0, 0
 	shortest, err := shrink.Sequence(run.Sequence(), func(fewer [][]byte) (bool, error) {
 		forks, inputs = forks+1, inputs+len(fewer)
 		if forks > shorteningForks || inputs > shorteningInputs {
 			return false, errShortened
 		}
-		again, err := k.forks.glance(fewer, limits)
-		if err != nil || !k.showsAny(again, suspects) {
+		again, err := c.forks.glance(fewer, limits)
+		if err != nil || !c.showsAny(again, suspects) {
 			return false, err
 		}
 		run = again
 		return true, nil
 	})
 	if err == nil || errors.Is(err, errShortened) {
-		recorded, err = k.confirmWithRetries(shortest, suspects, limits)
+		recorded, err = c.confirmWithRetries(shortest, suspects, limits)
 	}
 	if errors.Is(err, context.Canceled) { // the time is up, so a fork's word has to do
 		run.Stderr = run.Report
-		return true, errors.Join(k.recordAll("confirmation", run), err)
+		return true, errors.Join(c.keeper.recordAll(confirmation, run), err)
 	}
-	primers, priming := k.target.Primers()
+	primers, priming := c.target.Primers()
 	if err != nil || recorded || priming == 0 {
 		return recorded, err
 	}
 	// The forks have had these, and a new process has not.
-	return k.confirmWithRetries(slices.Concat(primers, shortest), suspects, limits)
+	return c.confirmWithRetries(slices.Concat(primers, shortest), suspects, limits)
 }

@@ -28,8 +28,9 @@ type shrinker struct {
 	keeper *Keeper
 	tasks  sync.WaitGroup
 
-	mu  sync.Mutex // held for a whole task
-	err error
+	// last is closed when the newest task has ended. Each task waits for the one before it.
+	last chan struct{}
+	err  error
 }
 
 // add is called with the keeper locked.
@@ -39,14 +40,20 @@ func (s *shrinker) add(f *finding, run *Run) {
 	if len(run.Earlier) > 0 {
 		t.limits.Steps = s.keeper.Limits.Steps
 	}
+	previous, done := s.last, make(chan struct{})
+	s.last = done
 	s.tasks.Go(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.keeper.background.Err() != nil {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		background := s.keeper.background
+		if background.Err() != nil {
 			return
 		}
+		err := t.run(background)
 		// Running out of time, or into another library, leaves a finding that is only longer.
-		if err := t.run(s.keeper.background); s.keeper.background.Err() == nil && !errors.Is(err, executor.ErrNewLibrary) {
+		if background.Err() == nil && !errors.Is(err, executor.ErrNewLibrary) {
 			s.err = cmp.Or(s.err, err)
 		}
 	})
@@ -76,7 +83,7 @@ type shrinkTask struct {
 	steps             uint64
 }
 
-var errAstray = errors.New("the input shows another bug")
+var errOtherBug = errors.New("the input shows another bug")
 
 // Of a longer sequence, only the last inputs are shrunk.
 const maxShrunkInputs = 8
@@ -111,11 +118,12 @@ func (t *shrinkTask) shrinkOn(ctx context.Context, kind executor.Kind) (shows bo
 		return false, err
 	}
 	t.nextInstall = firstInstall
-	if err = t.shrinkEach(); errors.Is(err, errAstray) {
+	err = t.shrinkEach()
+	if errors.Is(err, errOtherBug) {
 		t.strict, t.runs, t.steps = true, 0, 0
 		err = t.shrinkEach()
 	}
-	if errors.Is(err, errAstray) {
+	if errors.Is(err, errOtherBug) {
 		return true, nil // the target is not deterministic
 	}
 	return true, err
@@ -165,7 +173,8 @@ func (t *shrinkTask) probe(input []byte) (read shrink.Case, same bool, err error
 	read = t.caseOf(&r)
 	if t.strict {
 		t.runs += spawnRuns
-		if run, err := t.examiner.glance(t.with(read.Input), t.limits); err != nil || t.shownBy(run) == nil {
+		run, err := t.examiner.glance(t.with(read.Input), t.limits)
+		if err != nil || t.shownBy(run) == nil {
 			return read, false, err
 		}
 	}
@@ -187,7 +196,8 @@ func (t *shrinkTask) resembles(r *trace.Result) bool {
 
 // shownBy also insists on the detail, so that a finding's name stays true.
 func (t *shrinkTask) shownBy(run *Run) *Bug {
-	if b := run.shows(&t.bug); b != nil && b.Kind == t.bug.Kind && b.Detail == t.bug.Detail && b.ID == t.bug.ID {
+	b := run.shows(&t.bug)
+	if b != nil && b.Kind == t.bug.Kind && b.Detail == t.bug.Detail && b.ID == t.bug.ID {
 		return b
 	}
 	return nil
@@ -204,7 +214,7 @@ func (t *shrinkTask) install(input []byte) error {
 	}
 	b := t.shownBy(run)
 	if b == nil {
-		return errAstray
+		return errOtherBug
 	}
 	t.best, run.Stderr = run, t.examiner.Stderr()
 	t.keeper.mu.Lock()
@@ -212,5 +222,5 @@ func (t *shrinkTask) install(input []byte) error {
 	if t.finding.revision != t.revision {
 		return nil
 	}
-	return t.keeper.write(t.finding, b, run)
+	return t.keeper.writeLocked(t.finding, b, run)
 }

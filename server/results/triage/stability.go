@@ -17,32 +17,48 @@ const (
 type stability struct{ tests, repeats, unsteady int }
 
 func (s *stability) note(steady bool) {
-	if s.repeats++; !steady {
+	s.repeats++
+	if !steady {
 		s.unsteady++
 	}
 }
 
 func (s *stability) share() float64 { return 1 - float64(s.unsteady)/float64(max(s.repeats, 1)) }
 
+// repeatsDue counts a new test, and says how often it is to be repeated.
+func (k *Keeper) repeatsDue() int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.stability.tests++
+	switch {
+	case k.stability.tests <= firstSamples:
+		return firstRepeats
+	case k.stability.tests%sampleInterval == 0:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (k *Keeper) noteRepeat(steady bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.stability.note(steady)
+}
+
 // sampleStability compares forks with each other. A harness that runs in-process may rightly
 // differ from a fork, as when it sets something up at its first call.
-func (k *Keeper) sampleStability(r *trace.Result) error {
-	deterministic := k.target.Deterministic() && !k.target.Source.Untyped()
+func (c *confirmer) sampleStability(r *trace.Result) error {
+	deterministic := c.target.Deterministic() && !c.target.Source.Untyped()
 	if deterministic || !endsCleanly(r) || r.Steps > maxSampledSteps {
 		return nil
 	}
-	repeats := 0
-	if k.stability.tests++; k.stability.tests <= firstSamples {
-		repeats = firstRepeats
-	} else if k.stability.tests%sampleInterval == 0 {
-		repeats = 1
-	}
-	for range repeats {
-		again, err := repeat(k.forks, Sequence{r.Input}, k.limitsFor(r))
+	for range c.keeper.repeatsDue() {
+		again, err := repeat(c.forks, Sequence{r.Input}, c.keeper.limitsFor(r))
 		if err != nil {
 			return err
 		}
-		k.stability.note(slices.Equal(again.Hits, r.Hits))
+		c.keeper.noteRepeat(slices.Equal(again.Hits, r.Hits))
 	}
 	return nil
 }

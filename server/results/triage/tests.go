@@ -55,9 +55,9 @@ func endsCleanly(r *trace.Result) bool {
 	return r.Ending == trace.Normal || r.Ending == trace.Aborted || r.Ending == trace.Asserted
 }
 
-// deservesRetry reports whether the run may give a goal its first clean test, because the run that
+// deservesRetryLocked reports whether the run may give a goal its first clean test, because the run that
 // first had the goal crashed, hung or was not confirmed. It counts the try.
-func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
+func (k *Keeper) deservesRetryLocked(r *trace.Result) (deserves bool) {
 	if !endsCleanly(r) {
 		return false
 	}
@@ -71,67 +71,41 @@ func (k *Keeper) deservesRetry(r *trace.Result) (deserves bool) {
 	return deserves
 }
 
-// judge repeats a search's run in a fork, without the search's shortcuts. If it joins, its input
-// is meant for the corpus.
-func (k *Keeper) judge(analysis string, r *trace.Result, gain *coverage.Gain, joins bool) error {
-	fresh := gain.Outcomes > 0
-	again, err := repeat(k.forks, Sequence{r.Input}, k.limitsFor(r))
-	if err != nil {
-		return err
+// addJudged takes the coverage of a run without shortcuts, and reports whether it has a new outcome.
+// If it joins, its input is meant for the corpus.
+func (k *Keeper) addJudged(analysis string, r *trace.Result, joins bool) (fresh bool, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	before := k.outcomes
+	err = k.addTestLocked(analysis, r)
+	if err == nil && joins && k.isHarmlessLocked(r) && !r.Rejected {
+		err = k.output.AddInput(r.Input)
 	}
-	k.noteTrial(&again)
-	if err := k.takeJudged(analysis, &again, joins); err != nil {
-		return err
-	}
-	if fresh && slices.ContainsFunc(gain.Slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
-		k.unconfirmed++
-		if k.target.Source != trace.Harness { // which may rightly differ after its first call
-			k.stability.note(false)
-		}
-	}
-	if fresh {
-		if err := k.sampleStability(&again); err != nil {
-			return err
-		}
-	}
-	// The repeat may have gone further than the search ever will, or met what a shortcut hid.
-	return k.considerFindings(&again, fresh, true)
+	return k.outcomes > before, err
 }
 
-// takeJudged takes the coverage of a run in a fork.
-func (k *Keeper) takeJudged(analysis string, r *trace.Result, joins bool) error {
-	if !endsCleanly(r) && len(r.Values) > 0 && !k.target.Source.Untyped() {
-		// Without its last value the run exits there, with its coverage up to that point.
-		short, err := repeat(k.forks, Sequence{r.Input[:r.Values[len(r.Values)-1].Offset]}, k.limitsFor(r))
-		if err != nil {
-			return err
-		}
-		if err := k.addTest(analysis, &short); err != nil {
-			return err
-		}
+// countIfUnconfirmed notes a search's run that passed these new slots, if its repeat missed one.
+func (k *Keeper) countIfUnconfirmed(slots []uint32) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !slices.ContainsFunc(slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
+		return
 	}
-	outcomes := k.outcomes
-	if err := k.addTest(analysis, r); err != nil {
-		return err
+	k.unconfirmed.Add(1)
+	if k.target.Source != trace.Harness { // which may rightly differ after its first call
+		k.stability.note(false)
 	}
-	if r.Limit == trace.StepLimit {
-		k.backlog.add(analysis, r, urgencyOf(analysis, k.outcomes > outcomes))
-	}
-	if joins && k.isHarmless(r) && !r.Rejected {
-		return k.output.AddInput(r.Input)
-	}
-	return nil
 }
 
-// addTest takes a confirmed run's coverage, and writes it as a test if it is the first, or the
+// addTestLocked takes a confirmed run's coverage, and writes it as a test if it is the first, or the
 // first that ends cleanly, to have some goal.
-func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
+func (k *Keeper) addTestLocked(analysis string, r *trace.Result) (err error) {
 	if r.Rejected || len(r.Earlier) > 0 || len(r.Input) > k.Limits.Bytes {
 		return nil
 	}
 	t := test{reachesError: r.ErrorReached}
 	t.Cost, t.Rank = r.Steps, rankUnclean
-	harmless := k.isHarmless(r)
+	harmless := k.isHarmlessLocked(r)
 	// Without a suite, the tests are inputs of the corpus.
 	if endsCleanly(r) && (harmless || k.output.HasSuite()) {
 		t.Rank = rankClean
@@ -179,7 +153,7 @@ func (k *Keeper) addTest(analysis string, r *trace.Result) (err error) {
 	if harmless || k.output.HasSuite() {
 		k.tests = append(k.tests, t)
 	}
-	k.announce(r)
+	k.announceLocked(r)
 	return nil
 }
 
@@ -189,7 +163,8 @@ func (k *Keeper) Minimise(errorFirst bool) error {
 	defer k.mu.Unlock()
 	candidates := make([]coverage.Candidate, len(k.tests))
 	for i, t := range k.tests {
-		if candidates[i] = t.Candidate; errorFirst && t.reachesError {
+		candidates[i] = t.Candidate
+		if errorFirst && t.reachesError {
 			candidates[i].Rank = rankError
 		}
 	}

@@ -1,11 +1,9 @@
 package triage
 
 import (
-	"bytes"
 	"hash/maphash"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"fizz/server/results/output"
 	"fizz/server/target/executor"
@@ -42,10 +40,10 @@ type trials struct {
 	served, refused map[uint64]bool
 	seed            maphash.Seed
 	statuses        map[int]bool
-	// first is the first obstacle, and typical that of plain inputs from one size to another.
-	first, typical         Obstacle
-	typicalFrom, typicalTo int
-	// servedTypical says that an input of such a size was served all the same.
+	// first is the first obstacle that a run met.
+	first   Obstacle
+	typical typicalInputs
+	// servedTypical says that an input of the typical inputs' sizes was served all the same.
 	servedTypical bool
 	lastWords     []byte
 	// reached says that a run has passed a site.
@@ -70,6 +68,12 @@ func obstacleOf(t *executor.Target, r *trace.Result) Obstacle {
 }
 
 func (k *Keeper) noteTrial(r *trace.Result) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.noteTrialLocked(r)
+}
+
+func (k *Keeper) noteTrialLocked(r *trace.Result) {
 	t := &k.trials
 	if !t.any.Swap(true) {
 		t.served, t.refused, t.statuses, t.seed = map[uint64]bool{}, map[uint64]bool{}, map[int]bool{}, maphash.MakeSeed()
@@ -90,7 +94,7 @@ func (k *Keeper) noteTrial(r *trace.Result) {
 	switch {
 	case obstacle == NoObstacle:
 		t.served[path] = true
-		t.servedTypical = t.servedTypical || t.typicalFrom <= len(r.Input) && len(r.Input) <= t.typicalTo
+		t.servedTypical = t.servedTypical || t.typical.from <= len(r.Input) && len(r.Input) <= t.typical.to
 	case (obstacle == GaveUp || obstacle == Rejected) && len(t.refused) <= fewPaths:
 		t.refused[path] = true
 		if obstacle == GaveUp {
@@ -105,59 +109,6 @@ func (t *trials) noteLastWords(target *executor.Target, run *Run) {
 	}
 }
 
-// tryTypicalInputs sees how plain inputs of a few sizes end. Where two of one size meet the same
-// obstacle, their content is not the cause. If the program gives up, a new process hears why.
-func (k *Keeper) tryTypicalInputs() error {
-	if k.target.TestComp {
-		return nil
-	}
-	limits := k.Limits
-	limits.Steps, limits.Time = typicalSteps, min(limits.Time, typicalTime)
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	t := &k.trials
-	for _, size := range []int{16, 64, 256, 1024} {
-		size = min(size, limits.Bytes)
-		obstacle, err := k.obstacleAt(size, limits)
-		if err != nil {
-			return err
-		}
-		if obstacle == NoObstacle || t.typical != NoObstacle && obstacle != t.typical {
-			continue
-		}
-		if t.typical == NoObstacle {
-			t.typical, t.typicalFrom = obstacle, size
-		}
-		t.typicalTo = size
-	}
-	if t.typical != GaveUp && t.typical != Rejected && t.typical != Overran {
-		return nil
-	}
-	run, err := k.examiner.glance(Sequence{make([]byte, t.typicalFrom)}, limits)
-	if err == nil {
-		t.noteLastWords(k.target, run)
-	}
-	return err
-}
-
-// The limits of a typical input are low, so that a program that hangs holds nothing up.
-const typicalSteps, typicalTime = 1_000_000, 50 * time.Millisecond
-
-func (k *Keeper) obstacleAt(size int, limits trace.Limits) (both Obstacle, err error) {
-	for i, filler := range []byte{0, '0'} {
-		r, err := repeat(k.forks, Sequence{bytes.Repeat([]byte{filler}, size)}, limits)
-		if err == nil && r.Ending != trace.Timeout {
-			err = k.considerFindings(&r, false, true)
-		}
-		obstacle := obstacleOf(k.target, &r)
-		if err != nil || obstacle == NoObstacle || i > 0 && obstacle != both {
-			return NoObstacle, err
-		}
-		both = obstacle
-	}
-	return both, nil
-}
-
 // Obstacle returns what kept the campaign from testing the program, and what the program wrote then.
 // With searched, some runs took place that the keeper may not have heard of. Under Test-Comp's rules
 // any run is a test.
@@ -170,17 +121,17 @@ func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	}
 	// The typical input had low limits, so it only hung if something has.
 	hung := slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Kind == output.KindHang && !f.Stale })
-	if t.typical == Hung && !hung {
-		t.typical = NoObstacle
+	if t.typical.obstacle == Hung && !hung {
+		t.typical.obstacle = NoObstacle
 	}
 	if !t.any.Load() && k.target.Source == trace.Harness { // no run passed a site, so all were alike
-		return t.typical, t.lastWords
+		return t.typical.obstacle, t.lastWords
 	}
 	if !t.any.Load() {
 		return NoObstacle, nil
 	}
 	// To reject long inputs is usual, so beside that any served input counts.
-	onlySizeChecks := t.typical != NoObstacle && t.typical != Rejected && !t.servedTypical && len(t.served) <= sizeChecks
+	onlySizeChecks := t.typical.obstacle != NoObstacle && t.typical.obstacle != Rejected && !t.servedTypical && len(t.served) <= sizeChecks
 	served := len(t.served) > 0 && !onlySizeChecks
 	// A program that has no branch left to cover has not stopped short of any. But a harness without
 	// branches may be all that stands before a library.
@@ -190,8 +141,8 @@ func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	if k.target.TestComp || served || len(t.refused) > fewPaths || len(t.statuses) > 1 || complete && answered {
 		return NoObstacle, nil
 	}
-	if t.typical != NoObstacle {
-		return t.typical, t.lastWords
+	if t.typical.obstacle != NoObstacle {
+		return t.typical.obstacle, t.lastWords
 	}
 	return t.first, t.lastWords
 }

@@ -16,32 +16,32 @@ const maxRetries = 8
 
 // explain looks for why a bug did not show again: chance, earlier inputs, or one of fizz's shortcuts.
 // In the first two cases it records the finding.
-func (k *Keeper) explain(r *trace.Result, suspects []Bug, limits trace.Limits) (explained bool, err error) {
+func (c *confirmer) explain(r *trace.Result, suspects []Bug, limits trace.Limits) (explained bool, err error) {
 	if !isProgramsFault(r) {
-		k.unconfirmed++
+		c.keeper.unconfirmed.Add(1)
 		return true, nil
 	}
-	judged, confirmed, err := k.retry(r, suspects, limits)
+	judged, confirmed, err := c.retry(r, suspects, limits)
 	if err != nil || judged {
 		return confirmed, err
 	}
-	if k.target.Source == trace.Harness {
-		found, err := k.findSequence(r, suspects)
+	if c.target.Source == trace.Harness {
+		found, err := c.findSequence(r, suspects)
 		if err != nil || found {
 			return found, err
 		}
 	}
 	switch {
 	case r.AfterCut:
-		k.target.DistrustCuts() // if the bug is the program's, it will come again without them
+		c.target.DistrustCuts() // if the bug is the program's, it will come again without them
 		explained = true
-	case k.target.Deterministic(): // nothing else differs between two of its runs
+	case c.target.Deterministic(): // nothing else differs between two of its runs
 		explained = true
-	case k.target.Source != trace.Harness:
-		explained, err = k.needsShortcuts(r, limits)
+	case c.target.Source != trace.Harness:
+		explained, err = c.needsShortcuts(r, limits)
 	}
 	if explained {
-		k.unconfirmed++
+		c.keeper.unconfirmed.Add(1)
 	}
 	return explained, err
 }
@@ -57,29 +57,29 @@ func isProgramsFault(r *trace.Result) bool {
 
 // retry reports whether a fork without shortcuts shows the bug in a few tries, and whether a new
 // process then does.
-func (k *Keeper) retry(r *trace.Result, suspects []Bug, limits trace.Limits) (judged, confirmed bool, err error) {
-	run, err := k.tryUntilShown(k.forks, Sequence{r.Input}, suspects, limits)
+func (c *confirmer) retry(r *trace.Result, suspects []Bug, limits trace.Limits) (judged, confirmed bool, err error) {
+	run, err := c.tryUntilShown(c.forks, Sequence{r.Input}, suspects, limits)
 	if err != nil || run == nil {
 		return false, false, err
 	}
-	confirmed, err = k.confirmWithRetries(Sequence{r.Input}, suspects, limits)
+	confirmed, err = c.confirmWithRetries(Sequence{r.Input}, suspects, limits)
 	return true, confirmed, err
 }
 
-func (k *Keeper) confirmWithRetries(inputs Sequence, suspects []Bug, limits trace.Limits) (confirmed bool, err error) {
-	run, err := k.tryUntilShown(k.examiner, inputs, suspects, limits)
+func (c *confirmer) confirmWithRetries(inputs Sequence, suspects []Bug, limits trace.Limits) (confirmed bool, err error) {
+	run, err := c.tryUntilShown(c.spawns, inputs, suspects, limits)
 	if err != nil || run == nil {
 		return false, err
 	}
-	run.Stderr = k.examiner.Stderr()
-	return true, k.recordAll("confirmation", run)
+	run.Stderr = c.spawns.Stderr()
+	return true, c.keeper.recordAll(confirmation, run)
 }
 
 // tryUntilShown returns nil if no try shows a suspect.
-func (k *Keeper) tryUntilShown(on *Examiner, inputs Sequence, suspects []Bug, limits trace.Limits) (*Run, error) {
+func (c *confirmer) tryUntilShown(on *Examiner, inputs Sequence, suspects []Bug, limits trace.Limits) (*Run, error) {
 	for range maxRetries {
 		run, err := on.glance(inputs, limits)
-		if err != nil || k.showsAny(run, suspects) {
+		if err != nil || c.showsAny(run, suspects) {
 			return run, err
 		}
 	}
@@ -87,21 +87,25 @@ func (k *Keeper) tryUntilShown(on *Examiner, inputs Sequence, suspects []Bug, li
 }
 
 // showsAny also takes a new bug of another signature: damaged memory ends a run now here, now there.
-func (k *Keeper) showsAny(run *Run, suspects []Bug) bool {
-	return slices.ContainsFunc(suspects, func(b Bug) bool { return run.shows(&b) != nil }) ||
-		slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.IsBug() && k.find(&b) == nil })
+func (c *confirmer) showsAny(run *Run, suspects []Bug) bool {
+	isShown := func(b Bug) bool { return run.shows(&b) != nil }
+	isNew := func(b Bug) bool {
+		_, recorded := c.keeper.recorded(&b)
+		return b.IsBug() && !recorded
+	}
+	return slices.ContainsFunc(suspects, isShown) || slices.ContainsFunc(run.Bugs, isNew)
 }
 
 // needsShortcuts reports whether a fresh process that takes the search's shortcuts always ends so.
-func (k *Keeper) needsShortcuts(r *trace.Result, limits trace.Limits) (needs bool, err error) {
-	forks, err := executor.New(k.background, k.target, executor.Fork)
+func (c *confirmer) needsShortcuts(r *trace.Result, limits trace.Limits) (needs bool, err error) {
+	forks, err := executor.New(c.keeper.background, c.target, executor.Fork)
 	if err != nil {
 		return false, err
 	}
 	defer func() { err = errors.Join(err, forks.Close()) }()
 	for range maxAttempts {
 		again, err := repeat(forks, Sequence{r.Input}, limits)
-		if err != nil || Suspect(k.target, &again) != Suspect(k.target, r) {
+		if err != nil || Suspect(c.target, &again) != Suspect(c.target, r) {
 			return false, err
 		}
 	}
@@ -110,6 +114,8 @@ func (k *Keeper) needsShortcuts(r *trace.Result, limits trace.Limits) (needs boo
 
 // recordUnrepeated saves what the search saw, with the little that it has of standard error.
 func (k *Keeper) recordUnrepeated(r *trace.Result, bugs []Bug) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	run := &Run{Result: *r, Stderr: r.Report}
 	run.Input, run.Earlier = slices.Clone(r.Input), nil
 	for _, b := range bugs {
@@ -117,7 +123,7 @@ func (k *Keeper) recordUnrepeated(r *trace.Result, bugs []Bug) error {
 		if !isProgramsFault(r) || b.Kind == output.KindHang {
 			continue
 		}
-		if err := k.record(&b, run); err != nil {
+		if err := k.recordLocked(&b, run); err != nil {
 			return err
 		}
 	}
