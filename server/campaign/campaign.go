@@ -18,7 +18,7 @@ import (
 	"fizz/server/target/executor"
 )
 
-// campaign is the work on one set of the target's modules.
+// campaign is the work on one set of the target's modules. Its loop owns it: see loop.
 type campaign struct {
 	Options
 	// start is when the clock was at zero: the time of earlier campaigns in the folder counts.
@@ -28,7 +28,7 @@ type campaign struct {
 	keeper   *triage.Keeper
 	exchange *exchange
 	ledger   *ledger.Ledger
-	imports  imports
+	trader   *trader // nil without Imports.Sync
 	network  network
 	tally    engine.Tally
 	history  history
@@ -39,8 +39,9 @@ type campaign struct {
 	// callsUninstrumented says that the target calls code that was built without fizz.
 	callsUninstrumented bool
 
-	// preparing says what comes before the search, while that lasts.
-	preparing   atomic.Pointer[string]
+	preparation preparation
+	// restored says that the earlier tests and inputs have all run again.
+	restored    atomic.Bool
 	divergences atomic.Uint64
 }
 
@@ -85,10 +86,12 @@ func Run(ctx context.Context, o Options) (*output.Summary, error) {
 		}
 		// Sites have other numbers with the library, so all is learned again from the output folder.
 		before, start = c, time.Now()
-		if target, err = target.Reload(ctx); err != nil && ctx.Err() != nil {
+		target, err = target.Reload(ctx)
+		if err != nil && ctx.Err() != nil {
 			summary.StopReason, _ = reasonFor([]error{ctx.Err()})
 			return summary, o.Output.WriteSummary(summary)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if o.MaxExecs > 0 {
@@ -148,9 +151,7 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 	defer stopConfirming()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if c.keeper, err = triage.New(confirming, c.target, c.Output, c.keeperOptions(stop)); err != nil {
-		return nil, err
-	}
+	c.keeper = triage.New(confirming, c.target, c.Output, c.keeperOptions(stop))
 	defer func() { err = errors.Join(err, c.keeper.Close()) }()
 	c.keeper.Inherit(earlier.Findings)
 	c.ledger = ledger.New(c.target.Program)
@@ -176,42 +177,32 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 	return summary, err
 }
 
-func (c *campaign) restoreAndSearch(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
-	// With the summary the folder has its format.
-	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise(output.Running))); err != nil {
-		return "", err
+// prepare does all that comes before the search. It returns errDepleted if no search can follow.
+func (c *campaign) prepare(ctx context.Context, earlier *output.Earlier) error {
+	defer c.preparation.end()
+	c.preparation.set("starting the target")
+	if err := c.keeper.Prepare(timeLeft(ctx)); err != nil {
+		return err
 	}
-	c.prepare("starting the target")
-	if err := c.reporting(ctx, func(context.Context) error { return c.keeper.Prepare(timeLeft(ctx)) }); err != nil {
-		return "", err
-	}
-	deaf, err := c.probeInput(ctx)
+	ignoresInput, err := c.probeInput(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := c.reporting(ctx, func(ctx context.Context) error { return c.restore(ctx, earlier) }); err != nil {
-		return "", err
+	if err := c.restore(ctx, earlier); err != nil {
+		return err
 	}
-	c.history.restored = true
-	if deaf {
-		return output.StopDepleted, c.keeper.Adopt("seed", [][]byte{nil})
+	c.restored.Store(true)
+	if ignoresInput {
+		return cmp.Or(c.keeper.Adopt("seed", [][]byte{nil}), errDepleted)
 	}
-	defer func() { err = errors.Join(err, c.closeImports()) }()
-	if err := c.reporting(ctx, c.openImports); err != nil {
-		return "", err
-	}
-	if err := c.openNetwork(ctx); err != nil {
-		return "", err
-	}
-	defer c.closeNetwork()
-	return c.search(ctx)
+	return c.openImports(ctx)
 }
 
 func (c *campaign) finish(reason string) error {
 	if err := c.keeper.JudgeTheRest(); err != nil {
 		return err
 	}
-	if !c.history.restored {
+	if !c.restored.Load() {
 		return c.keeper.Settle() // the earlier suite and ledger know more than this campaign does
 	}
 	if reason == output.StopInterrupted && ledger.Cost(c.target.Program) > time.Second {

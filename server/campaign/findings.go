@@ -16,7 +16,7 @@ import (
 // keeperOptions has the first new finding call stop, if the user asked for that.
 func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
-		Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
+		Jobs: c.Jobs, Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
 		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd},
 	}
 	if c.StopAtFirst {

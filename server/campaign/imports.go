@@ -19,10 +19,6 @@ type Imports struct {
 	Sync string
 }
 
-type imports struct {
-	trader *trader // nil without Imports.Sync
-}
-
 // openImports takes in all that is there before the search begins, so that a seed repeats a campaign.
 func (c *campaign) openImports(ctx context.Context) (err error) {
 	if len(c.Imports.Dictionary) > 0 && c.Strategy == Paper {
@@ -52,7 +48,7 @@ func (c *campaign) openImports(ctx context.Context) (err error) {
 }
 
 func (c *campaign) startTrading(s *seeder) error {
-	c.prepare("reading the --sync folder")
+	c.preparation.set("reading the --sync folder")
 	folder, err := corpus.OpenSync(c.Imports.Sync, c.Output.Path())
 	if err != nil {
 		return err
@@ -64,21 +60,14 @@ func (c *campaign) startTrading(s *seeder) error {
 	if err != nil {
 		return errors.Join(err, folder.Close())
 	}
-	c.imports.trader = c.newTrader(folder)
-	c.keeper.Notify(c.imports.trader.offer)
+	c.trader = c.newTrader(folder)
+	c.keeper.Notify(c.trader.offer)
 	return nil
 }
 
-// trade hears of each input that joins the corpus, from any job.
-func (c *campaign) trade(input []byte) {
-	if c.imports.trader != nil {
-		c.imports.trader.offer(input)
-	}
-}
-
 func (c *campaign) closeImports() error {
-	if c.imports.trader == nil {
+	if c.trader == nil {
 		return nil
 	}
-	return c.imports.trader.close()
+	return c.trader.close()
 }

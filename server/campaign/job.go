@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
+	"fizz/server/results/ledger"
+	"fizz/server/results/triage"
 	"fizz/server/search/auto"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
@@ -24,10 +27,28 @@ type process interface {
 	Close() error
 }
 
-// job is one search with its own target process.
+// job is one search with its own target process. It runs on a goroutine of its own.
 type job struct {
-	*crew
-	number int
+	number  int
+	options *Options
+	target  *executor.Target
+	kind    executor.Kind
+	seed    uint64
+
+	// What it shares with the other jobs. Each of these may be used concurrently.
+	keeper      *triage.Keeper
+	ledger      *ledger.Ledger
+	exchange    *exchange
+	roster      *roster
+	tally       *engine.Tally
+	divergences *atomic.Uint64
+	// budget is nil unless the jobs share their executions.
+	budget *budget
+	// shareKept passes on an input that the job has kept.
+	shareKept func(job int, input []byte)
+	// placeAmongMembers turns a rank among this campaign's jobs into one among all members' jobs.
+	placeAmongMembers func(rank, jobs int) (index, count int)
+
 	engine *engine.Engine
 	// lapEnd is the execution at which the victory lap ends, or 0 while a branch is uncovered.
 	lapEnd uint64
@@ -35,25 +56,41 @@ type job struct {
 	panicked map[string]bool
 }
 
+// newJob returns the crew's next job.
+func (c *campaign) newJob(w *crew) *job {
+	j := &job{
+		number: w.started, options: &c.Options, target: c.target, kind: c.kind,
+		seed:   c.Seed + c.network.salt + uint64(w.started)<<32,
+		keeper: c.keeper, ledger: c.ledger, exchange: c.exchange, roster: w.roster, tally: &c.tally,
+		divergences: &c.divergences, shareKept: c.shareKept, placeAmongMembers: c.share,
+		panicked: map[string]bool{},
+	}
+	if c.MaxExecs > 0 && c.Network.Enabled() {
+		j.budget = &c.network.budget
+	}
+	return j
+}
+
 // run returns why the job ended: errDepleted, errCovered, engine.ErrSpent, remote.ErrRetired, or
 // what ended ctx. It closes the process.
 func (j *job) run(ctx context.Context, on process) (err error) {
 	defer func() { err = cmp.Or(on.Close(), err) }()
 	var runner engine.Executor = on
-	limit := j.MaxExecs
-	if jobs := uint64(j.Jobs); limit > 0 && j.Network.Enabled() {
-		runner = metered{on, &j.network.budget}
+	limit := j.options.MaxExecs
+	if j.budget != nil {
+		runner = metered{on, j.budget}
 	} else if limit > 0 {
+		jobs := uint64(j.options.Jobs)
 		limit = (limit + jobs - 1 - uint64(j.number)) / jobs
 	}
-	j.engine = engine.New(runner, coverage.New(j.target.Program, j.Strategy == Auto), &j.tally)
+	j.engine = engine.New(runner, coverage.New(j.target.Program, j.options.Strategy == Auto), j.tally)
 	j.engine.Limit = limit
-	j.engine.OnPanic, j.panicked = j.onPanic, map[string]bool{}
+	j.engine.OnPanic = j.onPanic
 	j.engine.Observe(j.observe)
 	if j.number == 0 {
 		j.warnOfLongInputs()
 	}
-	if j.Strategy == Paper {
+	if j.options.Strategy == Paper {
 		err = j.searchByPaper(ctx)
 	} else {
 		err = j.searchByAuto()
@@ -75,16 +112,15 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	kept, err := j.keeper.Offer(analysis, r, gain)
 	if kept {
 		j.shareKept(j.number, r.Input)
-		j.trade(r.Input)
 	}
 	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
 		return err
 	}
 	errorReached, allCovered := j.keeper.Progress()
-	if errorReached && j.Goal == Error {
+	if errorReached && j.options.Goal == Error {
 		return errErrorReached
 	}
-	if allCovered && j.Goal == Branches && j.target.Program.Verifier && j.lapEnd == 0 {
+	if allCovered && j.options.Goal == Branches && j.target.Program.Verifier && j.lapEnd == 0 {
 		j.lapEnd = j.engine.Executions() + j.lap()
 		j.setLimit(j.engine.Limit)
 	}
@@ -93,7 +129,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 
 // lap is long if it is cheap and a fault is still open. A task only asks for its branches.
 func (j *job) lap() uint64 {
-	if j.Task || j.kind != executor.InProcess {
+	if j.options.Task || j.kind != executor.InProcess {
 		return victoryLap
 	}
 	for i := range j.target.Program.Sites {
@@ -107,7 +143,8 @@ func (j *job) lap() uint64 {
 
 // setLimit ends the search at this execution, unless it is 0, or with the victory lap.
 func (j *job) setLimit(limit uint64) {
-	if j.engine.Limit = limit; j.lapEnd != 0 && (limit == 0 || j.lapEnd < limit) {
+	j.engine.Limit = limit
+	if j.lapEnd != 0 && (limit == 0 || j.lapEnd < limit) {
 		j.engine.Limit = j.lapEnd
 	}
 }
@@ -117,26 +154,24 @@ func (j *job) finished(err error) bool {
 	return j.lapEnd != 0 && (err == nil || errors.Is(err, engine.ErrSpent) && j.engine.Executions() >= j.lapEnd)
 }
 
-func (j *job) seed() uint64 { return j.Seed + j.network.salt + uint64(j.number)<<32 }
-
 // memory is what the search may keep. The rest is for its work, the collector's slack and the tests.
 func (j *job) memory() int64 {
-	if j.number < j.Jobs {
-		return j.MaxMemory / 3 / int64(j.Jobs)
+	if j.number < j.options.Jobs {
+		return j.options.MaxMemory / 3 / int64(j.options.Jobs)
 	}
 	// More workers may come, so the first do not get all.
 	const leastSharers = 16
-	_, jobs := j.rank(j.number)
-	return j.MaxMemory / 6 / int64(max(jobs, leastSharers))
+	_, jobs := j.roster.rank(j.number)
+	return j.options.MaxMemory / 6 / int64(max(jobs, leastSharers))
 }
 
 // warnOfLongInputs warns if the search's memory does not hold a few copies of the longest input.
 func (j *job) warnOfLongInputs() {
 	fitting := auto.LongestInput(j.memory())
-	if j.target.Source.Untyped() && j.Limits.Bytes > fitting {
-		j.Log.Warn(fmt.Sprintf("--max-memory leaves each job room for inputs of %d bytes, but they may have %d; "+
+	if j.target.Source.Untyped() && j.options.Limits.Bytes > fitting {
+		j.options.Log.Warn(fmt.Sprintf("--max-memory leaves each job room for inputs of %d bytes, but they may have %d; "+
 			"the longer ones are searched less thoroughly, and may take fizz over the limit; "+
-			"raise --max-memory, or lower --jobs or --max-len", fitting, j.Limits.Bytes))
+			"raise --max-memory, or lower --jobs or --max-len", fitting, j.options.Limits.Bytes))
 	}
 }
 
@@ -144,14 +179,14 @@ func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
 func (j *job) searchByAuto() error {
 	search := auto.New(j.engine, j.target.Program, auto.Options{
-		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(),
-		SeekError: j.Goal == Error, Without: j.Without, Imports: j.inbox,
-		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.Imports.Dictionary,
-		Tried: j.ledger.Tried, Share: func() (int, int) { return j.share(j.rank(j.number)) },
+		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(),
+		SeekError: j.options.Goal == Error, Without: j.options.Without, Imports: j.inbox,
+		Source: j.target.Source, CustomMutator: j.target.CustomMutator, Dictionary: j.options.Imports.Dictionary,
+		Tried: j.ledger.Tried, Share: func() (int, int) { return j.placeAmongMembers(j.roster.rank(j.number)) },
 	})
 	err := j.engine.Persist(search)
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
-		j.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
+		j.options.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -20,11 +21,14 @@ const nameMembers = "members"
 // them fetch its own from a server that it embeds.
 const lingering = 200 * time.Millisecond
 
-// shareKept gives an input that a job has kept to the other jobs, and to the other members.
+// shareKept gives an input that a job has kept to the other jobs, fuzzers and members.
 func (c *campaign) shareKept(job int, input []byte) {
 	c.exchange.publish(job, input)
-	if m := c.network.member; m != nil {
-		m.Publish(cluster.NewItem(cluster.Kept, input))
+	if c.trader != nil {
+		c.trader.offer(input)
+	}
+	if c.network.member != nil {
+		c.network.member.Publish(cluster.NewItem(cluster.Kept, input))
 	}
 }
 
@@ -108,8 +112,9 @@ func (c *campaign) merge(ctx context.Context) error {
 	flushing, stop := outlast(ctx, broker.Grace/2)
 	defer stop()
 	unflushed := m.Flush(flushing)
-	if _, members := m.Place(); members > 1 {
-		broker.Sleep(ctx, min(lingering, untilDeadline(ctx)/2))
+	_, members := m.Place()
+	if members > 1 {
+		broker.Sleep(ctx, min(lingering, cmp.Or(timeLeft(ctx)/2, lingering)))
 	}
 	if errors.Is(unflushed, cluster.ErrOutOfReach) {
 		c.Log.Warn("the stream is out of reach, so this member and the others may lack each other's last results; " +
@@ -128,11 +133,4 @@ func (c *campaign) merge(ctx context.Context) error {
 		c.adoptRest(ctx)
 	}
 	return c.networkFailure()
-}
-
-func untilDeadline(ctx context.Context) time.Duration {
-	if deadline, ok := ctx.Deadline(); ok {
-		return time.Until(deadline)
-	}
-	return time.Hour
 }

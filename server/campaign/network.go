@@ -44,9 +44,6 @@ type network struct {
 }
 
 func (c *campaign) openNetwork(ctx context.Context) (err error) {
-	if !c.Network.Enabled() {
-		return nil
-	}
 	hash, err := files.Hash(c.target.Path())
 	if err != nil {
 		return err
@@ -62,11 +59,11 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 	n.unadopted = newExchange(c.MaxMemory / 8)
 	n.budget.left = c.MaxExecs
 	ctx, n.stop = context.WithCancel(ctx)
-	if n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash); err == nil {
+	n.workers, err = remote.NewPool(ctx, n.conn, c.target, hash)
+	if err == nil {
 		n.member, err = cluster.Join(n.conn, cluster.Options{Hash: hash, Take: c.take, Holdings: c.holdings})
 	}
 	if err != nil {
-		defer c.closeNetwork()
 		return errors.Join(n.conn.Refused(), err)
 	}
 	c.keeper.Notify(func(input []byte) { n.member.Publish(cluster.NewItem(cluster.Confirmed, input)) })
@@ -75,7 +72,8 @@ func (c *campaign) openNetwork(ctx context.Context) (err error) {
 }
 
 func (c *campaign) describeNetwork(s *output.Summary) {
-	if n := &c.network; n.member != nil {
+	n := &c.network
+	if n.member != nil {
 		_, members := n.member.Place()
 		s.Workers, _ = n.workers.Count()
 		s.Members = members - 1

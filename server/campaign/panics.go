@@ -42,11 +42,11 @@ func (j *job) savePanic(p engine.Panic) {
 
 	savingPanic.Lock()
 	defer savingPanic.Unlock()
-	folder, err := j.Output.AddInternalError(name, p.Input, fmt.Appendf(nil, "panic: %s\n\n%s", p.Message, p.Stack))
+	folder, err := j.options.Output.AddInternalError(name, p.Input, fmt.Appendf(nil, "panic: %s\n\n%s", p.Message, p.Stack))
 	remedy := "please report it with the input and the stack in " + folder
 	if err != nil {
 		remedy = fmt.Sprintf("please report it as %s, which could not be saved: %v", name, err)
 	}
-	j.Log.Warn("internal error in a search stage (" + p.Message + "): this is a fault of fizz, not of your program; " +
+	j.options.Log.Warn("internal error in a search stage (" + p.Message + "): this is a fault of fizz, not of your program; " +
 		"the search drops that piece of work and goes on; " + remedy)
 }

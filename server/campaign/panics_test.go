@@ -28,7 +28,7 @@ func TestPanicsAreSavedOnceForEachPlaceAndInBoundedNumber(t *testing.T) {
 	require.NoError(t, err)
 	defer out.Close()
 	core, logs := observer.New(zap.WarnLevel)
-	j := &job{crew: &crew{campaign: &campaign{Options: Options{Output: out, Log: zap.New(core)}}}, panicked: map[string]bool{}}
+	j := &job{options: &Options{Output: out, Log: zap.New(core)}, panicked: map[string]bool{}}
 
 	j.savePanic(realPanic())
 	j.savePanic(realPanic())

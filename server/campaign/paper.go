@@ -30,7 +30,9 @@ type reruns struct {
 	job *job
 }
 
-func (r reruns) Run() error { return r.Queue.Run(r.job.engine, r.job.raisedLimits(), r.job.Padding) }
+func (r reruns) Run() error {
+	return r.Queue.Run(r.job.engine, r.job.options.raisedLimits(), r.job.options.Padding)
+}
 
 // searchByPaper leaves the optimizer its share of the time and of the executions.
 func (j *job) searchByPaper(ctx context.Context) error {
@@ -40,16 +42,17 @@ func (j *job) searchByPaper(ctx context.Context) error {
 		return nil
 	})
 	searchCtx := ctx
-	if deadline, ok := ctx.Deadline(); ok {
+	deadline, limited := ctx.Deadline()
+	if limited {
 		var cancel context.CancelFunc
-		searchCtx, cancel = context.WithDeadline(ctx, deadline.Add(-j.optimizerTime()))
+		searchCtx, cancel = context.WithDeadline(ctx, deadline.Add(-j.options.optimizerTime()))
 		defer cancel()
 	}
 	limit := j.engine.Limit
 	j.engine.Limit -= limit / 100
 	runner := &until{searchCtx, j.engine}
 	search := paper.New(runner, paper.Options{
-		Limits: j.searchLimits(), Padding: j.Padding, Seed: j.seed(), MaxMemory: j.memory(), Imports: j.inbox,
+		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(), Imports: j.inbox,
 		Untyped: j.target.Source.Untyped(),
 	})
 	defer func() { j.divergences.Add(search.Divergences()) }()

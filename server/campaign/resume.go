@@ -26,8 +26,6 @@ type history struct {
 	// seed is the one that the user gave, and resumedAt is where this call of Run began.
 	seed      uint64
 	resumedAt output.Point
-	// restored says that the earlier tests and inputs have all run again.
-	restored bool
 }
 
 // inherit sets the clock, the totals and the timeline to where the folder's campaigns left them.
@@ -56,7 +54,8 @@ func (c *campaign) inherit(before *campaign) (*output.Earlier, error) {
 
 func longest(paths []string) (size int) {
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
+		info, err := os.Stat(path)
+		if err == nil {
 			size = max(size, int(info.Size()))
 		}
 	}
@@ -65,7 +64,7 @@ func longest(paths []string) (size int) {
 
 // restore runs the earlier findings, tests and inputs again, and hands them to the searches.
 func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) (err error) {
-	c.prepare("rerunning the earlier findings")
+	c.preparation.set("rerunning the earlier findings")
 	if err := c.keeper.Recheck(); err != nil || len(earlier.Tests)+len(earlier.Inputs) == 0 {
 		return err
 	}
@@ -106,16 +105,18 @@ func (c *campaign) readEach(reader *corpus.Reader, what string, paths []string, 
 	// A chunk is held twice: here and in the target's region.
 	fitting := int(c.MaxMemory/16) / max(longest(paths), 1)
 	for chunk := range slices.Chunk(paths, max(min(fitting, restoreBatch), 1)) {
-		c.prepare("rerunning the earlier %s: %d of %d", what, done, len(paths))
+		c.preparation.set("rerunning the earlier %s: %d of %d", what, done, len(paths))
 		done += len(chunk)
 		var inputs [][]byte
 		for _, path := range chunk {
 			input, err := readInput(reader, c.target.Source, path)
-			if _, bad := errors.AsType[corpus.BadInput](err); bad || errors.Is(err, os.ErrNotExist) {
+			_, bad := errors.AsType[corpus.BadInput](err)
+			if bad || errors.Is(err, os.ErrNotExist) {
 				c.Log.Warn(err.Error())
 				whole = false
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return false, err
 			}
 			inputs = append(inputs, input)
@@ -136,8 +137,9 @@ func readInput(reader *corpus.Reader, source trace.Source, path string) ([]byte,
 	return reader.Read(entries[0])
 }
 
-// addTo makes a summary of this campaign one of the whole folder.
-func (h *history) addTo(s *output.Summary) {
+// addTo makes a summary of this campaign one of the whole folder. Until the earlier inputs are
+// restored, the earlier coverage stands.
+func (h *history) addTo(s *output.Summary, restored bool) {
 	s.Seed, s.ResumedAt = h.seed, h.resumedAt
 	s.Executions += h.Executions
 	s.Divergences += h.Divergences
@@ -156,7 +158,7 @@ func (h *history) addTo(s *output.Summary) {
 	if s.LastGain == 0 {
 		s.LastGain = h.LastGain
 	}
-	if !h.restored && h.Coverage.BranchesCovered > s.Coverage.BranchesCovered {
+	if !restored && h.Coverage.BranchesCovered > s.Coverage.BranchesCovered {
 		s.Coverage, s.ErrorReached = h.Coverage, h.ErrorReached || s.ErrorReached
 	}
 }

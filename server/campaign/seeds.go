@@ -22,7 +22,12 @@ const (
 
 // seeder sifts inputs from outside. The keeper forks for each input, so it gets only those that matter.
 type seeder struct {
-	*campaign
+	options     *Options
+	target      *executor.Target
+	keeper      *triage.Keeper
+	exchange    *exchange
+	preparation *preparation
+
 	runner *executor.Executor
 	limits trace.Limits
 	seen   *coverage.Map
@@ -34,42 +39,45 @@ type seeder struct {
 func (c *campaign) newSeeder(ctx context.Context) (*seeder, error) {
 	runner, err := executor.New(ctx, c.target, c.kind)
 	return &seeder{
-		campaign: c, runner: runner, limits: c.raisedLimits(),
+		options: &c.Options, target: c.target, keeper: c.keeper, exchange: c.exchange, preparation: &c.preparation,
+		runner: runner, limits: c.raisedLimits(),
 		seen: coverage.New(c.target.Program, false), room: c.MaxMemory / 16,
 	}, err
 }
 
 func (s *seeder) close() error {
 	if s.cut > 0 {
-		s.Log.Warn(fmt.Sprintf("ran %d of the seeds whole, and then cut them to %d bytes; raise --max-len to search from all of them", s.cut, s.limits.Bytes))
+		s.options.Log.Warn(fmt.Sprintf("ran %d of the seeds whole, and then cut them to %d bytes; raise --max-len to search from all of them", s.cut, s.limits.Bytes))
 	}
 	return s.runner.Close()
 }
 
 func (s *seeder) readSeeds() error {
-	entries, err := corpus.List(s.target.Source, s.Imports.Seeds...)
+	entries, err := corpus.List(s.target.Source, s.options.Imports.Seeds...)
 	if err != nil {
 		return err
 	}
-	if len(entries) == 0 && len(s.Imports.Seeds) > 0 {
-		s.Log.Warn("there are no seeds in " + strings.Join(s.Imports.Seeds, ", ") + ", so the search starts from nothing")
+	if len(entries) == 0 && len(s.options.Imports.Seeds) > 0 {
+		s.options.Log.Warn("there are no seeds in " + strings.Join(s.options.Imports.Seeds, ", ") + ", so the search starts from nothing")
 	}
 	corpus.SmallestFirst(entries)
 	reader := corpus.NewReader(s.target.Source, s.runner, s.limits)
 	bad, hangs := 0, 0
 	for i, e := range entries {
-		s.prepare("reading the seeds: %d of %d", i, len(entries))
+		s.preparation.set("reading the seeds: %d of %d", i, len(entries))
 		if hangs == maxHangingSeeds {
-			s.Log.Warn(fmt.Sprintf("%d of the seeds that were saved as hangs still hang; skipping the other %d", hangs, len(entries)-i))
+			s.options.Log.Warn(fmt.Sprintf("%d of the seeds that were saved as hangs still hang; skipping the other %d", hangs, len(entries)-i))
 			break
 		}
 		input, err := reader.Read(e)
 		if errors.As(err, new(corpus.BadInput)) {
-			if bad++; bad <= maxBadSeedsShown {
-				s.Log.Warn("skipping a seed: " + err.Error())
+			bad++
+			if bad <= maxBadSeedsShown {
+				s.options.Log.Warn("skipping a seed: " + err.Error())
 			}
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		hung, err := s.add(input)
@@ -81,10 +89,10 @@ func (s *seeder) readSeeds() error {
 		}
 	}
 	if bad > maxBadSeedsShown {
-		s.Log.Warn(fmt.Sprintf("%d more seeds could not be read", bad-maxBadSeedsShown))
+		s.options.Log.Warn(fmt.Sprintf("%d more seeds could not be read", bad-maxBadSeedsShown))
 	}
 	if s.count > 0 {
-		s.Log.Info(fmt.Sprintf("read %d of %d seeds", s.count, len(entries)))
+		s.options.Log.Info(fmt.Sprintf("read %d of %d seeds", s.count, len(entries)))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,7 +49,11 @@ func reasonFor(ends []error) (string, error) {
 
 // work returns why the search stopped.
 func (c *campaign) work(ctx context.Context, earlier *output.Earlier) (reason string, err error) {
-	reason, err = c.restoreAndSearch(ctx, earlier)
+	// With the summary the folder has its format.
+	if err := cmp.Or(c.startSuite(), c.Output.WriteSummary(c.summarise(output.Running))); err != nil {
+		return "", err
+	}
+	reason, err = c.runLoop(ctx, earlier)
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
 		reason, err = reasonFor([]error{ctx.Err()})
 	}

@@ -1,47 +1,24 @@
 package campaign
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"fizz/server/results/output"
 )
 
-const (
-	reportInterval = time.Second
-	// A long campaign keeps its timeline below this by dropping every other point.
-	maxPoints = 4096
-)
+// A long campaign keeps its timeline below this by dropping every other point.
+const maxPoints = 4096
 
-// reporting does some work, and meanwhile keeps summary.json and the user up to date.
-func (c *campaign) reporting(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer c.preparing.Store(nil)
-	done := make(chan error)
-	go func() { done <- work(ctx) }()
-	for ticks := time.Tick(reportInterval); ; {
-		select {
-		case err := <-done:
-			return err
-		case <-ticks:
-		}
-		if err := c.report(); err != nil {
-			cancel()
-			<-done
-			return err
-		}
-	}
-}
-
+// report keeps summary.json, the ledger and the user up to date.
 func (c *campaign) report() error {
 	summary := c.summarise(output.Running)
 	if err := c.Output.WriteSummary(summary); err != nil {
 		return err
 	}
-	if c.history.restored { // until then, the earlier ledger knows more
+	if c.restored.Load() { // until then, the earlier ledger knows more
 		if err := c.writeLedger(false); err != nil {
 			return err
 		}
@@ -52,11 +29,15 @@ func (c *campaign) report() error {
 	return nil
 }
 
-// prepare tells the user how far the work before the search has come.
-func (c *campaign) prepare(format string, args ...any) {
+// preparation tells the user how far the work before the search has come.
+type preparation struct{ text atomic.Pointer[string] }
+
+func (p *preparation) set(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	c.preparing.Store(&text)
+	p.text.Store(&text)
 }
+
+func (p *preparation) end() { p.text.Store(nil) }
 
 // summarise describes the campaign as it is now, and adds that moment to the timeline.
 func (c *campaign) summarise(reason string) *output.Summary {
@@ -74,7 +55,7 @@ func (c *campaign) summarise(reason string) *output.Summary {
 	}
 	c.keeper.Describe(s)
 	c.describeNetwork(s)
-	c.history.addTo(s)
+	c.history.addTo(s, c.restored.Load())
 	if len(c.timeline) >= maxPoints {
 		for i := range maxPoints / 2 {
 			c.timeline[i] = c.timeline[2*i]
@@ -90,17 +71,20 @@ func (c *campaign) summarise(reason string) *output.Summary {
 
 // working names the analysis that ran most since the last call, and the condition last focused on.
 func (c *campaign) working(spent map[string]uint64) (what string) {
-	if text := c.preparing.Load(); text != nil {
+	text := c.preparation.text.Load()
+	if text != nil {
 		return *text
 	}
 	var most uint64
 	for name, executions := range spent {
-		if recent := executions - c.spentBefore[name]; recent > most {
+		recent := executions - c.spentBefore[name]
+		if recent > most {
 			what, most = name, recent
 		}
 	}
 	c.spentBefore = spent
-	if number, focused := c.tally.TakeFocus(); focused && int(number) < len(c.target.Program.Sites) {
+	number, focused := c.tally.TakeFocus()
+	if focused && int(number) < len(c.target.Program.Sites) {
 		site := &c.target.Program.Sites[number]
 		place := fmt.Sprintf("%s:%d", filepath.Base(site.File), site.Line)
 		if what == "" || what == "mutation" {

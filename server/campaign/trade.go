@@ -22,7 +22,9 @@ const (
 
 // trader trades inputs in the sync folder, on a goroutine of its own so that no search waits for it.
 type trader struct {
-	*campaign
+	options    *Options
+	keeper     *triage.Keeper
+	exchange   *exchange
 	folder     *corpus.Sync
 	stop, done chan struct{}
 	warned     bool
@@ -34,7 +36,10 @@ type trader struct {
 }
 
 func (c *campaign) newTrader(folder *corpus.Sync) *trader {
-	t := &trader{campaign: c, folder: folder, stop: make(chan struct{}), done: make(chan struct{})}
+	t := &trader{
+		options: &c.Options, keeper: c.keeper, exchange: c.exchange,
+		folder: folder, stop: make(chan struct{}), done: make(chan struct{}),
+	}
 	c.Log.Info("trading inputs as " + folder.Path())
 	go t.run()
 	return t
@@ -67,11 +72,12 @@ func (t *trader) run() {
 
 // giveCorpus gives what no job will report: the seeds, and the inputs of a resumed campaign.
 func (t *trader) giveCorpus() {
-	entries, err := corpus.List(trace.File, t.Output.Path())
+	entries, err := corpus.List(trace.File, t.options.Output.Path())
 	t.check(err)
 	reader := corpus.NewReader(trace.File, nil, trace.Limits{})
 	for _, e := range entries {
-		if input, err := reader.Read(e); err == nil && !e.Hang {
+		input, err := reader.Read(e)
+		if err == nil && !e.Hang {
 			t.check(t.folder.Give(input))
 		}
 	}
@@ -88,7 +94,7 @@ func (t *trader) giveOffers() {
 }
 
 func (t *trader) take() {
-	longest, room := t.raisedLimits().Bytes, maxTakenBytes
+	longest, room := t.options.raisedLimits().Bytes, maxTakenBytes
 	t.folder.Take(func(input []byte) bool {
 		// The searches would cut it short, in bytes and in steps.
 		t.failure = t.keeper.Adopt(triage.Imported, [][]byte{input})
@@ -111,7 +117,7 @@ func (t *trader) stopped() bool {
 func (t *trader) check(err error) {
 	if err != nil && !t.warned {
 		t.warned = true
-		t.Log.Warn("cannot share an input: " + err.Error() + "; the other fuzzers miss it, so check the --sync folder and its disk")
+		t.options.Log.Warn("cannot share an input: " + err.Error() + "; the other fuzzers miss it, so check the --sync folder and its disk")
 	}
 }
 

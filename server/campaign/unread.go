@@ -14,9 +14,9 @@ import (
 
 const probeTime = time.Second
 
-// probeInput refuses a target that never looks at its input. It reports one as deaf instead if
-// there is still a result to record: a finding, or a task's one test.
-func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
+// probeInput refuses a target that never looks at its input. If there is still a result to record,
+// a finding or a task's one test, it only reports that the target ignores its input.
+func (c *campaign) probeInput(ctx context.Context) (ignoresInput bool, err error) {
 	if c.target.Source != trace.Stdin && c.target.Source != trace.File {
 		return false, nil
 	}
@@ -37,7 +37,8 @@ func (c *campaign) probeInput(ctx context.Context) (deaf bool, err error) {
 		if err != nil || size > 0 && !run.Unread || run.Ending == trace.Timeout || run.Ending == trace.Violation {
 			return false, err // it read, or may have been about to
 		}
-		if first = cmp.Or(first, run); !slices.Equal(run.Hits, first.Hits) {
+		first = cmp.Or(first, run)
+		if !slices.Equal(run.Hits, first.Hits) {
 			c.Log.Warn("the target does not seem to read its input; " + c.unreadRemedy())
 			return false, nil
 		}

@@ -30,7 +30,8 @@ func (c *campaign) warn() {
 		c.Log.Warn("the argument " + arg + " names more than fizz copies into the scratch folder, so the target finds nothing there; " +
 			"if it must read that, give its absolute path or add --cwd DIR")
 	}
-	if was := c.history.Target; was != "" && was != c.target.Path() {
+	was := c.history.Target
+	if was != "" && was != c.target.Path() {
 		c.Log.Warn("the earlier results are those of " + was + "; if that is another program, choose another folder with -o")
 	}
 	if slices.ContainsFunc(c.Known, func(f output.Finding) bool { return f.Name == "" }) {
