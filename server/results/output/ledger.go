@@ -158,7 +158,8 @@ func (l *Ledger) badSite(s LedgerSite) bool {
 			return true
 		}
 		wide := s.Operands >= trace.WideSigned
-		if n := len(o.Left); n > 0 && s.Operands != trace.Buffers && (wide && n != trace.WideBytes || !wide && n != 8) {
+		n := len(o.Left)
+		if n > 0 && s.Operands != trace.Buffers && (wide && n != trace.WideBytes || !wide && n != 8) {
 			return true
 		}
 	}

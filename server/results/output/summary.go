@@ -112,12 +112,14 @@ type Coverage struct {
 // Add counts one outcome of a site, which may be a branch, a condition or both.
 func (c *Coverage) Add(branch, condition, covered bool) {
 	if branch {
-		if c.Branches++; covered {
+		c.Branches++
+		if covered {
 			c.BranchesCovered++
 		}
 	}
 	if condition {
-		if c.Conditions++; covered {
+		c.Conditions++
+		if covered {
 			c.ConditionsCovered++
 		}
 	}

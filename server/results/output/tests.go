@@ -86,7 +86,8 @@ func (d *Dir) AddTest(xml []byte) (name string, err error) {
 	d.suiteMu.Lock()
 	defer d.suiteMu.Unlock()
 	hash := InputName(xml)
-	if twins := d.inherited[hash]; len(twins) > 0 {
+	twins := d.inherited[hash]
+	if len(twins) > 0 {
 		d.inherited[hash], d.tests = twins[1:], append(d.tests, twins[0])
 		return twins[0], nil
 	}

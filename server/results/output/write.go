@@ -25,7 +25,8 @@ func (d *Dir) publish(name string, fill func(temp string) error) error {
 	if err == nil {
 		return nil
 	}
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+	errno, ok := errors.AsType[syscall.Errno](err)
+	if ok {
 		err = errno // without the temporary name
 	}
 	return fmt.Errorf("cannot write %s: %w; all that was written before is whole, "+

@@ -65,7 +65,8 @@ func readKnown(path string) (known Known, err error) {
 	}
 	for i, line := range strings.Split(string(data), "\n") {
 		line, comment, _ := strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		entry, ok := parseKnown(line)

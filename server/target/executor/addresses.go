@@ -14,7 +14,8 @@ func startAtFixedAddresses(cmd *exec.Cmd) error {
 	// A child takes its personality from the thread that forks it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if usual, _, failure := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0); failure == 0 {
+	usual, _, failure := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0)
+	if failure == 0 {
 		_, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, usual|addrNoRandomize, 0, 0)
 		defer unix.RawSyscall(unix.SYS_PERSONALITY, usual, 0, 0) //nolint:errcheck // it had this one before
 	}

@@ -43,7 +43,8 @@ func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done 
 		return done, false, e.ctx.Err()
 	}
 	if !damaged {
-		if library := e.region.NewLibrary(); e.target.canAdd(library) {
+		library := e.region.NewLibrary()
+		if e.target.canAdd(library) {
 			e.target.seen.add(library)
 			return done, false, ErrNewLibrary
 		}
@@ -90,7 +91,8 @@ func (e *Executor) patience(b *trace.Batch) time.Duration {
 func (e *Executor) await(patience time.Duration, count int) error {
 	done, since := 0, time.Time{}
 	return e.process.await(e.ctx, func() bool {
-		if now := min(e.region.ReadProgress().Done, count); now > done || since.IsZero() {
+		now := min(e.region.ReadProgress().Done, count)
+		if now > done || since.IsZero() {
 			done, since = now, time.Now()
 		}
 		return time.Since(since) > patience
@@ -110,7 +112,8 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		if result.Stack != nil || result.Ending == trace.Sanitized {
 			e.explain(b, result)
 		}
-		if sound = i + 1; !visit(first+i, result) {
+		sound = i + 1
+		if !visit(first+i, result) {
 			return ran, false
 		}
 	}

@@ -51,7 +51,8 @@ type process struct {
 // environment is that of a target whose input file is in a folder within scratch.
 func (t *Target) environment(scratch, inputFolder string, d detail) []string {
 	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+cmp.Or(t.command.Folder, inputFolder))
-	if folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")); len(folders) > 0 {
+	folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))
+	if len(folders) > 0 {
 		for i, folder := range folders {
 			folders[i] = anchored(filepath.Clean(folder) + "/")
 		}
@@ -122,7 +123,8 @@ func (p *process) failedStart(ctx context.Context, t *Target, err error) error {
 
 // command hands the region to the target.
 func (p *process) command() error {
-	if _, ok := transfer(unix.SYS_WRITE, p.commands); !ok {
+	_, ok := transfer(unix.SYS_WRITE, p.commands)
+	if !ok {
 		return errDied
 	}
 	return nil

@@ -21,11 +21,13 @@ type waiterCount struct {
 // enter raises GOMAXPROCS when more wait than ever before. It is never lowered, since each change
 // stops the world and an idle processor costs next to nothing.
 func (w *waiterCount) enter() {
-	if now := w.now.Add(1); now > w.most.Load() {
+	now := w.now.Add(1)
+	if now > w.most.Load() {
 		w.raising.Lock()
 		defer w.raising.Unlock()
 		w.most.Store(max(now, w.most.Load()))
-		if needed := int(now) + spareProcessors; needed > runtime.GOMAXPROCS(0) {
+		needed := int(now) + spareProcessors
+		if needed > runtime.GOMAXPROCS(0) {
 			runtime.GOMAXPROCS(needed)
 		}
 	}

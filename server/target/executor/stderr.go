@@ -30,7 +30,8 @@ func (w *endsWriter) bytes() []byte {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var gap []byte
-	if lost := w.written - int64(len(w.head)+len(w.tail)); lost > 0 {
+	lost := w.written - int64(len(w.head)+len(w.tail))
+	if lost > 0 {
 		gap = fmt.Appendf(nil, "\n[%d bytes left out]\n", lost)
 	}
 	return slices.Concat(w.head, gap, w.tail)

@@ -38,7 +38,8 @@ func sourceFrames(data *dwarf.Data, address uint64) []Frame {
 		frames[len(frames)-1].Function = nameOf(data, call)
 		number := func(a dwarf.Attr) int { n, _ := call.Val(a).(int64); return int(n) }
 		var file *dwarf.LineFile
-		if i := number(dwarf.AttrCallFile); i >= 0 && i < len(files) {
+		i := number(dwarf.AttrCallFile)
+		if i >= 0 && i < len(files) {
 			file = files[i]
 		}
 		frames = append(frames, place(file, number(dwarf.AttrCallLine), number(dwarf.AttrCallColumn)))
@@ -53,7 +54,8 @@ func spell(name, folder, source string) (given, path string) {
 		return name, filepath.Join(folder, name)
 	}
 	given, inFolder := strings.CutPrefix(name, folder+"/")
-	if rooted := "/" + given; inFolder && (rooted == source || !exists(name) && exists(rooted)) {
+	rooted := "/" + given
+	if inFolder && (rooted == source || !exists(name) && exists(rooted)) {
 		return rooted, rooted
 	}
 	return given, name
@@ -105,15 +107,18 @@ func inlinedAt(data *dwarf.Data, entries *dwarf.Reader, address uint64) (calls [
 // nameOf follows an inlined call to its function, and a method to its declaration.
 func nameOf(data *dwarf.Data, e *dwarf.Entry) string {
 	for _, link := range []dwarf.Attr{dwarf.AttrAbstractOrigin, dwarf.AttrSpecification} {
-		if offset, ok := e.Val(link).(dwarf.Offset); ok {
+		offset, ok := e.Val(link).(dwarf.Offset)
+		if ok {
 			entries := data.Reader()
 			entries.Seek(offset)
-			if linked, _ := entries.Next(); linked != nil {
+			linked, _ := entries.Next()
+			if linked != nil {
 				e = linked
 			}
 		}
 	}
-	if name, ok := e.Val(dwarf.AttrLinkageName).(string); ok {
+	name, ok := e.Val(dwarf.AttrLinkageName).(string)
+	if ok {
 		return name
 	}
 	name, _ := e.Val(dwarf.AttrName).(string)

@@ -35,7 +35,8 @@ func WideDifference(kind Operands, left, right []byte) float64 {
 // strings change their length.
 func bufferDistance(left, right []byte) float64 {
 	for i := range left {
-		if d := int(left[i]) - int(right[i]); d != 0 {
+		d := int(left[i]) - int(right[i])
+		if d != 0 {
 			return float64((MaxBuffer-i)<<8 + max(d, -d))
 		}
 	}
