@@ -32,7 +32,7 @@ func read(t *testing.T, path string) string {
 func pages(t *testing.T) []string {
 	paths, err := filepath.Glob("*.md")
 	require.NoError(t, err)
-	return append(paths, "../README.md")
+	return append(paths, "../README.md", "../CONTRIBUTING.md")
 }
 
 // Each command must end with the status that its comment gives, or else with 0.

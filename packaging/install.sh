@@ -27,6 +27,6 @@ for completion in $completions; do
 	mkdir -p "${file%/*}"
 	"$bin/fizz" completion "${completion%:*}" >"$file"
 done
-for file in README.md CHANGELOG.md LICENSE $(find docs examples -type f); do
+for file in README.md CHANGELOG.md CONTRIBUTING.md LICENSE $(find docs examples -type f); do
 	install -D -m 644 "$file" "$prefix/share/doc/fizz/$file"
 done
