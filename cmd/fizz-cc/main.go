@@ -12,8 +12,8 @@ import (
 )
 
 func main() {
-	// A link of any name to fizz-c++ is for C++, and so is one named like c++ to fizz-cc.
-	self, _ := os.Executable() // if it fails, so does finding the plugin, with a message
+	// Compile C++ if "++" is in the name of the link that was called, or of the file that it leads to.
+	self, _ := os.Executable() // a failure is reported later, when the plugin is looked for
 	cxx := strings.Contains(filepath.Base(os.Args[0]), "++") || strings.Contains(filepath.Base(self), "++")
 	fmt.Fprintln(os.Stderr, "fizz-cc:", cc.Exec(context.Background(), os.Args[1:], cxx))
 	os.Exit(2)

@@ -10,7 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// The library's own completion runs fizz on the unfinished line, and offers no file names.
+// completions holds fizz's own scripts. Those of the cli package would run fizz on the unfinished
+// command line, and would offer no file names.
 //
 //go:embed completion
 var completions embed.FS
@@ -48,7 +49,7 @@ func (f completedFlag) Spelling() string { return "--"[:min(2, len(f.Name))] + f
 func completedFlags(command *cli.Command) (flags []completedFlag) {
 	for _, f := range command.VisibleFlags() {
 		if f == cli.HelpFlag {
-			continue // only the running command has it yet
+			continue // cli adds it only to the running command, so it is appended below for all
 		}
 		usage := strings.ReplaceAll(f.(cli.DocGenerationFlag).GetUsage(), "`", "")
 		for _, name := range f.Names() {

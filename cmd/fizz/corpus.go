@@ -29,14 +29,17 @@ func importFlags() []cli.Flag {
 	}
 }
 
-// importOptions refuses what it can before the output folder is touched.
+// importOptions checks the seeds, dictionaries and sync folder now, before fizz changes the output folder.
 func importOptions(c *cli.Context) (imports campaign.Imports, err error) {
 	imports.Seeds, imports.Sync = *c.Generic("corpus").(*pathList), c.String("sync")
-	if info, err := os.Stat(imports.Sync); err == nil && !info.IsDir() || c.IsSet("sync") && imports.Sync == "" {
+	info, err := os.Stat(imports.Sync)
+	isFile := err == nil && !info.IsDir()
+	if isFile || c.IsSet("sync") && imports.Sync == "" {
 		return imports, fmt.Errorf("--sync %q is not a folder; give the one that the other fuzzers write to", imports.Sync)
 	}
+	out := c.String("output")
 	for _, path := range imports.Seeds {
-		switch out := c.String("output"); {
+		switch {
 		case corpus.Within(path, out):
 			return imports, fmt.Errorf("--corpus %s is in the output folder %s, where fizz could replace it; "+
 				"choose another folder with -o, or go on from this one with --resume alone", path, out)

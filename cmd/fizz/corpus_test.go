@@ -120,7 +120,8 @@ func runInBackground(t *testing.T, cmd *exec.Cmd) (stop func()) {
 		_ = cmd.Wait()
 	}
 	t.Cleanup(func() {
-		if stop(); t.Failed() {
+		stop()
+		if t.Failed() {
 			t.Log(log.String())
 		}
 	})

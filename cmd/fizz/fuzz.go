@@ -48,7 +48,7 @@ func fuzzCommand(ops *operands) *cli.Command {
 	}
 }
 
-// openOutput locks the output folder. Its earlier results stay until fuzz begins.
+// openOutput locks the output folder. Even with --overwrite it deletes nothing yet; begin does that.
 func openOutput(c *cli.Context) (*output.Dir, error) {
 	mode := output.Refuse
 	if c.Bool("overwrite") {
@@ -95,7 +95,7 @@ func fuzz(c *cli.Context, o campaign.Options) (err error) {
 	return nil
 }
 
-// begin readies the output folder, and returns what the user should know of its earlier content.
+// begin prepares the output folder. It returns messages for the user about the folder's earlier results.
 func begin(c *cli.Context, o *campaign.Options) (notes, warnings []string, err error) {
 	if err := o.Output.Begin(); err != nil {
 		return nil, nil, err
@@ -121,8 +121,9 @@ func ownCommand() string {
 		return "fizz"
 	}
 	found, _ := exec.LookPath("fizz")
-	a, _ := os.Stat(self)
-	if b, _ := os.Stat(found); os.SameFile(a, b) {
+	selfInfo, _ := os.Stat(self)
+	foundInfo, _ := os.Stat(found)
+	if os.SameFile(selfInfo, foundInfo) {
 		return "fizz"
 	}
 	return self

@@ -24,10 +24,10 @@ const (
 	statusFailed   = 2
 )
 
-// errFindings is how a command that did its job asks for statusFindings.
+// errFindings makes fizz exit with statusFindings. A command returns it when it did its job and has findings.
 var errFindings = errors.New("findings")
 
-// errPrinted is how a command that has printed its error asks for statusFailed.
+// errPrinted makes fizz exit with statusFailed and print nothing. The command has printed its own error.
 var errPrinted = errors.New("printed")
 
 func main() {
@@ -49,9 +49,11 @@ func main() {
 	}
 }
 
-// arguments makes a link named fizz-cc or fizz-c++ stand for that command.
+// arguments returns the command line. If fizz was called through a link named fizz-cc or fizz-c++,
+// it inserts the command cc or c++.
 func arguments() []string {
-	if name := filepath.Base(os.Args[0]); name == "fizz-cc" || name == "fizz-c++" {
+	name := filepath.Base(os.Args[0])
+	if name == "fizz-cc" || name == "fizz-c++" {
 		return slices.Insert(slices.Clone(os.Args), 1, strings.TrimPrefix(name, "fizz-"))
 	}
 	return os.Args
@@ -102,7 +104,8 @@ Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
 func usageError(c *cli.Context, err error, _ bool) error {
 	hint := ""
 	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
-		if nearest := cli.SuggestFlag(c.Command.VisibleFlags(), name, true); nearest != "" {
+		nearest := cli.SuggestFlag(c.Command.VisibleFlags(), name, true)
+		if nearest != "" {
 			hint = fmt.Sprintf(". Did you mean %q?", nearest)
 		}
 	}

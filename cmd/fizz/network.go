@@ -43,6 +43,6 @@ func networkOptions(c *cli.Context) (campaign.Network, error) {
 			return campaign.Network{}, fmt.Errorf("--%s is empty; give it HOST:PORT", name)
 		}
 	}
-	// The target is not trusted with it.
+	// The target would inherit the token from the environment, and is not trusted.
 	return campaign.Network{Options: o}, cmp.Or(os.Unsetenv(broker.TokenVariable), o.Check())
 }

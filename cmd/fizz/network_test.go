@@ -41,7 +41,8 @@ func startPeer(t *testing.T, format string, args ...any) peer {
 	p.Stdout, p.Stderr = log, log
 	require.NoError(t, p.Start())
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		p.kill()
+		if t.Failed() {
 			t.Log(p.Args, p.said())
 		}
 	})

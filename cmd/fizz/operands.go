@@ -14,7 +14,7 @@ type operands struct {
 	rest  []string // after "--"
 }
 
-// joinedJobs is how make spells it.
+// joinedJobs matches -j with its number attached, as in make -j8.
 var joinedJobs = regexp.MustCompile(`^-j\d+$`)
 
 // extract takes the operands out of a command line and returns what is left for the parser,
@@ -29,7 +29,8 @@ func (o *operands) extract(app *cli.App, args []string) []string {
 	}
 	left := slices.Clone(args[:2])
 	for i := 2; i < len(args); i++ {
-		switch arg := args[i]; {
+		arg := args[i]
+		switch {
 		case arg == "--":
 			o.rest = args[i+1:]
 			return left

@@ -62,7 +62,7 @@ func campaignFlags() []cli.Flag {
 	}, importFlags(), statusFlags(), networkFlags())
 }
 
-// campaignOptions reads campaignFlags, but for those of the output folder.
+// campaignOptions reads and checks campaignFlags. It does not open the output folder; openOutput does.
 func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	r := valueReader{c: c}
 	o := campaign.Options{
@@ -103,7 +103,8 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	o.Known, knownErr = knownFindings(c)
 	o.Imports, importsErr = importOptions(c)
 	o.Network, networkErr = networkOptions(c)
-	switch err := cmp.Or(r.err, importsErr, networkErr, knownErr, failOnErr, cwdErr); {
+	err := cmp.Or(r.err, importsErr, networkErr, knownErr, failOnErr, cwdErr)
+	switch {
 	case err != nil:
 		return o, err
 	case c.String("output") == "":

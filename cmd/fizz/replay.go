@@ -71,12 +71,13 @@ func replayAll(c *cli.Context, ops *operands) (err error) {
 	return play(c, player, entries)
 }
 
-// play goes on after an input that cannot be read, so that it hides no finding.
+// play replays the entries. It continues past an unreadable input, since a later one may show a finding.
 func play(c *cli.Context, player *replay.Player, entries []corpus.Entry) error {
 	var failed, bad int
 	for _, entry := range entries {
 		outcome, err := player.Play(c.Context, entry)
-		if _, isBad := errors.AsType[corpus.BadInput](err); isBad && len(entries) > 1 {
+		_, isBad := errors.AsType[corpus.BadInput](err)
+		if isBad && len(entries) > 1 {
 			fmt.Fprintln(c.App.ErrWriter, "fizz:", status.Clean(err.Error()))
 			bad++
 			continue

@@ -79,10 +79,13 @@ func withFolder(ops *operands, action func(*cli.Context, *results.Folder) error)
 	}
 }
 
-// destination is the file that a flag names. In a folder, it has the name of the default.
+// destination returns the file that a flag names, or the fallback path if the flag is not given.
+// If the flag names a folder, the file goes there and keeps the fallback's file name.
 func destination(c *cli.Context, flag string, fallback ...string) string {
 	path := cmp.Or(c.String(flag), filepath.Join(fallback...))
-	if info, err := os.Stat(path); c.String(flag) != "" && (err == nil && info.IsDir() || strings.HasSuffix(path, "/")) {
+	info, err := os.Stat(path)
+	isFolder := err == nil && info.IsDir() || strings.HasSuffix(path, "/")
+	if c.String(flag) != "" && isFolder {
 		return filepath.Join(path, fallback[len(fallback)-1])
 	}
 	return path

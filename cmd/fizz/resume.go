@@ -12,8 +12,8 @@ import (
 	"fizz/server/results/output"
 )
 
-// resumeInvocation gives a campaign the arguments and the --cwd of the one before it, unless the
-// user gave others. A bare "--" gives none. It returns what the user should be told.
+// resumeInvocation reuses the last campaign's target arguments and --cwd, unless the user gave
+// others. A bare "--" means no arguments. It returns messages for the user.
 func resumeInvocation(o *campaign.Options) (notes, warnings []string) {
 	last, known := o.Output.LastInvocation()
 	if !known {
@@ -39,7 +39,7 @@ func resumeInvocation(o *campaign.Options) (notes, warnings []string) {
 	return notes, warnings
 }
 
-// changedFlags warns when fizz run has built its target otherwise than for the last campaign.
+// changedFlags warns when fizz run has built its target with other flags than the last campaign had.
 func changedFlags(o *campaign.Options) (warnings []string) {
 	ledger, _ := output.ReadLedger(o.Output.Path()) // without one, the flags are not known
 	flags := build.Flags(o.Target)

@@ -54,7 +54,8 @@ func requireNothingLeft(t *testing.T, target string) {
 	require.NoError(t, err)
 	require.Eventually(t, func() bool {
 		for _, path := range filesLike(t, "/proc/[0-9]*/exe") {
-			if running, err := os.Stat(path); err == nil && os.SameFile(file, running) {
+			running, err := os.Stat(path)
+			if err == nil && os.SameFile(file, running) {
 				return false
 			}
 		}
@@ -210,7 +211,8 @@ int main(void) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		cmd, _ := startUntil(t, fuzz, func(s *output.Summary) bool { return s.Tests > 0 })
 		require.NoError(t, cmd.Process.Signal(signal))
-		if err := cmd.Wait(); signal != syscall.SIGKILL {
+		err := cmd.Wait()
+		if signal != syscall.SIGKILL {
 			require.NoError(t, err)
 			require.Equal(t, "interrupted", readSummary(t, "fizz-out").StopReason)
 			require.NoDirExists(t, "fizz-out/.fizz-tmp")

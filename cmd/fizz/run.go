@@ -43,7 +43,8 @@ func runOptions(c *cli.Context, ops *operands) (b build.Options, o campaign.Opti
 	if o, err = campaignOptions(c); err != nil {
 		return b, o, err
 	}
-	if o.Task = c.IsSet("property"); o.Task {
+	o.Task = c.IsSet("property")
+	if o.Task {
 		if o.Goal, err = propertyGoal(c); err != nil {
 			return b, o, err
 		}
@@ -91,8 +92,8 @@ func applyTask(b *build.Options) error {
 	return nil
 }
 
-// buildIntoOutput sets o.Output and o.Target. It builds among the folder's unfinished files, so
-// that a compile error costs no earlier results, and a kill leaves nothing elsewhere.
+// buildIntoOutput sets o.Output and o.Target. It builds in the output folder's temporary directory.
+// So a compile error leaves the earlier results alone, and a kill leaves no files outside the folder.
 func buildIntoOutput(c *cli.Context, b build.Options, o *campaign.Options) (err error) {
 	if o.Output, err = openOutput(c); err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 func statusFlags() []cli.Flag {
 	log := valueFlag("log", string(status.Auto), "show progress as `FORMAT`: auto (a panel on a terminal), plain or json")
-	// A flag's action runs first, so that a mistake costs no earlier results.
+	// A flag's action runs before the command, so a bad value is refused before --overwrite deletes anything.
 	log.Action = func(c *cli.Context, _ string) error {
 		r := valueReader{c: c}
 		r.choice("log", string(status.Auto), string(status.Plain), string(status.JSON))
@@ -55,10 +55,11 @@ func shownCampaign(o *campaign.Options) status.Campaign {
 	return shown
 }
 
-// shortPath spells a path from the working folder, if it lies there.
+// shortPath makes a path relative to the working folder, if it lies inside that folder.
 func shortPath(path string) string {
 	here, _ := os.Getwd()
-	if short, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(short) && !strings.HasPrefix(short, "-") {
+	short, err := filepath.Rel(here, path)
+	if err == nil && filepath.IsLocal(short) && !strings.HasPrefix(short, "-") {
 		return short
 	}
 	return path

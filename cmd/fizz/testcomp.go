@@ -29,7 +29,7 @@ func testCompCommand(ops *operands) *cli.Command {
 	for _, flag := range run.Flags {
 		switch f := flag.(type) {
 		case *cli.StringFlag:
-			// More jobs repeat some of each other's work, which counts where the limit is CPU time.
+			// More jobs repeat some of each other's work, which is a waste when the limit is on CPU time.
 			if value, ok := map[string]string{"output": competitionOutput, "jobs": "1"}[f.Name]; ok {
 				f.Value, f.DefaultText = value, value
 			}
@@ -73,14 +73,15 @@ func compete(c *cli.Context, ops *operands) (result string, err error) {
 	if err != nil {
 		return "", err
 	}
-	// The campaign goes on from the folder with the empty suite.
+	// The campaign must resume the output folder, because the empty suite is in it by then.
 	if err := cmp.Or(startCompetitionSuite(c.String("output"), b, o.Goal), c.Set("resume", "true")); err != nil {
 		return "", err
 	}
 	if err := buildIntoOutput(c, b, &o); err != nil {
 		return "", err
 	}
-	if err := fuzz(c, o); err != nil && !errors.Is(err, errFindings) {
+	err = fuzz(c, o)
+	if err != nil && !errors.Is(err, errFindings) {
 		return "", err
 	}
 	summary, err := output.ReadSummary(c.String("output"))
@@ -93,8 +94,8 @@ func compete(c *cli.Context, ops *operands) (result string, err error) {
 	return "DONE", nil
 }
 
-// startCompetitionSuite deletes the last results and makes its suite a link to ./test-suite,
-// which is a real folder because BenchExec collects no links.
+// startCompetitionSuite deletes the last results and writes an empty suite to ./test-suite. The output
+// folder gets a link to that suite, and not the other way round, because BenchExec collects no links.
 func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (err error) {
 	hash, err := files.Hash(b.Files[0])
 	if err != nil {
@@ -111,7 +112,8 @@ func startCompetitionSuite(folder string, b build.Options, goal campaign.Goal) (
 	if err != nil {
 		return err
 	}
-	switch entries, err := os.ReadDir(place); {
+	entries, err := os.ReadDir(place)
+	switch {
 	case err != nil && !os.IsNotExist(err):
 		return fmt.Errorf("cannot write the suite: %w; move it away, or run in another folder", err)
 	case len(entries) > 0 && output.SuitePlace(folder) != place:

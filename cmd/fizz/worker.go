@@ -36,7 +36,8 @@ func work(c *cli.Context, ops *operands) error {
 	jobs := int(r.number("jobs", 1, remote.MaxSlots))
 	network, err := networkOptions(c)
 	folder, folderErr := targetFolder(c)
-	switch err := cmp.Or(r.err, err, folderErr); {
+	err = cmp.Or(r.err, err, folderErr)
+	switch {
 	case !c.IsSet("connect"):
 		return errors.New("a worker needs a server to find campaigns on; add --connect nats://HOST:PORT")
 	case err != nil:

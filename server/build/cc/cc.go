@@ -13,8 +13,8 @@ import (
 	"fizz/server/build/toolchain"
 )
 
-// Command returns the clang that does what the arguments ask, with fizz's additions. With cxx it
-// acts as clang++. An empty lib is as for toolchain.Find.
+// Command returns a clang command that has these arguments and the flags that fizz adds. With cxx it
+// acts as clang++. lib is the folder of fizz's plugins; see toolchain.FindCompiler for its default.
 func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cmd, error) {
 	var l line
 	args = l.read(args, 0)
@@ -30,7 +30,7 @@ func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cm
 	if l.compiles && !l.preprocesses {
 		before = append(CompileFlags(tools), l.againstMerging()...)
 	}
-	// After a flag that lacks its value, ours would be taken for it.
+	// If the last flag still waits for its value, clang would take our first flag as that value.
 	if l.linkable && !l.preprocesses && !l.stops && l.pending == "" {
 		if after, err = l.linkFlags(tools); err != nil {
 			return nil, err
@@ -45,7 +45,7 @@ func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cm
 	return cmd, nil
 }
 
-// Exec replaces this process with Command's, so it returns only an error.
+// Exec replaces this process with the clang that Command returns. It returns only if that fails.
 func Exec(ctx context.Context, args []string, cxx bool) error {
 	if os.Getenv(toolchain.Probe) != "" {
 		fmt.Println(toolchain.Probe)
@@ -66,7 +66,8 @@ func (l *line) linkFlags(tools *toolchain.Toolchain) ([]string, error) {
 	}
 	flags, err := ProgramFlags(tools, bits)
 	if l.Fuzzer {
-		// The harness may be in an archive. Builds count on the math library that libFuzzer brings.
+		// --undefined makes the linker look for the harness in archives too. Builds that were written
+		// for libFuzzer expect libm, which libFuzzer links.
 		flags = append(flags, "-Wl,--undefined="+Harness, "-lm")
 	}
 	if l.noLibraries {
@@ -75,7 +76,8 @@ func (l *line) linkFlags(tools *toolchain.Toolchain) ([]string, error) {
 	return flags, err
 }
 
-// Quietly keeps -Werror from failing on flags that the user did not give.
+// Quietly wraps flags so that clang does not warn if they are unused. Under -Werror, that warning
+// would fail the build over a flag that the user never gave.
 func Quietly(flags []string) []string {
 	if len(flags) == 0 {
 		return nil

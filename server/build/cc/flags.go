@@ -12,7 +12,8 @@ const Harness = "LLVMFuzzerTestOneInput"
 func SourceFlags() []string {
 	return []string{
 		"-gline-tables-only", "-fasynchronous-unwind-tables",
-		// Alone, this flag adds no code. Without one of its kind, clang drops no_sanitize("coverage").
+		// This flag adds no code by itself. Without some coverage flag, clang drops the attribute
+		// no_sanitize("coverage") before the pass can see it.
 		"-Xclang", "-fsanitize-coverage-indirect-calls",
 	}
 }

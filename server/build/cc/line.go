@@ -18,13 +18,13 @@ type line struct {
 
 	compiles     bool // some input is a source or a header
 	linkable     bool // some input could go to the linker
-	preprocesses bool // and does no more
-	stops        bool // before linking, or links only partly
+	preprocesses bool // clang only preprocesses
+	stops        bool // clang stops before linking, or links only partly (-r)
 	shared       bool
 	bare         bool // the C library does not start the program
 	noLibraries  bool
 
-	llvmOptions []string // the names of those that -mllvm sets
+	llvmOptions []string // the names of the LLVM options that the user sets, as with -mllvm
 
 	language string // from the last -x
 	pending  string // a flag whose value comes next
@@ -41,7 +41,8 @@ var (
 	x86Target = regexp.MustCompile(`^i[3-6]86`)
 )
 
-// Depth at which response files that name each other are left for clang to refuse.
+// maxNesting bounds the depth of response files, which may name each other in a cycle. A deeper
+// file is passed on unread, and clang reports the cycle.
 const maxNesting = 16
 
 // read notes the arguments, and returns those that clang should get.
@@ -53,8 +54,10 @@ func (l *line) read(args []string, depth int) []string {
 			kept = append(kept, l.note(arg)...)
 			continue
 		}
-		// The file may hold more than a command line can, so it stays a file where possible.
-		if changed := l.read(inner, depth+1); slices.Equal(changed, inner) && isRegular(arg[1:]) {
+		// A response file may hold more than fits on a command line, so clang gets the file itself
+		// unless its content had to change.
+		changed := l.read(inner, depth+1)
+		if slices.Equal(changed, inner) && isRegular(arg[1:]) {
 			kept = append(kept, arg)
 		} else {
 			kept = append(kept, changed...)
@@ -63,7 +66,7 @@ func (l *line) read(args []string, depth int) []string {
 	return kept
 }
 
-// A pipe can be read only once.
+// isRegular tells a file from a pipe, which clang could not read again after fizz has read it.
 func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
@@ -83,7 +86,8 @@ func responseFile(arg string) ([]string, bool) {
 }
 
 func (l *line) note(arg string) []string {
-	switch flag := l.pending; {
+	flag := l.pending
+	switch {
 	case flag != "":
 		l.pending = ""
 		l.noteValue(flag, arg)
@@ -92,7 +96,7 @@ func (l *line) note(arg string) []string {
 		}
 	case arg == "-" || !strings.HasPrefix(arg, "-"):
 		l.noteInput(arg)
-	case arg == "--": // it would make file names of the flags that are added
+	case arg == "--": // after it, clang would take the flags that fizz appends for file names
 		return nil
 	case takesValue.MatchString(arg):
 		l.pending = arg

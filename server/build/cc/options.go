@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Options are the flags of libFuzzer's instrumentation, which fizz's takes the place of.
+// Options are what a command line asks of libFuzzer's instrumentation. fizz does that work instead.
 type Options struct {
 	// Fuzzer says that the program is a harness: -fsanitize=fuzzer.
 	Fuzzer bool
@@ -15,7 +15,7 @@ type Options struct {
 	Ignorelists, Allowlists []string
 }
 
-// Take notes what a flag asks of fizz, and returns what is left of it for clang, which may be nothing.
+// Take records the part of a flag that is meant for fizz. It returns the part for clang, if there is one.
 func (o *Options) Take(flag string) []string {
 	name, value, _ := strings.Cut(flag, "=")
 	switch name {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// KeepPlaces rewrites the flags that would leave a fault without its function, line and column.
-// None of them changes the code.
+// KeepPlaces drops or rewrites the flags that would strip the function names, lines and columns that
+// a finding needs. None of those flags affects the generated code.
 func KeepPlaces(flags []string) (kept []string) {
 	for _, flag := range flags {
 		switch {
@@ -37,8 +37,8 @@ func keepSymbols(word string) string {
 	return word
 }
 
-// againstMerging returns the flags that keep the optimiser from making one instruction of the
-// like ones in two branches, whose faults would then be one finding.
+// againstMerging returns flags that keep the optimiser from merging similar instructions of two
+// branches. Two bugs would otherwise crash at the same instruction, and count as one finding.
 func (l *line) againstMerging() (flags []string) {
 	for _, option := range []string{"enable-tail-merge", "simplifycfg-sink-common", "simplifycfg-hoist-common"} {
 		if !slices.Contains(l.llvmOptions, option) { // LLVM refuses an option that is given twice

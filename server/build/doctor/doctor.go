@@ -18,7 +18,7 @@ type Check struct {
 	Name string
 	// Required says that fizz cannot be used without it.
 	Required bool
-	// Found says what works, and Err what does not, with its remedy.
+	// Found describes what works. If the check failed, Err gives the cause and the remedy.
 	Found string
 	Err   error
 }
@@ -70,7 +70,7 @@ func (d *doctor) findTools(ctx context.Context) (_ string, err error) {
 	return fmt.Sprintf("%s (LLVM %d), %s", d.tools.Clang, d.tools.Major, d.tools.Plugin), nil
 }
 
-// symbolizer asks a sanitized target for a report, which names lines only if it finds one.
+// symbolizer makes a sanitized target crash. The report has source lines only if a symbolizer is installed.
 func (d *doctor) symbolizer(ctx context.Context) (string, error) {
 	if _, err := os.Stat(d.path(sanitizedTarget)); err != nil {
 		return "", errors.New("not tried, since it serves only the sanitizers")

@@ -20,7 +20,7 @@ const (
 	sanitizedTarget = "sanitized"
 	works           = "built and ran"
 
-	// The harness compares its first byte with 'Z', and reads past the input that it is.
+	// The harness reads past the end of its input if the first byte is 'Z'.
 	harness = `#include <stddef.h>
 int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   volatile char byte = size && data[0] == 'Z' ? data[size] : 0;
@@ -86,7 +86,7 @@ func run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	defer runner.Close() //nolint:errcheck // the verdict is in
+	defer runner.Close() //nolint:errcheck // the result of the check is already known
 	seen := false
 	limits := trace.Limits{Records: 1000, Bytes: 16, Steps: 1 << 20, Time: time.Minute, Memory: 1 << 30}
 	err = runner.Run(&trace.Batch{Inputs: [][]byte{[]byte(harmless)}, Limits: limits}, func(_ int, r *trace.Result) bool {

@@ -47,7 +47,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	return ReadAll(path, file, limit)
 }
 
-// Decode returns a file's text as UTF-8, going by its byte order mark, which it drops.
+// Decode converts a file's text to UTF-8 according to its byte order mark, and drops the mark.
 func Decode(name string, data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
@@ -65,7 +65,7 @@ func ReadText(path string, limit int64) ([]byte, error) {
 	return Decode(path, data)
 }
 
-// Hash returns a file's SHA-256 in hexadecimal. That of a target identifies its build.
+// Hash returns a file's SHA-256 in hexadecimal. fizz uses it to tell builds of a target apart.
 func Hash(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {

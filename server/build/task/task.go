@@ -73,7 +73,8 @@ func parse(data []byte) (*Task, error) {
 	if err := yaml.Unmarshal(data, &d); err != nil {
 		return nil, fmt.Errorf("%w; write it as a task definition of format 2.0", err)
 	}
-	switch model := d.Options.DataModel; {
+	model := d.Options.DataModel
+	switch {
 	case !strings.HasPrefix(d.FormatVersion, "2."):
 		return nil, fmt.Errorf("its format_version is %q, but fizz reads format 2.0; "+
 			"give the C file instead, with --m32 if it is for 32 bits", d.FormatVersion)

@@ -20,7 +20,7 @@ import (
 
 const lockRetry = 100 * time.Millisecond
 
-// A process says once that it builds, however many parts it needs.
+// announcement makes sure that the user is told of a build only once, however many parts are built.
 var announcement sync.Once
 
 // cache holds what fizz built for one LLVM from its embedded sources.
@@ -53,10 +53,11 @@ func (c *cache) path(p part) string { return filepath.Join(c.folder, p.file) }
 
 func (c *cache) has(p part) bool { return exists(c.path(p)) }
 
-// provide builds the parts that are missing. One process at a time does, and a part gets its name
-// only once it is whole, so that readers need no lock.
+// provide builds the parts that are missing. A lock lets only one process build at a time. Readers
+// need no lock, because a part is renamed into place only when it is complete.
 func (c *cache) provide(ctx context.Context, parts ...part) error {
-	if parts = slices.DeleteFunc(parts, c.has); len(parts) == 0 {
+	parts = slices.DeleteFunc(parts, c.has)
+	if len(parts) == 0 {
 		return nil
 	}
 	lock := flock.New(filepath.Join(c.folder, "lock"))

@@ -12,13 +12,14 @@ import (
 	"strings"
 )
 
-// Probe is set in the environment of a compiler that is asked for its version. fizz-cc answers with
-// Probe itself, so that it never picks itself, whatever links and scripts lead back to it.
+// Probe is an environment variable that fizz sets when it asks a compiler for its version. If that
+// compiler is fizz-cc, perhaps behind a link or a script, it prints Probe in place of an answer.
+// This is how fizz-cc avoids choosing itself as its clang.
 const Probe = "FIZZ_PROBE"
 
 var errWrapper = errors.New("it is fizz's own wrapper")
 
-// installation is a clang and where its LLVM is.
+// installation is a clang, with the root folder and the major version of its LLVM.
 type installation struct {
 	clang, root string
 	major       int
@@ -46,9 +47,10 @@ func onPath(name string) []string {
 var debianClang = regexp.MustCompile(`^(/usr/lib/llvm-(\d+))/bin/clang$`)
 
 func identify(ctx context.Context, clang string) (installation, error) {
-	// Starting clang takes as long as compiling a small file, so Debian's is known by its place.
+	// Starting clang takes as long as compiling a small file, so Debian's clang is recognised by its path.
 	if file, err := filepath.EvalSymlinks(clang); err == nil {
-		if m := debianClang.FindStringSubmatch(file); m != nil {
+		m := debianClang.FindStringSubmatch(file)
+		if m != nil {
 			major, err := strconv.Atoi(m[2])
 			return installation{clang, m[1], major}, err
 		}

@@ -12,12 +12,13 @@ import (
 // library is the folder with the plugins and runtimes that came with fizz.
 type library struct {
 	folder string
-	// named says that the user chose the folder. What it lacks is then an error, and is not built.
+	// named is set if the user chose the folder. A missing part is then an error, and fizz does not build it.
 	named bool
 }
 
 func findLibrary(lib string) (library, error) {
-	if lib = cmp.Or(lib, os.Getenv("FIZZ_LIB")); lib != "" {
+	lib = cmp.Or(lib, os.Getenv("FIZZ_LIB"))
+	if lib != "" {
 		absolute, err := filepath.Abs(lib)
 		return library{absolute, true}, err
 	}
@@ -62,14 +63,15 @@ func (s PluginState) String() string {
 	return [...]string{"plugin installed", "plugin in the cache", "plugin will be built on first use", "no plugin"}[s]
 }
 
-// state also returns why a plugin is Unavailable.
+// state says where the plugin for an installation comes from. If it is Unavailable, the error says why.
 func (l library) state(in installation) (PluginState, error) {
 	plugin := pluginPart(in.major)
 	if exists(l.path(plugin)) {
 		return Shipped, nil
 	}
 	lack := fmt.Sprintf("%s is LLVM %d, for which fizz has no plugin yet", in.clang, in.major)
-	if names := fmt.Sprint(l.versions()); names != "[]" {
+	names := fmt.Sprint(l.versions())
+	if names != "[]" {
 		lack = fmt.Sprintf("%s is LLVM %d, but fizz's plugin was built for LLVM %s", in.clang, in.major, names[1:len(names)-1])
 	}
 	if in.major < oldestLLVM {
@@ -91,8 +93,8 @@ func (l library) state(in installation) (PluginState, error) {
 		lack, in.major)
 }
 
-// provide returns the path of the first part. If the library lacks it, it goes to the cache, with
-// those of the others that the library lacks.
+// provide returns the path of the first part. If the library lacks that part, provide builds it in the
+// cache, and at the same time builds any of the other parts that the library lacks.
 func (l library) provide(ctx context.Context, in installation, first part, others ...part) (string, error) {
 	shipped := func(p part) bool { return exists(l.path(p)) }
 	if shipped(first) {

@@ -41,14 +41,15 @@ func (p part) build(ctx context.Context, in installation, work string) error {
 		}
 		return nil
 	}
-	// A warning that a newer clang adds is not the user's to mend.
+	// Warnings are off, because a newer clang may add some and the user cannot fix fizz's sources.
 	flags := append(p.flags(), "-w", "-fdebug-compilation-dir=fizz")
 	if p.bits == 0 {
 		// As one translation unit, because nearly all the time goes into LLVM's headers.
 		for _, source := range p.sources(".cpp") {
 			flags = append(flags, "-include", source)
 		}
-		// To link as well, clang would compile in a child, which a kill does not reach.
+		// Compile and link in two commands. In one, clang would compile in a child process, which
+		// would keep running if fizz were killed.
 		compile := []string{"-isystem", filepath.Join(in.root, "include"), "-fPIC", "-c", "-o", "plugin.o"}
 		if err := run("clang", flags, compile, []string{"-x", "c++", os.DevNull}); err != nil {
 			return err

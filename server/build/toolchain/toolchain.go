@@ -1,5 +1,5 @@
 // Package toolchain finds a clang, the LLVM tools of its version, and fizz's plugin and runtimes.
-// It builds those of the last two that did not come with fizz.
+// It builds any plugin or runtime that was not installed with fizz.
 package toolchain
 
 import (
@@ -12,7 +12,7 @@ import (
 	"slices"
 )
 
-// The plugin is known to build with these versions. A newer one is tried if it is named.
+// The plugin is known to build with these versions. fizz tries a newer clang if the user names it.
 const oldestLLVM, newestLLVM = 14, 22
 
 // Toolchain is a set of programs and libraries that fit together. Its fields are paths.
@@ -40,10 +40,15 @@ func Find(ctx context.Context, clang, lib string) (*Toolchain, error) {
 	return find(ctx, clang, lib, "opt", "llvm-link", "llvm-nm")
 }
 
-// FindCompiler returns the toolchain of a clang. An empty clang means FIZZ_CLANG, or else the first
-// on PATH whose plugin came with fizz, or else the first whose plugin can be built. An empty lib means
-// FIZZ_LIB, or else ../lib/fizz from the executable together with the user's cache. ctx also bounds
-// the building of runtimes.
+// FindCompiler returns the toolchain of a clang.
+//
+// If clang is empty, it takes FIZZ_CLANG. Without that, it takes the first clang on PATH whose plugin
+// came with fizz, or else the first whose plugin can be built.
+//
+// lib is the folder of plugins and runtimes. If it is empty, FindCompiler takes FIZZ_LIB. Without that,
+// it takes ../lib/fizz relative to the executable, and builds what is missing in the user's cache.
+//
+// ctx also applies to later builds of a runtime, by Runtime and Shim.
 func FindCompiler(ctx context.Context, clang, lib string) (*Toolchain, error) {
 	return find(ctx, clang, lib)
 }
@@ -102,7 +107,8 @@ func choose(ctx context.Context, clang string, l library, tools []string) (best 
 		"or name it with --clang or FIZZ_CLANG", first, versions[0])
 }
 
-// candidates lists the programs of a name or, without one, every clang on PATH, by preference.
+// candidates lists the programs on PATH that have this name, best first. If name is empty, it lists
+// every clang and clang-N.
 func candidates(name string, shipped []int) []string {
 	found := onPath(cmp.Or(name, "clang"))
 	if name != "" {
@@ -115,7 +121,8 @@ func candidates(name string, shipped []int) []string {
 		}
 	}
 	for _, v := range versions {
-		if programs := onPath(fmt.Sprintf("clang-%d", v)); filepath.IsAbs(programs[0]) {
+		programs := onPath(fmt.Sprintf("clang-%d", v))
+		if filepath.IsAbs(programs[0]) {
 			found = append(found, programs...)
 		}
 	}

@@ -19,7 +19,7 @@ const (
 	connectTime   = 5 * time.Second
 	reconnectWait = 200 * time.Millisecond
 	pingInterval  = 5 * time.Second
-	// Grace is how long a connection outlasts its context, for last words.
+	// Grace is how long a connection stays open after its context ends, so that final messages get out.
 	Grace = time.Second
 )
 
@@ -63,7 +63,7 @@ func Open(ctx context.Context, o Options, store string, log *zap.Logger) (c *Con
 	return c, nil
 }
 
-// absent tells a server that is not there from one that will not have us.
+// absent reports whether an error means that no server is there, rather than that a server refused us.
 func absent(err error) bool {
 	var network *net.OpError
 	var name *net.DNSError
@@ -90,7 +90,7 @@ func (c *Conn) clientOptions() []nats.Option {
 	list := []nats.Option{
 		nats.Name("fizz"), nats.TokenHandler(token), nats.Timeout(connectTime), nats.PingInterval(pingInterval),
 		nats.MaxReconnects(-1), nats.ReconnectWait(reconnectWait), nats.ReconnectJitter(reconnectWait/2, reconnectWait/2),
-		nats.ReconnectBufSize(-1), // what is sent late has been sent again by then
+		nats.ReconnectBufSize(-1), // no buffer: fizz itself resends what is lost while it is disconnected
 		nats.SetCustomDialer(d), nats.SkipHostLookup(), nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(nc *nats.Conn, _ error) {
 			if c.life.Err() == nil && !nc.IsClosed() {
@@ -132,9 +132,10 @@ func (c *Conn) Address() string {
 	return c.options.Connect
 }
 
-// Refused returns why the server will no longer have us, or nil.
+// Refused returns the reason why the server has closed the connection for good, or nil.
 func (c *Conn) Refused() error {
-	if err := context.Cause(c.life); !errors.Is(err, context.Canceled) {
+	err := context.Cause(c.life)
+	if !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -142,7 +143,8 @@ func (c *Conn) Refused() error {
 
 // WarnOnce logs a warning, unless it has been logged before.
 func (c *Conn) WarnOnce(text string) {
-	if _, again := c.warned.LoadOrStore(text, true); !again {
+	_, again := c.warned.LoadOrStore(text, true)
+	if !again {
 		c.Log.Warn(text)
 	}
 }

@@ -18,20 +18,21 @@ var errServerChanged = errors.New("the server started or stopped during the call
 // The client calls it from one goroutine at a time.
 type dialer struct {
 	conn *Conn
-	// secret is that of the server last dialled, or "" if that is not this user's fizz.
+	// secret belongs to the server that was dialled last. It is "" unless that server is this user's fizz.
 	secret string
 	// own holds the addresses at which this user's fizz has answered.
 	own    map[string]bool
 	forget func() bool
 }
 
-// Dial returns a socket that closes when the connection's life ends. The client holds its lock while
-// it waits for a stalled server, so nothing else would wake its callers.
+// Dial returns a socket that closes when the connection's life ends. The NATS client holds its lock
+// while it waits for a stalled server, so closing the socket is the only way to wake its callers.
 func (d *dialer) Dial(network, address string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(d.conn.life, connectTime)
 	defer cancel()
 	dial := new(net.Dialer).DialContext
-	if host, _, _ := net.SplitHostPort(address); loopback(host) {
+	host, _, _ := net.SplitHostPort(address)
+	if loopback(host) {
 		dial = d.dialLoopback
 	}
 	d.secret = ""

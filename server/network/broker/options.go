@@ -70,7 +70,8 @@ func (o Options) checkConnect() error {
 		if strings.Contains(each, "@") {
 			return fmt.Errorf("--connect holds a user or token, which others can see in the process list; use %s or --creds", TokenVariable)
 		}
-		if each = strings.TrimSpace(each); !strings.Contains(each, "://") {
+		each = strings.TrimSpace(each)
+		if !strings.Contains(each, "://") {
 			each = "nats://" + each
 		}
 		u, err := url.Parse(each)
@@ -107,7 +108,8 @@ func isPort(text string) bool {
 	return err == nil
 }
 
-// loopback resolves no name, since what a name means can change.
+// loopback reports whether a host is a loopback address or "localhost". It does not look up other
+// names, because a name may later resolve to another address.
 func loopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")

@@ -27,14 +27,14 @@ func (c *Conn) Announce(service string) (micro.Service, error) {
 	return micro.AddService(c.Conn, micro.Config{Name: service, Version: "1.0.0"})
 }
 
-// Roster knows the live instances of a service, by the discovery that NATS services have.
+// Roster tracks the live instances of a service. It calls them regularly with the ping of NATS services.
 type Roster struct {
 	mu     sync.Mutex
 	missed map[string]int // by ID
 }
 
-// Watch keeps a roster until ctx is done. It calls heard, unless nil, for each answer.
-// Everyone answers each call, so the time between calls grows by perName for each instance.
+// Watch keeps a roster up to date until ctx is done. If heard is not nil, Watch calls it for each answer.
+// Every instance answers every call, so the time between calls grows by perName for each instance.
 func (c *Conn) Watch(ctx context.Context, service string, perName time.Duration, heard func(id string)) (*Roster, error) {
 	r := &Roster{missed: map[string]int{}}
 	subject, err := micro.ControlSubject(micro.PingVerb, service, "")
@@ -66,19 +66,22 @@ func (c *Conn) Watch(ctx context.Context, service string, perName time.Duration,
 func (r *Roster) add(id string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, known := r.missed[id]; !known && len(r.missed) == maxRoster {
+	_, known := r.missed[id]
+	if !known && len(r.missed) == maxRoster {
 		return false
 	}
 	r.missed[id] = 0
 	return true
 }
 
-// age counts a call as missed by all, and returns how many are left.
+// age counts a missed call for every instance, and drops those that have missed too many. An answer
+// resets the count. age returns how many instances are left.
 func (r *Roster) age() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for id := range r.missed {
-		if r.missed[id]++; r.missed[id] > missedCalls {
+		r.missed[id]++
+		if r.missed[id] > missedCalls {
 			delete(r.missed, id)
 		}
 	}
@@ -92,7 +95,7 @@ func (r *Roster) IDs() []string {
 	return slices.Sorted(maps.Keys(r.missed))
 }
 
-// Sleep waits, and reports whether ctx outlasted the wait.
+// Sleep waits for d. It returns false if ctx ends first.
 func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():

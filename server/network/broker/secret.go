@@ -12,13 +12,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An embedded server that was given no token makes up a secret, and hands it out on an abstract Unix
-// socket that is named after the server's address. The kernel tells each end which user holds the
-// other. Such a socket needs no folder, reaches as far as loopback does, and ends with its process.
+// An embedded server that was given no token makes up a secret. It hands the secret out on an abstract
+// Unix socket, which is named after the server's address. The kernel tells each end of that socket which
+// user holds the other end. An abstract socket needs no file, can be reached by the same processes as
+// loopback, and disappears with the process that opened it.
 
 const (
 	maxSecretBytes = 64
-	// acceptPause lets a shortage of file descriptors pass.
+	// acceptPause is the wait after a failed accept, in which a shortage of file descriptors may end.
 	acceptPause = 50 * time.Millisecond
 )
 

@@ -26,7 +26,8 @@ func asNobody(t *testing.T, do func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	user := uintptr(os.Geteuid())
-	if _, _, errno := unix.RawSyscall(unix.SYS_SETRESUID, unchanged, nobody, unchanged); errno != 0 || user == nobody {
+	_, _, errno := unix.RawSyscall(unix.SYS_SETRESUID, unchanged, nobody, unchanged)
+	if errno != 0 || user == nobody {
 		t.Skip("only root can act as another user")
 	}
 	defer unix.RawSyscall(unix.SYS_SETRESUID, unchanged, user, unchanged) //nolint:errcheck // the saved ID allows it

@@ -32,7 +32,7 @@ func (o Options) serverTLS() (*tls.Config, error) {
 type embedded struct {
 	*server.Server
 	token string
-	// secrets is where the token is handed out, or nil unless the server made it up.
+	// secrets is the socket that hands out the token. It is nil unless the server made the token up.
 	secrets        net.Listener
 	stopHandingOut context.CancelFunc
 }
@@ -109,7 +109,7 @@ func (e *embedded) startWithSecret(ctx context.Context, host string, port int) (
 	return nil
 }
 
-// close stops handing out the secret before it frees the port. Those who ask in between try again.
+// close stops handing out the secret before it frees the port. A client that asks in between tries again.
 func (e *embedded) close() {
 	if e.stopHandingOut != nil {
 		e.stopHandingOut()

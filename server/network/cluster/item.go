@@ -10,7 +10,7 @@ import (
 	"fizz/server/target/abi"
 )
 
-// Worth is why an input is shared. The greater includes the lesser.
+// Worth says why an input is shared. A greater Worth implies the lesser ones.
 type Worth uint8
 
 // A Kept input is in a corpus. A Confirmed one is also a test, or shows a finding.
@@ -52,7 +52,7 @@ const (
 
 var errNoInput = errors.New("the message holds no input")
 
-// parcel is an item as the stream has it.
+// parcel is an item in the form in which the stream stores it.
 type parcel struct {
 	ending string
 	body   []byte
@@ -111,7 +111,8 @@ func (p parcel) worth() Worth {
 	return Confirmed
 }
 
-// identity tells a sequence from an input with the same bytes, but not one worth from another.
+// identity is the key of a parcel. A sequence and a single input with the same bytes have different
+// keys. The parcel's Worth is not part of the key.
 type identity struct {
 	sequence bool
 	sum      [sha256.Size]byte
@@ -121,7 +122,7 @@ func (p parcel) identity() identity {
 	return identity{p.ending == sequenceEnding, sha256.Sum256(p.body)}
 }
 
-// worths remembers parcels.
+// worths is a set of parcels, each with the highest Worth that it was added with.
 type worths struct {
 	mu sync.Mutex
 	of map[identity]Worth

@@ -23,12 +23,12 @@ const (
 	codeStreamTooLarge   jetstream.ErrorCode = 10122
 )
 
-// An account may require max_bytes, which the server then sets aside. So the stream starts small and
-// grows as it fills, which leaves the rest of the account to others.
+// An account may require every stream to state max_bytes, and the server then reserves that much. So
+// fizz starts with a small stream and enlarges it as it fills, which leaves room for other streams.
 const (
 	firstReservation = 1 << 20
 	leastReservation = 1 << 10
-	// growing is the description of a stream whose max_bytes fizz chose, and so may change.
+	// growing is the description that marks a stream whose max_bytes fizz chose. fizz enlarges no other.
 	growing = "fizz raises max_bytes as needed"
 )
 
@@ -62,7 +62,8 @@ func (m *Member) create(ctx context.Context) (jetstream.Stream, error) {
 	return reserve(ctx, m.js.CreateStream, config, firstReservation)
 }
 
-// enlarge reports whether the stream has more room than when this member last looked.
+// enlarge tries to raise the stream's max_bytes. It reports whether the stream now has more room than
+// when this member last looked.
 func (v *visit) enlarge(ctx context.Context) bool {
 	stream, err := v.js.Stream(ctx, v.name)
 	if err != nil || stream.CachedInfo().Config.Description != growing {
@@ -78,7 +79,8 @@ func (v *visit) enlarge(ctx context.Context) bool {
 	return true
 }
 
-// reserve applies a configuration whose max_bytes is raised by more, or by less if the server lacks that.
+// reserve applies config with its max_bytes raised by more. While the server lacks the room, it tries
+// again with half the increase.
 func reserve(ctx context.Context, apply func(context.Context, jetstream.StreamConfig) (jetstream.Stream, error),
 	config jetstream.StreamConfig, more int64,
 ) (jetstream.Stream, error) {
@@ -91,7 +93,7 @@ func reserve(ctx context.Context, apply func(context.Context, jetstream.StreamCo
 	}
 }
 
-// dropping reports whether the stream's own limits have cost it messages.
+// dropping reports whether the stream has deleted messages to stay within its own limits.
 func dropping(stream *jetstream.StreamInfo) bool {
 	c := stream.Config
 	bounded := c.MaxBytes > 0 || c.MaxMsgs > 0

@@ -1,5 +1,6 @@
-// Package cluster lets the campaigns on one target, its members, share what they keep through a
-// durable stream. Only inputs are shared. Each member runs them itself, and believes nothing else.
+// Package cluster lets several campaigns on one target, called members, share their inputs through a
+// durable NATS stream. Members share nothing but inputs. Each runs the others' inputs itself, so it
+// need not trust their results.
 package cluster
 
 import (
@@ -18,13 +19,14 @@ import (
 )
 
 const (
-	// What does not fit in the outbox is published later, from the holdings.
+	// An item that does not fit in the outbox is published later, when Options.Holdings lists it.
 	outboxItems = 4096
 	outboxBytes = 32 << 20
 	// A member that is leaving gives up on a server that makes no progress for this long.
-	patience     = 5 * time.Second
-	waitInterval = 5 * time.Millisecond
-	// Every member calls every other, and an old roster only makes the division less even.
+	serverTimeout = 5 * time.Second
+	waitInterval  = 5 * time.Millisecond
+	// Every member pings every other, so the pings slow down by this much for each member. A roster
+	// that is out of date does little harm: the members only divide their work less evenly.
 	callPerMember = 50 * time.Millisecond
 )
 
@@ -38,10 +40,10 @@ var (
 type Options struct {
 	// Hash is the target's, in hexadecimal.
 	Hash string
-	// Take is given each item of another member, from one goroutine. fresh says that the input has
-	// not come before, with a lesser worth.
+	// Take is called with each item from another member, always on the same goroutine. fresh is false
+	// if the same input has come before with a lesser Worth.
 	Take func(item Item, fresh bool)
-	// Holdings lists all that the member has kept, for a stream that may lack it.
+	// Holdings lists every item that the member has kept, so that it can publish those that the stream lacks.
 	Holdings iter.Seq[Item]
 }
 
@@ -60,13 +62,13 @@ type Member struct {
 	// unsent counts the items in the outbox or on their way, and unsentBytes their size.
 	unsent, unsentBytes atomic.Int64
 	overflowed          atomic.Bool
-	// settled says that the holdings have been sent, and refused that the server had no room for some.
-	settled, refused atomic.Bool
-	// barred says that the server will not keep the stream at all.
-	barred atomic.Bool
-	// read is the stream's last message that has been taken in, and last the last that is known of.
-	// moves counts all progress.
-	read, last, moves atomic.Uint64
+	// holdingsSent is set once the holdings have been sent. refused is set if the server had no room for some.
+	holdingsSent, refused atomic.Bool
+	// streamDenied is set if the server cannot or will not keep the stream at all.
+	streamDenied atomic.Bool
+	// read is the number of the last message that this member has taken from the stream, and last the
+	// highest number that it has heard of. progress grows with each message that is read or written.
+	read, last, progress atomic.Uint64
 
 	held worths
 }
@@ -95,7 +97,7 @@ func Join(conn *broker.Conn, o Options) (m *Member, err error) {
 	return m, nil
 }
 
-// Leave returns when Take and Holdings are no longer called.
+// Leave stops the member. After it returns, Take and Holdings are not called again.
 func (m *Member) Leave() { m.stop() }
 
 // Place returns this member's place among the live ones.
@@ -108,7 +110,8 @@ func (m *Member) Place() (index, count int) {
 	return index, len(ids)
 }
 
-// Publish shares an item that is among the holdings, unless that has been done. It never blocks.
+// Publish shares an item, unless it has been shared already. Options.Holdings must list the item too.
+// Publish never blocks.
 func (m *Member) Publish(item Item) {
 	p := encode(item)
 	if m.held.add(p) >= p.worth() {
@@ -133,7 +136,7 @@ func (m *Member) sent(p parcel) {
 
 // Flush waits until the stream has all that this member holds.
 func (m *Member) Flush(ctx context.Context) error {
-	if !m.await(ctx, func() bool { return m.unsent.Load() == 0 && !m.overflowed.Load() && m.settled.Load() }) {
+	if !m.await(ctx, func() bool { return m.unsent.Load() == 0 && !m.overflowed.Load() && m.holdingsSent.Load() }) {
 		return ErrOutOfReach
 	}
 	if m.refused.Load() {
@@ -147,7 +150,7 @@ func (m *Member) CatchUp(ctx context.Context) bool {
 	if !m.reachable() {
 		return false
 	}
-	asking, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	stream, err := m.js.Stream(asking, m.name)
 	if err != nil {
@@ -171,15 +174,16 @@ func (m *Member) hearOf(number uint64) {
 	}
 }
 
-func (m *Member) reachable() bool { return m.conn.IsConnected() && !m.barred.Load() }
+func (m *Member) reachable() bool { return m.conn.IsConnected() && !m.streamDenied.Load() }
 
 func (m *Member) await(ctx context.Context, done func() bool) bool {
-	moves, moved := m.moves.Load(), time.Now()
+	seen, seenAt := m.progress.Load(), time.Now()
 	for !done() {
-		if now := m.moves.Load(); now != moves {
-			moves, moved = now, time.Now()
+		now := m.progress.Load()
+		if now != seen {
+			seen, seenAt = now, time.Now()
 		}
-		if !m.reachable() || time.Since(moved) > patience || !broker.Sleep(ctx, waitInterval) {
+		if !m.reachable() || time.Since(seenAt) > serverTimeout || !broker.Sleep(ctx, waitInterval) {
 			return false
 		}
 	}

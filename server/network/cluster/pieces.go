@@ -15,13 +15,15 @@ import (
 	"fizz/server/target/abi"
 )
 
-// A parcel that is too large for a message goes in pieces. Each names the one before it, and the
-// last has the parcel's own subject, so a reader keeps nothing for a writer that died halfway.
+// A parcel that is too large for one message is sent in pieces. Each piece names the one before it, and
+// only the last has the parcel's own subject. A reader waits for that last piece and then fetches the
+// others, so it holds no partial data if a writer dies halfway.
 const (
 	pieceEnding = ".piece"
 	// previousHeader has the number in the stream of the piece before this one.
 	previousHeader = "Fizz-Previous"
-	// objectHeader names an input in the object store, where stored streams may have their large ones.
+	// objectHeader names an input in the NATS object store. A stream that is already stored on a server
+	// may keep its large inputs there.
 	objectHeader = "Fizz-Object"
 
 	// headerBytes is the room in a message for its ID and previousHeader.
@@ -37,7 +39,8 @@ var errIncomplete = errors.New("the stream has lost part of an input")
 // pieceBytes is the most data that the server and the stream take in one message.
 func (v *visit) pieceBytes() int {
 	limit := int(v.conn.MaxPayload())
-	if ofStream := int(v.first.Config.MaxMsgSize); ofStream > 0 {
+	ofStream := int(v.first.Config.MaxMsgSize)
+	if ofStream > 0 {
 		limit = min(limit, ofStream)
 	}
 	return min(max(limit-headerBytes, 1), maxPieceBytes)
@@ -59,15 +62,15 @@ func (v *visit) write(ctx context.Context, p parcel) (err error) {
 
 // writePiece returns the message's number in the stream.
 func (v *visit) writePiece(ctx context.Context, ending string, data []byte, previous uint64) (uint64, error) {
-	defer v.moves.Add(1)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer v.progress.Add(1)
+	ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	m := nats.NewMsg(v.name + ending)
 	m.Data = data
 	if previous != 0 {
 		m.Header.Set(previousHeader, strconv.FormatUint(previous, 10))
 	}
-	// The server drops what several members publish at about the same time.
+	// The message's ID is a hash, so the server drops duplicates that members publish at about the same time.
 	sum := sha256.Sum256(append(fmt.Appendln(nil, ending, previous, v.first.State.FirstSeq), data...))
 	id := fmt.Sprintf("%x", sum[:idBytes])
 	ack, err := v.js.PublishMsg(ctx, m, jetstream.WithMsgID(id))
@@ -80,9 +83,10 @@ func (v *visit) writePiece(ctx context.Context, ending string, data []byte, prev
 	return ack.Sequence, nil
 }
 
-// body returns the whole of what a message ends.
+// body returns the whole body of the parcel whose last or only piece is m.
 func (v *visit) body(ctx context.Context, m *jetstream.RawStreamMsg) ([]byte, error) {
-	if name := m.Header.Get(objectHeader); name != "" {
+	name := m.Header.Get(objectHeader)
+	if name != "" {
 		return v.object(ctx, name)
 	}
 	pieces, size := [][]byte{m.Data}, len(m.Data)
@@ -97,7 +101,7 @@ func (v *visit) body(ctx context.Context, m *jetstream.RawStreamMsg) ([]byte, er
 		} else if err != nil {
 			return nil, err
 		}
-		v.moves.Add(1)
+		v.progress.Add(1)
 		pieces, size = append(pieces, m.Data), size+len(m.Data)
 		if m.Subject != v.name+pieceEnding || size > maxBodyBytes {
 			return nil, errNoInput
@@ -120,7 +124,7 @@ func (v *visit) object(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (v *visit) readObject(ctx context.Context, name string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	store, err := v.js.ObjectStore(ctx, v.name)
 	if err != nil {

@@ -27,11 +27,12 @@ const (
 
 var errStalled = errors.New("the consumer delivers nothing")
 
-// receive takes in the stream's messages until an error. A consumer is the quickest way, but a
-// server has many limits on them, and none on asking for one message after another.
+// receive reads the stream's messages until an error occurs. A consumer is the quickest way to read, but
+// a server can limit consumers in many ways. So when the consumer fails, receive asks for one message
+// after another, which the server does not limit.
 func (v *visit) receive(ctx context.Context) error {
 	for ctx.Err() == nil {
-		_ = v.consume(ctx) // polling meets the error again if it is not the consumer's own
+		_ = v.consume(ctx) // if the error is not specific to consumers, poll returns it too
 		if err := v.poll(ctx); err != nil {
 			return err
 		}
@@ -50,7 +51,8 @@ func (v *visit) consume(ctx context.Context) error {
 		return err
 	}
 	batch := prefetchMessages
-	if allowed := consumer.CachedInfo().Config.MaxRequestBatch; allowed > 0 {
+	allowed := consumer.CachedInfo().Config.MaxRequestBatch
+	if allowed > 0 {
 		batch = min(batch, allowed)
 	}
 	messages, err := consumer.Messages(jetstream.PullMaxMessagesWithBytesLimit(batch, prefetchBytes))
@@ -76,7 +78,7 @@ func (v *visit) consume(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// next waits for a message, but not for one that is overdue.
+// next waits for a message. It gives up if the stream is known to have one that the consumer does not deliver.
 func (v *visit) next(ctx context.Context, messages jetstream.MessagesContext) (jetstream.Msg, error) {
 	for {
 		due := v.read.Load() < v.last.Load()
@@ -111,9 +113,10 @@ func (v *visit) poll(ctx context.Context) error {
 	return nil
 }
 
-// take moves the member past a message.
+// take delivers a message, or skips it if it is unusable, and records it as read.
 func (v *visit) take(ctx context.Context, m *jetstream.RawStreamMsg) error {
-	switch err := v.deliver(ctx, m); {
+	err := v.deliver(ctx, m)
+	switch {
 	case errors.Is(err, errNoInput):
 		v.conn.WarnOnce("skipping a message in the stream " + v.name + " that holds no input")
 	case errors.Is(err, errIncomplete):
@@ -123,11 +126,11 @@ func (v *visit) take(ctx context.Context, m *jetstream.RawStreamMsg) error {
 		return err
 	}
 	v.read.Store(m.Sequence)
-	v.moves.Add(1)
+	v.progress.Add(1)
 	return nil
 }
 
-// deliver gives the member the item that a message ends, if that is news.
+// deliver passes an item to Options.Take if m is the item's last piece and the member lacks the item.
 func (v *visit) deliver(ctx context.Context, m *jetstream.RawStreamMsg) (err error) {
 	p := parcel{ending: strings.TrimPrefix(m.Subject, v.name)}
 	if p.ending == pieceEnding {
@@ -141,7 +144,8 @@ func (v *visit) deliver(ctx context.Context, m *jetstream.RawStreamMsg) (err err
 		return err
 	}
 	v.has.add(p)
-	if before := v.held.add(p); before < item.Worth {
+	before := v.held.add(p)
+	if before < item.Worth {
 		v.options.Take(item, before == 0)
 	}
 	return nil

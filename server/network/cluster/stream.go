@@ -17,7 +17,7 @@ const (
 	retryInterval = 200 * time.Millisecond
 	// A stream can be deleted or replaced while the connection stands.
 	checkInterval = 2 * time.Second
-	// An error that lasts this many tries is more than a server that is starting.
+	// A server that is starting fails for a few tries. After this many, the user is warned.
 	triesBeforeWarning = 10
 	// What the server had no room for is offered again after this long.
 	refusalTime = 30 * time.Second
@@ -34,7 +34,7 @@ func (m *Member) follow(ctx context.Context) {
 		}
 		err := (&visit{Member: m}).run(ctx)
 		failures++
-		if m.settled.Swap(false) {
+		if m.holdingsSent.Swap(false) {
 			failures = 0
 		}
 		streamless := errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) ||
@@ -50,11 +50,11 @@ func (m *Member) follow(ctx context.Context) {
 		case failures == triesBeforeWarning && ctx.Err() == nil:
 			m.conn.WarnOnce(fmt.Sprintf("cannot use the stream %s: %v; members share nothing until that is mended", m.name, err))
 		}
-		m.barred.Store(streamless || lasting)
+		m.streamDenied.Store(streamless || lasting)
 	}
 }
 
-// visit is one unbroken use of the stream.
+// visit is a member's use of the stream from opening it until the first error.
 type visit struct {
 	*Member
 	stream jetstream.Stream
@@ -76,7 +76,7 @@ func (v *visit) run(ctx context.Context) (err error) {
 	v.reserved = v.first.Config.MaxBytes
 	v.read.Store(max(v.first.State.FirstSeq, 1) - 1)
 	v.last.Store(v.first.State.LastSeq)
-	v.barred.Store(false)
+	v.streamDenied.Store(false)
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	var reading sync.WaitGroup
@@ -92,7 +92,7 @@ func (v *visit) run(ctx context.Context) (err error) {
 			return context.Cause(ctx)
 		case p := <-v.outbox:
 			if err = v.send(ctx, p); err != nil {
-				v.settled.Store(false)
+				v.holdingsSent.Store(false)
 			}
 			v.sent(p)
 		case <-ticker.C:
@@ -109,9 +109,10 @@ func (v *visit) run(ctx context.Context) (err error) {
 	return err
 }
 
-// open leaves a stream that exists as it is, so that its owner may give it replicas.
+// open returns the stream, and creates it if need be. It never changes the settings of an existing
+// stream, whose owner may have given it replicas.
 func (v *visit) open(ctx context.Context) (jetstream.Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, serverTimeout)
 	defer cancel()
 	stream, err := v.js.Stream(ctx, v.name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -141,11 +142,11 @@ func (v *visit) check(ctx context.Context) error {
 
 // owesHoldings reports whether the member may hold what is neither in the stream nor in the outbox.
 func (v *visit) owesHoldings() bool {
-	return !v.settled.Load() || v.overflowed.Load() || v.refused.Load() && time.Since(v.refusedAt) > refusalTime
+	return !v.holdingsSent.Load() || v.overflowed.Load() || v.refused.Load() && time.Since(v.refusedAt) > refusalTime
 }
 
 func (v *visit) sendHoldings(ctx context.Context) error {
-	v.settled.Store(false)
+	v.holdingsSent.Store(false)
 	v.overflowed.Store(false)
 	v.refused.Store(false)
 	for item := range v.options.Holdings {
@@ -155,13 +156,13 @@ func (v *visit) sendHoldings(ctx context.Context) error {
 			return err
 		}
 	}
-	v.settled.Store(true)
+	v.holdingsSent.Store(true)
 	return nil
 }
 
-// send goes on after a parcel for which there is no room, since a smaller one may fit.
+// send writes a parcel that the stream lacks. A lack of room is no error, since a smaller parcel may still fit.
 func (v *visit) send(ctx context.Context, p parcel) error {
-	defer v.moves.Add(1)
+	defer v.progress.Add(1)
 	if v.has.includes(p) {
 		return ctx.Err()
 	}

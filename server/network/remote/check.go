@@ -5,10 +5,11 @@ import (
 	"fizz/server/target/trace"
 )
 
-// soundBatch reports whether a search could have asked this of the target.
+// soundBatch reports whether a batch from the network is one that a real search could send to this target.
 func soundBatch(b *trace.Batch, target *executor.Target) bool {
 	p, l := target.Program, b.Limits
-	if g := b.Guide; g != nil && (len(g.Seen) != p.Slots() || len(g.Closest) != p.Slots() || len(g.Watch) != p.Slots()) {
+	g := b.Guide
+	if g != nil && (len(g.Seen) != p.Slots() || len(g.Closest) != p.Slots() || len(g.Watch) != p.Slots()) {
 		return false
 	}
 	return len(b.Earlier) == 0 && b.Mode <= trace.Screen && b.Padding < trace.PaddingCount && (b.Mode != trace.Focus || int(b.Site) < len(p.Sites)) &&

@@ -20,10 +20,11 @@ var errOtherLayout = errors.New("the worker's target has other sites")
 
 const retryInterval = 20 * time.Millisecond
 
-// Executor is a trace.Runner whose batches run on workers. It is for one goroutine, but for retiring.
+// Executor is a trace.Runner whose batches run on workers. Only Retire and Retired may be
+// called from another goroutine.
 type Executor struct {
-	// Impatient has a batch that finds no worker run on this machine, as the executor's last.
-	// Otherwise it waits for one.
+	// Impatient decides what happens to a batch that finds no worker. If it is set, the batch runs on
+	// this machine, and the executor then retires. Otherwise the batch waits for a worker.
 	Impatient bool
 
 	ctx   context.Context
@@ -32,7 +33,7 @@ type Executor struct {
 	local *executor.Executor // starts no process until it is used
 	link  *link              // nil between sessions
 
-	// guide is the search's own, which it keeps up to date. guided says that the worker has it.
+	// guide belongs to the search, which keeps it up to date. guided is set while the worker has a copy.
 	guide   *trace.Guide
 	guided  bool
 	spent   executor.Spent
@@ -107,8 +108,9 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 			break
 		}
 		worker := e.link.worker
-		if e.hangUp(); errors.Is(err, errOtherLayout) {
-			// Running it here too shows this side the libraries that it loads.
+		e.hangUp()
+		if errors.Is(err, errOtherLayout) {
+			// If the batch makes the target load a library, running it here tells the campaign of that library.
 			e.pool.conn.WarnOnce("a worker's target has other instrumented libraries, so a batch runs here; " +
 				"unless the target opens them as it runs, give the worker the same ones")
 			return e.runHere(p)
@@ -119,17 +121,19 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	return e.ctx.Err()
 }
 
-// connect reports whether there is a session to use.
+// connect opens a session, or moves it to a better worker. It reports whether there is a session to use.
 func (e *Executor) connect() bool {
 	var present *peer
 	if e.link != nil {
 		present = e.link.worker
 	}
-	if chosen := e.pool.choose(present); chosen != present {
+	chosen := e.pool.choose(present)
+	if chosen != present {
 		if e.link != nil {
 			e.link.close()
 		}
-		if e.link, e.guided = nil, false; chosen != nil {
+		e.link, e.guided = nil, false
+		if chosen != nil {
 			e.link = e.pool.newLink(e.ctx, chosen)
 		}
 	}
@@ -146,7 +150,8 @@ func (e *Executor) hangUp() {
 
 func (e *Executor) try(p *progress) error {
 	o := order{Batch: *p.batch, Kind: e.kind, Rules: e.pool.target.Rules(), Layout: e.pool.layout}
-	if o.Batch.Guide = nil; !e.guided {
+	o.Batch.Guide = nil
+	if !e.guided {
 		o.Batch.Guide, e.guided = e.guide, true
 	}
 	if err := e.link.send(&o); err != nil {
@@ -170,20 +175,22 @@ func (e *Executor) try(p *progress) error {
 			return errDamaged
 		}
 		e.count(p, r.Spent)
-		if last = r.Index; !p.pass(r.Index, r.Result) {
-			// The worker counts as seen whatever it runs until it hears of this.
+		last = r.Index
+		if !p.pass(r.Index, r.Result) {
+			// Until the worker hears that it should stop, it marks coverage as seen that the search
+			// never gets. So the next batch must carry the guide again.
 			e.link.enough, e.guided = true, false
 		}
 	}
 }
 
-// receive makes a worker's result what a local one would be, and reports whether it is sound.
+// receive puts the local target's path into a worker's result, and reports whether the result is valid.
 func (e *Executor) receive(r *trace.Result) bool {
 	r.Evidence = renamed(r.Evidence, targetObject, e.pool.target.Path())
 	return e.decoder.Check(r)
 }
 
-// count takes in what one try has spent. The steps are capped so that no sum of them overflows.
+// count records what one try has spent. The steps are capped so that no sum of them overflows.
 func (e *Executor) count(p *progress, try executor.Spent) {
 	const maxSteps = 1 << 44
 	e.spent.Executions = max(e.spent.Executions, p.before.Executions+min(try.Executions, uint64(len(p.batch.Inputs))))

@@ -12,7 +12,7 @@ import (
 )
 
 // When the search is over, a worker has this long to report what it had run.
-const lastWords = 300 * time.Millisecond
+const finalReportTime = 300 * time.Millisecond
 
 // link is a campaign's side of a session.
 type link struct {
@@ -34,7 +34,7 @@ func (p *Pool) newLink(ctx context.Context, w *peer) *link {
 	l := &link{pool: p, worker: w, id: rand.Text()}
 	l.life, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	l.detach = context.AfterFunc(ctx, func() {
-		time.AfterFunc(lastWords, l.cancel)
+		time.AfterFunc(finalReportTime, l.cancel)
 		l.sayEnd()
 	})
 	l.stream.next = l.swap
@@ -46,11 +46,12 @@ func (l *link) message(endpoint string) *nats.Msg {
 	return &nats.Msg{Subject: subject(l.worker.id, endpoint), Header: nats.Header{sessionHeader: {l.id}}}
 }
 
-// sayEnd may go unheard, and then the session expires.
+// sayEnd tells the worker to end the session. If the message is lost, the session expires by itself.
 func (l *link) sayEnd() { _ = l.pool.conn.PublishMsg(l.message(endEndpoint)) }
 
 func (l *link) close() {
-	if l.cancel(); l.detach() {
+	l.cancel()
+	if l.detach() {
 		l.sayEnd()
 	}
 }

@@ -22,19 +22,19 @@ const (
 	MaxSlots = 4096
 	// A worker that refused or failed is left alone for this long.
 	banTime = 10 * time.Second
-	// A new worker is idle until the next call.
+	// The pings slow down by this much for each worker. It is short, since a new worker idles until a ping finds it.
 	callPerWorker = 10 * time.Millisecond
 )
 
 // peer is what a campaign knows of a worker. Pool.mu guards it.
 type peer struct {
 	id string
-	// slots is 0 while it cannot be used, and searches counts those that have a session with it.
+	// slots is 0 while the worker cannot be used. searches counts the searches that have a session with it.
 	slots, searches int
 	greetAfter      time.Time
 }
 
-// crowding is how many searches would share each of its slots, with this many more.
+// crowding returns the searches for each slot that the worker would have if it took more searches.
 func (w *peer) crowding(more int) float64 { return float64(w.searches+more) / float64(w.slots) }
 
 // Pool is the workers that a campaign can use. It may be used concurrently.
@@ -65,7 +65,8 @@ func (p *Pool) Count() (workers, slots int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.peers, func(id string, w *peer) bool {
-		if _, found := slices.BinarySearch(live, id); !found {
+		_, found := slices.BinarySearch(live, id)
+		if !found {
 			w.slots = 0
 			return true
 		}
@@ -144,7 +145,8 @@ func (p *Pool) ask(ctx context.Context, m *nats.Msg) ([]byte, error) {
 // printable makes a worker's words fit for a terminal.
 func printable(text string) string {
 	const most = 500
-	if text = text[:min(len(text), most)]; slices.ContainsFunc([]rune(text), func(r rune) bool { return !strconv.IsPrint(r) }) {
+	text = text[:min(len(text), most)]
+	if slices.ContainsFunc([]rune(text), func(r rune) bool { return !strconv.IsPrint(r) }) {
 		return strconv.Quote(text)
 	}
 	return text
@@ -162,8 +164,9 @@ func (p *Pool) failed(w *peer, cause error) {
 	w.slots, w.greetAfter = 0, time.Now().Add(ban)
 }
 
-// choose returns the worker that a search should use next, or nil. The search leaves its present
-// one, which may be nil, only if that has gone, or is crowded while another is less so.
+// choose returns the worker that a search should use next, or nil if there is none. present is the
+// search's current worker, or nil. The search changes workers only if present has gone, or if present
+// has more searches than slots while another worker is less crowded.
 func (p *Pool) choose(present *peer) *peer {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -172,7 +175,8 @@ func (p *Pool) choose(present *peer) *peer {
 	}
 	var best *peer
 	if present != nil {
-		if present.searches--; present.slots > 0 {
+		present.searches--
+		if present.slots > 0 {
 			best = present
 		}
 	}

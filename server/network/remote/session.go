@@ -16,14 +16,16 @@ import (
 	"fizz/server/target/trace"
 )
 
-// A session whose campaign is silent this long is dropped. One that holds a slot gets answerTime.
+// A session is dropped when its campaign has been silent this long. While the session is running a
+// batch, and so may hold a slot, it is dropped after only answerTime.
 const idleTime = 30 * time.Second
 
 // session is a worker's side of one search. Its target process remembers what that search has seen.
 type session struct {
 	worker *Worker
 	target *loaded
-	// life ends with the session. Ending runs lets it still report what has run.
+	// life ends when the session does. runs can end earlier: that stops the target, but lets the
+	// session still report the results that it has.
 	life, runs       context.Context
 	close, interrupt context.CancelFunc
 
@@ -48,7 +50,7 @@ func (w *Worker) startSession(ctx context.Context) *session {
 	s.reports = gob.NewEncoder(s.buffer)
 	s.heard.Store(new(time.Now()))
 	w.running.Go(s.answer)
-	w.running.Go(s.obey)
+	w.running.Go(s.runOrders)
 	return s
 }
 
@@ -57,7 +59,7 @@ func (s *session) abandoned() bool {
 	return silence > idleTime || silence > answerTime && (s.busy.Load() || s.runs.Err() != nil)
 }
 
-// take queues a request, of which a campaign makes one at a time.
+// take queues a request. The queue holds only one, because a campaign waits for each answer.
 func (s *session) take(r micro.Request) bool {
 	s.heard.Store(new(time.Now()))
 	select {
@@ -68,7 +70,7 @@ func (s *session) take(r micro.Request) bool {
 	}
 }
 
-// answer gives each request's piece to obey, and replies with a piece of the reports.
+// answer passes the data of each request to runOrders, and replies with a piece of the reports.
 func (s *session) answer() {
 	for {
 		select {
@@ -124,10 +126,11 @@ func (s *session) Write(data []byte) (n int, err error) {
 	return n, nil
 }
 
-// obey runs the orders until the session ends.
-func (s *session) obey() {
+// runOrders runs the campaign's orders until the session ends.
+func (s *session) runOrders() {
 	defer func() {
-		if s.close(); s.process != nil {
+		s.close()
+		if s.process != nil {
 			s.process.Close()
 		}
 	}()
@@ -160,7 +163,8 @@ func (s *session) obey() {
 
 // run reports the results of an order, and returns the report that ends it.
 func (s *session) run(o *order) (last report, err error) {
-	if last.OtherLayout = o.Layout != s.target.layout; last.OtherLayout {
+	last.OtherLayout = o.Layout != s.target.layout
+	if last.OtherLayout {
 		// The batch still runs, since it may load the library that this target lacks.
 		o.Batch.Guide, o.Batch.Mode = nil, trace.Screen
 	}

@@ -1,6 +1,7 @@
-// Package remote runs batches on workers. A search has a session with one worker at a time, which
-// is a stream of gob values each way, carried in pieces by NATS requests. The campaign makes every
-// request. If one fails it starts a new session, on any worker, and runs the batch again.
+// Package remote runs batches on workers. A search has a session with one worker at a time. A session
+// is a stream of gob values in each direction, which NATS requests and their replies carry in pieces.
+// Only the campaign makes requests. If a request fails, the campaign starts a new session, on any
+// worker, and runs the batch again.
 package remote
 
 import (
@@ -27,11 +28,11 @@ const (
 	endEndpoint     = "end"
 
 	sessionHeader = "Fizz-Session"
-	// targetHeader opens a session, or greets a worker.
+	// targetHeader identifies the campaign's target, in a request that greets a worker or opens a session.
 	targetHeader = "Fizz-Target"
-	// argumentsHeader goes with it, and holds the result of describeArguments.
+	// argumentsHeader is in the same requests, and holds the result of describeArguments.
 	argumentsHeader = "Fizz-Arguments"
-	// folderHeader is there too if the campaign has --cwd. Its path may differ between machines.
+	// folderHeader is in them if the campaign has --cwd. It holds no path, since paths differ between machines.
 	folderHeader = "Fizz-Folder"
 	// wishHeader holds one of the wishes.
 	wishHeader = "Fizz-Wish"
@@ -42,7 +43,8 @@ const (
 	codeRefused = "403"
 	codeLost    = "410"
 
-	// A worker answers within pollTime, if only with nothing. After answerTime it counts as gone.
+	// A worker answers within pollTime, even if it has nothing to report. A worker that has not
+	// answered after answerTime counts as gone.
 	pollTime   = 500 * time.Millisecond
 	answerTime = 3 * time.Second
 
@@ -113,7 +115,8 @@ func describeArguments(args []string) string {
 	return fmt.Sprintf("%s... (hash %x)", text[:most], sum[:hashBytes])
 }
 
-// layout also covers the instrumented libraries, which the target's hash does not.
+// layout returns a hash of the program's sites. Unlike the hash of the target's file, it also covers
+// the instrumented libraries.
 func layout(p *program.Program) string {
 	sum := sha256.New()
 	for i := range p.Sites {
@@ -128,7 +131,8 @@ func pieceSize(maxPayload int64) int { return int(min(max(maxPayload/2, 1), maxP
 func pack(piece []byte) []byte { return snappy.Encode(nil, piece) }
 
 func unpack(data []byte) ([]byte, error) {
-	if size, err := snappy.DecodedLen(data); err != nil || size > maxPiece {
+	size, err := snappy.DecodedLen(data)
+	if err != nil || size > maxPiece {
 		return nil, errDamaged
 	}
 	piece, err := snappy.Decode(nil, data)
@@ -155,7 +159,9 @@ func (p *pieces) Read(to []byte) (n int, err error) {
 		}
 	}
 	n = copy(to, p.rest)
-	if p.rest, p.taken = p.rest[n:], p.taken+n; p.taken > maxValue {
+	p.rest = p.rest[n:]
+	p.taken += n
+	if p.taken > maxValue {
 		return 0, errDamaged
 	}
 	return n, nil

@@ -104,7 +104,8 @@ func (w *Worker) stop() {
 func (w *Worker) admit(ctx context.Context, campaign micro.Headers) error {
 	// The file may have been built anew for the next campaign.
 	file, err := os.Stat(w.command.Path)
-	if old := w.target.file; err == nil && (!os.SameFile(file, old) || !file.ModTime().Equal(old.ModTime())) {
+	old := w.target.file
+	if err == nil && (!os.SameFile(file, old) || !file.ModTime().Equal(old.ModTime())) {
 		var target *executor.Target
 		if target, err = executor.Open(ctx, w.command); err == nil {
 			err = w.use(target)
@@ -136,13 +137,19 @@ func (w *Worker) compare(campaign micro.Headers) error {
 	return nil
 }
 
-// greet answers with the number of slots. A lost answer, here or below, is asked for again.
+// refuse answers a request with the reason why the worker will not serve it. The handlers ignore
+// errors in answering, because a campaign that gets no answer asks again.
+func refuse(r micro.Request, reason error) {
+	_ = r.Error(codeRefused, "refused", []byte(reason.Error()))
+}
+
+// greet answers with the number of slots.
 func (w *Worker) greet(ctx context.Context, r micro.Request) {
 	w.mu.Lock()
 	err := w.admit(ctx, r.Headers())
 	w.mu.Unlock()
 	if err != nil {
-		_ = r.Error(codeRefused, "refused", []byte(err.Error()))
+		refuse(r, err)
 		return
 	}
 	_ = r.Respond([]byte(strconv.Itoa(cap(w.slots))))
@@ -152,13 +159,14 @@ func (w *Worker) carry(ctx context.Context, r micro.Request) {
 	s, err := w.find(ctx, r.Headers())
 	switch {
 	case err != nil:
-		_ = r.Error(codeRefused, "refused", []byte(err.Error()))
+		refuse(r, err)
 	case s == nil || !s.take(r):
 		_ = r.Error(codeLost, "no such session", nil)
 	}
 }
 
-// find returns the request's session, which is new if the request opens it, or nil.
+// find returns the request's session, and starts it if the request opens one. It returns nil for an
+// unknown session.
 func (w *Worker) find(ctx context.Context, h micro.Headers) (*session, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -179,7 +187,8 @@ func (w *Worker) find(ctx context.Context, h micro.Headers) (*session, error) {
 func (w *Worker) end(_ context.Context, r micro.Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if s := w.sessions[r.Headers().Get(sessionHeader)]; s != nil {
+	s := w.sessions[r.Headers().Get(sessionHeader)]
+	if s != nil {
 		s.interrupt()
 	}
 }
@@ -196,7 +205,7 @@ func (w *Worker) expire() {
 	}
 }
 
-// reload takes in a library that the target has loaded, for the sessions that start later.
+// reload opens the target again after it has loaded a new library. Only later sessions use the result.
 func (w *Worker) reload(ctx context.Context, old *loaded) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

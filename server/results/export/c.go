@@ -99,8 +99,9 @@ func writeTest(b *bytes.Buffer, t *test, source trace.Source) {
 	b.WriteString("),\n")
 }
 
-// writeStubs defines what fizz build did. The symbols are named in labels, so that they cannot clash
-// with what the headers declare, and are weak, so that the program may come to define them.
+// writeStubs defines the undefined symbols that fizz build filled in. Each gets its name from an asm
+// label, so that it cannot clash with a declaration in a header. Each is weak, so that the program
+// can define it later.
 func writeStubs(b *bytes.Buffer, stubs []output.LedgerStub) {
 	if len(stubs) > 0 {
 		b.WriteString("\n// The program uses these, and nothing defined them.\n")
@@ -128,7 +129,8 @@ func writeStubs(b *bytes.Buffer, stubs []output.LedgerStub) {
 	}
 }
 
-// literal spells bytes as a C string. An octal escape, unlike a hexadecimal one, has an end.
+// literal spells bytes as a C string. It uses octal escapes, because a hexadecimal escape would
+// swallow any digits that follow it.
 func literal(data []byte) string {
 	b := []byte{'"'}
 	for _, c := range data {

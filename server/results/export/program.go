@@ -19,13 +19,14 @@ type program struct {
 	bits                 int
 	sources, flags, args []string
 	stubs                []output.LedgerStub
-	// needsClang says that it includes a header of libFuzzer.
+	// needsClang is set if a source includes a header of libFuzzer, which only clang has.
 	callsError, needsClang bool
 }
 
 func programOf(f *results.Folder) program {
 	p := program{bits: 64, args: f.Summary.Args, callsError: f.Summary.ErrorReached}
-	if l := f.Ledger; l != nil {
+	l := f.Ledger
+	if l != nil {
 		p.bits, p.flags, p.args, p.stubs = l.Bits, l.Flags, l.Args, l.Stubs
 		for _, s := range l.Sources {
 			p.needsClang = p.needsClang || bytes.Contains(s.Text, []byte("<fuzzer/"))
@@ -42,8 +43,10 @@ func programOf(f *results.Folder) program {
 		File         string `xml:"programfile"`
 		Architecture string `xml:"architecture"`
 	}
-	if data, _, err := f.Read(results.Metadata, 1<<20); err == nil && xml.Unmarshal(data, &metadata) == nil {
-		if p.sources = []string{metadata.File}; metadata.Architecture == "32bit" {
+	data, _, err := f.Read(results.Metadata, 1<<20)
+	if err == nil && xml.Unmarshal(data, &metadata) == nil {
+		p.sources = []string{metadata.File}
+		if metadata.Architecture == "32bit" {
 			p.bits = 32
 		}
 	}
@@ -52,7 +55,7 @@ func programOf(f *results.Folder) program {
 
 var checksOverflow = regexp.MustCompile(`^-fsanitize=.*(undefined|integer)`)
 
-// command builds the test so that the program behaves as it did in the campaign.
+// command returns a compiler command for the test, with flags that make the program behave as in the campaign.
 func (p *program) command(path string) string {
 	words := []string{"cc", "-g"}
 	if p.needsClang {
@@ -71,7 +74,7 @@ func (p *program) command(path string) string {
 	if len(p.stubs) > 0 {
 		// gcc keeps the unused static functions that clang drops, and their symbols have no stubs.
 		words = append(words, "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
-		// A driver's assembly takes addresses as constants.
+		// The inline assembly of driver tasks uses addresses as constants, which a PIE does not allow.
 		words = append(words, "-fno-pie", "-no-pie")
 	}
 	files := append(slices.Clone(p.sources), path)

@@ -11,20 +11,20 @@ import (
 	"fizz/server/results/output"
 )
 
-// maxBytes bounds the inputs of one file, which a compiler must get through.
+// maxBytes bounds the inputs in one C file, so that a compiler can still handle the file.
 const maxBytes = 64 << 20
 
 type test struct {
 	output.LedgerInput
 	name string
-	// mayHang says that the campaign saw it run into a limit, and mustNotAbort that its finding is
-	// one that aborts.
+	// mayHang is set if the input ran into a limit during the campaign. mustNotAbort is set if the
+	// input reproduces a finding that ends in abort, so that an abort fails the test.
 	mayHang, mustNotAbort bool
-	// earlier says that it is no test, but an input that the next one needs before it.
+	// earlier is set if this is not a test, but an input that must run before the next test.
 	earlier bool
 }
 
-// changed explains a file that was listed a moment ago.
+// changed adds a remedy to the error if a file has disappeared since it was listed.
 func changed(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; if the campaign was just ending, try again", err)
@@ -84,7 +84,8 @@ func collect(f *results.Folder) (tests []test, ofSuite, findings int, err error)
 		if t.LedgerInput, err = f.Input(t.name); err != nil {
 			return nil, 0, 0, changed(err)
 		}
-		if size += t.Size; size > maxBytes {
+		size += t.Size
+		if size > maxBytes {
 			return nil, 0, 0, fmt.Errorf("the inputs of %s are more than %d MiB, too much for one C file; "+
 				"run them with fizz replay", f.Path, maxBytes>>20)
 		}

@@ -16,9 +16,9 @@ import (
 	"fizz/server/target/trace"
 )
 
-// Debug has gdb run the target alone on an outcome's input, on this process's terminal.
+// Debug runs the target on an outcome's input under gdb, without fizz. gdb gets this process's terminal.
 func (p *Player) Debug(o *Outcome) error {
-	// The input may come from XML or from an archive, and a file in memory is never left behind.
+	// An input from XML or from an archive has no file of its own. A memfd gives it one that needs no cleaning up.
 	var paths []string
 	for _, input := range append(slices.Clone(o.Earlier), o.Given) {
 		fd, err := unix.MemfdCreate("input", unix.MFD_CLOEXEC)
@@ -45,7 +45,8 @@ func (p *Player) Debug(o *Outcome) error {
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 	err := gdb.Run()
-	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && !ran {
+	_, ran := errors.AsType[*exec.ExitError](err)
+	if err != nil && !ran {
 		return fmt.Errorf("cannot start gdb: %w; install it with: apt-get install gdb", err)
 	}
 	return nil

@@ -13,13 +13,13 @@ import (
 	"fizz/server/target/trace"
 )
 
-// How much of an input is shown: in full, and for one of many that shows nothing.
+// How many of an input's values are shown: normally, and in the brief form that Print describes.
 const (
 	fullValues, briefValues = 1024, 16
 	bytesPerValue           = 4
 )
 
-// Print describes the outcome. With brief, one that shows nothing has only the start of its input.
+// Print describes the outcome. With brief, an outcome without a bug shows only the start of its input.
 func (o *Outcome) Print(w io.Writer, brief bool) {
 	var b strings.Builder
 	section := func(label, text string) {
@@ -80,7 +80,7 @@ func (o *Outcome) dump(most int) string {
 	return text
 }
 
-// values spells them as a test does.
+// values lists the first values that the run read, written as in a Test-Comp test.
 func (o *Outcome) values(most int) string {
 	var b strings.Builder
 	for _, v := range o.Values[:min(most, len(o.Values))] {

@@ -20,7 +20,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// A run's time unless the user gives one. An input that was saved as a hang would use all of it.
+// The time limits of a run, unless the user gives one. An input that was saved as a hang gets less,
+// because it is expected to use up whatever it gets.
 const (
 	defaultTime = 10 * time.Second
 	hangTime    = time.Second
@@ -55,7 +56,8 @@ type Outcome struct {
 	// Given is the whole input, of which the run may have read less.
 	Given []byte
 	Time  time.Duration // the limit
-	// Lacks has the arguments that a finding was saved with, if this run has none and shows nothing.
+	// Lacks holds the target's arguments that a finding was saved with. It is set only if this run had
+	// no arguments and showed no bug.
 	Lacks string
 	// Unrepeated says that the input is that of a finding which no new process has shown.
 	Unrepeated bool
@@ -168,7 +170,8 @@ func savedFinding(input string) output.Finding {
 var afterInput = regexp.MustCompile(`(?s)/` + output.InputFile + `'? (-- .*)`)
 
 func savedArguments(saved *output.Finding) string {
-	if m := afterInput.FindStringSubmatch(saved.Replay); m != nil {
+	m := afterInput.FindStringSubmatch(saved.Replay)
+	if m != nil {
 		return m[1]
 	}
 	return ""

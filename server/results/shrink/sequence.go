@@ -2,8 +2,9 @@ package shrink
 
 import "slices"
 
-// Sequence deletes ever smaller runs of inputs for as long as the rest shows the bug. It returns the
-// shortest so far, which is not empty, together with the error of shows if there was one.
+// Sequence deletes groups of inputs, first large groups and then smaller ones, as long as the rest still
+// shows the bug. It returns the shortest sequence that it found, which is never empty. If shows fails,
+// Sequence stops and also returns that error.
 func Sequence(inputs [][]byte, shows func([][]byte) (bool, error)) ([][]byte, error) {
 	for size := max(len(inputs)/2, 1); ; {
 		before := len(inputs)

@@ -44,12 +44,13 @@ func Run(c Case, probe Probe) (Case, error) {
 	return s.Case, s.err
 }
 
-func (s *shrinker) try(input []byte) (taken bool) {
+func (s *shrinker) try(input []byte) bool {
 	if s.err != nil || bytes.Equal(input, s.Input) {
 		return false
 	}
-	var read Case
-	if read, taken, s.err = s.probe(input); !taken || s.err != nil || bytes.Equal(read.Input, s.Input) {
+	read, same, err := s.probe(input)
+	s.err = err
+	if !same || err != nil || bytes.Equal(read.Input, s.Input) {
 		return false
 	}
 	s.Case = read
@@ -62,9 +63,10 @@ func (s *shrinker) span(first, end int) (from, to int) {
 	return int(s.layout().At(first).Offset), s.layout().At(end - 1).End()
 }
 
-// shorten deletes ever smaller runs of values, from the back, where most of the needless ones are.
+// shorten deletes groups of values, first large groups and then smaller ones. It works from the back,
+// where most of the needless values are.
 func (s *shrinker) shorten() {
-	const everyOffset = 4 // records this short are also tried wherever they may start
+	const everyOffset = 4 // a group this short is tried at every offset, not only at multiples of its size
 	for size := s.layout().Len(); size > 0; size = min(size-1, max(size/2, everyOffset)) {
 		for end := s.layout().Len(); end >= size && s.err == nil; end = min(end, s.layout().Len()) {
 			from, to := s.span(end-size, end)
@@ -77,15 +79,16 @@ func (s *shrinker) shorten() {
 	}
 }
 
-// blank gives ever smaller runs of values the simplest value. For a byte that is the digit 0, so
-// that text stays text.
+// blank sets groups of values to zero, first large groups and then smaller ones. A plain byte becomes
+// the digit '0' instead, so that text stays text.
 func (s *shrinker) blank() {
 	for size := s.layout().Len(); size > 0; size /= 2 {
 		for first := 0; first < s.layout().Len() && s.err == nil; first += size {
 			input, values := slices.Clone(s.Input), s.layout()
 			for i := first; i < min(first+size, values.Len()); i++ {
 				v := values.At(i)
-				if clear(input[v.Offset:v.End()]); v.Type == trace.Untyped {
+				clear(input[v.Offset:v.End()])
+				if v.Type == trace.Untyped {
 					input[v.Offset] = '0'
 				}
 			}
@@ -106,7 +109,8 @@ func (s *shrinker) set(i int, v trace.Value, bits uint64) bool {
 }
 
 func (s *shrinker) simplify(i int) {
-	switch v := s.Values[i]; {
+	v := s.Values[i]
+	switch {
 	case v.Type == trace.Untyped:
 	case v.Type == trace.Bool:
 		s.set(i, v, v.Load(s.Input)&1)
@@ -121,13 +125,17 @@ func (s *shrinker) simplify(i int) {
 // lower bisects towards zero, which finds the bound of a comparison.
 func (s *shrinker) lower(i int, v trace.Value) {
 	magnitude, sign := v.Load(s.Input), uint64(1)
-	if spare := 64 - 8*v.Type.Size(); v.Type.Signed() && spare >= 0 && int64(magnitude<<spare) < 0 {
-		if magnitude = uint64(-(int64(magnitude<<spare) >> spare)); !s.set(i, v, magnitude) {
+	spare := 64 - 8*v.Type.Size()
+	negative := v.Type.Signed() && spare >= 0 && int64(magnitude<<spare) < 0
+	if negative {
+		magnitude = uint64(-(int64(magnitude<<spare) >> spare))
+		if !s.set(i, v, magnitude) {
 			sign = math.MaxUint64
 		}
 	}
 	set := func(m uint64) bool { return s.set(i, v, m*sign) }
-	// Two runs spare a magic number the whole bisection.
+	// If neither half the value nor the value minus 1 shows the bug, it is probably a magic number,
+	// and bisecting would be a waste.
 	if magnitude <= 1 || set(1) || !set(magnitude/2) && !set(magnitude-1) {
 		return
 	}
@@ -135,7 +143,8 @@ func (s *shrinker) lower(i int, v trace.Value) {
 		magnitude = min(magnitude, v.Load(s.Input)*sign&(math.MaxUint64>>max(64-8*v.Type.Size(), 0)))
 	}
 	for fails := uint64(1); magnitude-fails > 1 && s.err == nil; {
-		if middle := fails + (magnitude-fails)/2; set(middle) {
+		middle := fails + (magnitude-fails)/2
+		if set(middle) {
 			magnitude = middle
 		} else {
 			fails = middle

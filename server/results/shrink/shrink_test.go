@@ -79,7 +79,8 @@ func TestErrorKeepsTheBestSoFar(t *testing.T) {
 	start, _, _ := probe(make([]byte, 64))
 	runs := 0
 	got, err := shrink.Run(start, func(input []byte) (shrink.Case, bool, error) {
-		if runs++; runs > 2 {
+		runs++
+		if runs > 2 {
 			return shrink.Case{}, false, io.EOF
 		}
 		return probe(input)

@@ -25,7 +25,7 @@ const (
 	JSON  Format = "json"
 )
 
-// Lines come this often at first, and then at a tenth of the time that has passed.
+// The time between progress lines is a tenth of the time that has passed, within these bounds.
 const (
 	firstLineSeconds   = 3
 	longestLineSeconds = 60
@@ -53,7 +53,7 @@ type Display struct {
 	screen   *screen // nil without a panel
 
 	announced map[string]bool
-	// A resumed campaign's counters do not start at zero, so all is measured between summaries.
+	// A resumed campaign's counters do not start at zero, so the rate is measured between two summaries.
 	last, lastLine float64
 	executions     uint64
 	rate           float64
@@ -62,11 +62,13 @@ type Display struct {
 // New starts a display on w.
 func New(w io.Writer, format Format, c Campaign) *Display {
 	d := &Display{campaign: c, format: format, announced: map[string]bool{}}
-	if file, ok := w.(*os.File); ok && format == Auto && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	file, isFile := w.(*os.File)
+	if isFile && format == Auto && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		d.screen = newScreen(file, panel{campaign: c, start: time.Now(), colour: os.Getenv("NO_COLOR") == ""})
 		w = d.screen
 	}
-	if d.lines = locked(w); format == JSON {
+	d.lines = locked(w)
+	if format == JSON {
 		d.Log = newJSONLogger(d.lines)
 	} else {
 		d.Log = NewLogger(d.lines)

@@ -21,10 +21,10 @@ const (
 )
 
 var (
-	bold  = ansi.Style{}.Bold()
-	faint = ansi.Style{}.Faint()
-	alarm = ansi.Style{}.Bold().ForegroundColor(ansi.Red)
-	doubt = ansi.Style{}.ForegroundColor(ansi.Yellow)
+	bold    = ansi.Style{}.Bold()
+	faint   = ansi.Style{}.Faint()
+	alarm   = ansi.Style{}.Bold().ForegroundColor(ansi.Red)
+	warning = ansi.Style{}.ForegroundColor(ansi.Yellow)
 )
 
 // panel lays out a campaign's figures.
@@ -46,7 +46,8 @@ type figure struct {
 func (p *panel) lines(width int, now time.Time) []string {
 	title := p.paint(bold, "fizz "+Clean(filepath.Base(p.campaign.Target)))
 	lines, working := []string{title, p.clock(width, now)}, "starting"
-	if s := p.summary; s != nil {
+	s := p.summary
+	if s != nil {
 		lines[0] += p.paint(faint, fmt.Sprintf("  %s, %s, %s", s.Strategy, s.Executor, plural(s.Jobs, "job")))
 		lines, working = append(lines, p.grid(width)...), cmp.Or(s.Working, "waiting for a run")
 	}
@@ -63,7 +64,8 @@ func (p *panel) clock(width int, now time.Time) string {
 		return p.cell(figure{label: "time left", value: "no limit; ran " + span(passed.Seconds())})
 	}
 	line := p.cell(figure{label: "time left", value: fmt.Sprintf("%-9s", span((all - passed).Seconds()))})
-	if room := min(barWidth, width-ansi.StringWidth(line)-3); room >= 8 {
+	room := min(barWidth, width-ansi.StringWidth(line)-3)
+	if room >= 8 {
 		done := int(float64(room) * min(float64(passed)/float64(all), 1))
 		line += " [" + strings.Repeat("=", done) + strings.Repeat(" ", room-done) + "]"
 	}
@@ -83,12 +85,13 @@ func (p *panel) grid(width int) (lines []string) {
 	return lines
 }
 
-// figures come in order of importance, since a low terminal shows only the first.
+// figures come in order of importance, since a terminal with few rows shows only the first ones.
 func (p *panel) figures() []figure {
 	s := p.summary
 	findings := figure{label: "findings", value: strconv.Itoa(len(s.Findings))}
-	if n := failing(s); n < len(s.Findings) {
-		findings.value += fmt.Sprintf(" (%d new)", n)
+	fresh := failing(s)
+	if fresh < len(s.Findings) {
+		findings.value += fmt.Sprintf(" (%d new)", fresh)
 	}
 	if len(s.Hangs) > 0 {
 		findings.value += ", " + plural(len(s.Hangs), "hang")
@@ -100,14 +103,14 @@ func (p *panel) figures() []figure {
 	if s.Tests > 0 {
 		kept += ", " + plural(s.Tests, "test")
 	}
-	findings.style = styleIf(failing(s) > 0, alarm)
+	findings.style = styleIf(fresh > 0, alarm)
 	figures := []figure{
 		{"branches", Share(s.Coverage.BranchesCovered, s.Coverage.Branches), bold},
 		findings,
 		{"rate", count(uint64(p.rate)) + "/s", nil},
-		{"last gain", span(s.Seconds-s.LastGain) + " ago", styleIf(stalled(s), doubt)},
+		{"last gain", span(s.Seconds-s.LastGain) + " ago", styleIf(stalled(s), warning)},
 		{"executions", count(s.Executions), nil},
-		{"stability", percent(s.Stability), styleIf(unstable(s), doubt)},
+		{"stability", percent(s.Stability), styleIf(unstable(s), warning)},
 		{"corpus", kept, nil},
 	}
 	if s.Workers > 0 {

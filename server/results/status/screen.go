@@ -16,8 +16,9 @@ import (
 
 // screen keeps a panel at the end of a terminal's text. What is written to it appears above the panel.
 //
-// The cursor rests on an empty line above the panel. So there are no lines to count when the terminal
-// has rewrapped them or echoed a key, and there is no mode to restore if fizz is killed.
+// The cursor rests on an empty line above the panel, so redrawing just clears from there down. That
+// still works after the terminal has rewrapped the panel or echoed a key. It also needs no terminal
+// mode, which would be left set if fizz were killed.
 type screen struct {
 	file    *os.File
 	resized chan os.Signal

@@ -78,7 +78,8 @@ func TestJSON(t *testing.T) {
 		requireInert(t, line)
 		var entry map[string]any
 		require.NoError(t, json.Unmarshal([]byte(line), &entry))
-		if messages = append(messages, entry["msg"]); entry["msg"] == "progress" {
+		messages = append(messages, entry["msg"])
+		if entry["msg"] == "progress" {
 			require.EqualValues(t, 500, entry["rate"])
 		}
 	}

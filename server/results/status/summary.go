@@ -14,7 +14,7 @@ import (
 
 const (
 	lowStability = 0.9
-	// A search has stalled when the later half of it gained nothing, and that is this long at least.
+	// A search has stalled when it has gained nothing for half of its time, and for at least this long.
 	stallSeconds = 10
 )
 
@@ -53,18 +53,9 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	Row(w, "corpus", "%d", s.Corpus)
 	Row(w, "findings", "%d", len(s.Findings))
 	c.list(w, s, s.Findings)
-	if len(s.Hangs) > 0 {
-		Row(w, "hangs", "%d", len(s.Hangs))
-		c.list(w, s, s.Hangs)
-	}
-	if len(s.MemoryOverruns) > 0 {
-		Row(w, "overruns", "%d", len(s.MemoryOverruns))
-		c.list(w, s, s.MemoryOverruns)
-	}
-	if len(s.Exits) > 0 {
-		Row(w, "exits", "%d", len(s.Exits))
-		c.list(w, s, s.Exits)
-	}
+	c.listIfAny(w, s, "hangs", s.Hangs)
+	c.listIfAny(w, s, "overruns", s.MemoryOverruns)
+	c.listIfAny(w, s, "exits", s.Exits)
 	if s.Unjudged > 0 {
 		Row(w, "unjudged", "%d: inputs that were cut short, and that there was no time to run in full", s.Unjudged)
 	}
@@ -80,6 +71,13 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	}
 	Row(w, "results", "%s", c.Output)
 	c.printNext(w, s)
+}
+
+func (c Campaign) listIfAny(w io.Writer, s *output.Summary, label string, findings []output.Finding) {
+	if len(findings) > 0 {
+		Row(w, label, "%d", len(findings))
+		c.list(w, s, findings)
+	}
 }
 
 func (c Campaign) list(w io.Writer, s *output.Summary, findings []output.Finding) {

@@ -15,7 +15,8 @@ import (
 	"fizz/server/results/output"
 )
 
-// Clean spells out whatever a terminal would act on, so that a target's text stays text on one line.
+// Clean escapes every character that a terminal would act on, so that text from a target is shown
+// harmlessly and on one line.
 func Clean(text string) string {
 	var b strings.Builder
 	for text != "" {

@@ -9,18 +9,19 @@ import (
 
 const (
 	widestValue = 16
-	// maxWork bounds the values that the runs for one test are given in all.
+	// maxWork bounds the values of one test times the runs that converting it takes.
 	maxWork = 1 << 28
-	// maxLessons bounds what a Converter remembers.
-	maxLessons = 1 << 16
+	// maxPredictions bounds what a Converter remembers.
+	maxPredictions = 1 << 16
 )
 
 // ErrUnpredictable is the error of a test that would take too many runs to convert.
 var ErrUnpredictable = errors.New("the types of its values are too hard to find; give each <input> its type")
 
-// Converter turns tests into a program's input. Only the program knows the type of each read, so it
-// guesses, runs the program, and guesses again from the first value that was read as something else.
-// It learns which read follows which, so a loop costs a few runs however long it is.
+// Converter turns tests into a program's input. Only the program knows the type of each value that it
+// reads. So the Converter guesses the types, runs the program, and guesses again from the first value
+// that the program read as another type. It learns which read follows which, so even a long loop costs
+// only a few runs.
 type Converter struct {
 	Runner trace.Runner
 	Limits trace.Limits
@@ -42,7 +43,7 @@ type situation struct {
 	hint    trace.Type
 }
 
-// situations returns those of the i-th literal, the more telling first.
+// situations returns the two situations of the i-th literal: first with the value before it, then without.
 func situations(literals []Literal, i int, after read) [2]situation {
 	general := situation{after: after, hint: literals[i].guess()}
 	exact := general
@@ -58,10 +59,10 @@ func (c *Converter) Input(literals []Literal) ([]byte, error) {
 	if len(literals) == 0 {
 		return []byte{}, nil
 	}
-	if c.next == nil || len(c.next) >= maxLessons {
+	if c.next == nil || len(c.next) >= maxPredictions {
 		c.next = map[situation]read{}
 	}
-	var values []trace.Value // of the last run; the first sure ones have the program's own types
+	var values []trace.Value // what the last run read; values[:sure] are known to have the right types
 	for sure, work := 0, 0; work <= maxWork; work += len(literals) {
 		input := c.encode(literals, values, sure)
 		right, limited := 0, false
@@ -99,7 +100,8 @@ func (c *Converter) Input(literals []Literal) ([]byte, error) {
 	return nil, ErrUnpredictable
 }
 
-// agreeing counts the first values that were read, within the given size, as their literals say.
+// agreeing counts the leading values that lie within size bytes and that the program read exactly as
+// their literals state them.
 func agreeing(literals []Literal, values []trace.Value, input []byte, size int) int {
 	var buffer [widestValue]byte
 	for i, v := range values {
@@ -118,16 +120,19 @@ func (c *Converter) learn(literals []Literal, values []trace.Value, from int) {
 		}
 		this := read{values[i].Origin, values[i].Type}
 		both := situations(literals, i, after)
-		// Values are remembered only where they decide what follows.
-		if usual, ok := c.next[both[1]]; !ok {
-			c.next[both[1]] = this
-		} else if _, ok := c.next[both[0]]; ok || usual != this {
-			c.next[both[0]] = this
+		exact, general := both[0], both[1]
+		usual, hasGeneral := c.next[general]
+		_, hasExact := c.next[exact]
+		// The previous value is remembered only where it decides which read follows.
+		if !hasGeneral {
+			c.next[general] = this
+		} else if hasExact || usual != this {
+			c.next[exact] = this
 		}
 	}
 }
 
-// encode takes the types of the first sure values, and predicts the rest.
+// encode returns the input for the literals. It uses the types of values[:sure], and predicts the others.
 func (c *Converter) encode(literals []Literal, values []trace.Value, sure int) []byte {
 	var input []byte
 	var last read

@@ -104,7 +104,8 @@ func parseFloat(text string) (Literal, bool) {
 		}
 		single, _ := strconv.ParseFloat(digits, 32) // out of range is infinite, as in C
 		l := Literal{isFloat: true, single: float32(single), double: double}
-		if whole, _ := big.NewFloat(double).Int(nil); whole != nil {
+		whole, _ := big.NewFloat(double).Int(nil)
+		if whole != nil {
 			l.low, l.high = wrap(whole)
 		}
 		return l, true

@@ -23,7 +23,7 @@ const (
 	maxDepth    = 16
 )
 
-// otherSpellings complete those that fizz writes.
+// otherSpellings are type names that fizz reads in a test but never writes.
 var otherSpellings = map[string]trace.Type{
 	"_Bool": trace.Bool, "signed char": trace.Int8, "uchar": trace.Uint8, "ushort": trace.Uint16,
 	"short int": trace.Int16, "unsigned short int": trace.Uint16, "unsigned": trace.Uint32, "uint": trace.Uint32,
@@ -49,7 +49,7 @@ func Parse(data []byte) ([]Literal, error) {
 	d := xml.NewDecoder(withoutBOM(data))
 	d.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return r, nil // its byte order mark has had it decoded
+			return r, nil // withoutBOM has already decoded it
 		}
 		encoding, err := htmlindex.Get(label)
 		if err != nil {
@@ -78,7 +78,8 @@ func readTestcase(d *xml.Decoder) (literals []Literal, err error) {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			if depth++; depth == 1 && t.Name.Local != "testcase" {
+			depth++
+			if depth == 1 && t.Name.Local != "testcase" {
 				return nil, fmt.Errorf("it holds <%.40s>, not <testcase>", t.Name.Local)
 			} else if depth > maxDepth {
 				return nil, fmt.Errorf("its elements are nested more than %d deep", maxDepth)
@@ -87,11 +88,13 @@ func readTestcase(d *xml.Decoder) (literals []Literal, err error) {
 		case xml.CharData:
 			text = append(text, t...)
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			switch {
+			case depth == 0:
 				return literals, nil
-			} else if t.Name.Local != "input" {
+			case t.Name.Local != "input":
 				continue
-			} else if len(literals) == MaxValues {
+			case len(literals) == MaxValues:
 				return nil, fmt.Errorf("it has more than %d values", MaxValues)
 			}
 			l, err := ParseLiteral(string(text))
@@ -109,7 +112,8 @@ func claimedType(attributes []xml.Attr) trace.Type {
 		if a.Name.Local != "type" {
 			continue
 		}
-		if i := slices.Index(spellings[trace.Bool:], a.Value); i >= 0 {
+		i := slices.Index(spellings[trace.Bool:], a.Value)
+		if i >= 0 {
 			return trace.Bool + trace.Type(i)
 		}
 		return otherSpellings[a.Value]

@@ -15,9 +15,9 @@ const (
 	maxUnpackedSize = 4 << 30
 )
 
-// archive lists the tests of a zipped suite. It stays in memory, so that entries need no closing.
+// archive lists the tests of a zipped suite. The archive stays in memory, so no file needs closing later.
 func (l *lister) archive(name string) error {
-	data, err := readAll(name, fileOpener(name), maxArchiveSize)
+	data, err := readFile(name, maxArchiveSize)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,8 @@ const AllLevels = math.MaxInt
 func LoadDictionary(path string) ([][]byte, error) {
 	level := AllLevels
 	info, err := os.Stat(path)
-	if file, n, ok := cutLevel(path); ok && err != nil {
+	file, n, hasLevel := cutLevel(path)
+	if hasLevel && err != nil { // a file whose own name ends in @N comes first
 		path, level = file, n
 		info, err = os.Stat(path)
 	}
@@ -37,7 +38,7 @@ func LoadDictionary(path string) ([][]byte, error) {
 	if info.IsDir() {
 		return loadWordFiles(path)
 	}
-	data, err := readAll(path, fileOpener(path), MaxDictionarySize)
+	data, err := readFile(path, MaxDictionarySize)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,8 @@ func ParseDictionary(name string, data []byte, level int) (words [][]byte, err e
 	seen, number := map[string]bool{"": true}, 0
 	for line := range strings.Lines(lineEnds.Replace(string(data))) {
 		number++
-		if line = strings.TrimSpace(line); len(line) == 0 || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if len(line) == 0 || line[0] == '#' {
 			continue
 		}
 		word, wordLevel, err := parseEntry(line)
@@ -126,7 +128,8 @@ func unescape(text string) (b byte, size int, err error) {
 	if len(text) == 1 {
 		return 0, 0, errors.New(`the closing quote is escaped; write a backslash as \\`)
 	}
-	if i := strings.IndexByte(`\"nrt`, text[1]); i >= 0 {
+	i := strings.IndexByte(`\"nrt`, text[1])
+	if i >= 0 {
 		return "\\\"\n\r\t"[i], 2, nil
 	}
 	if len(text) >= 4 && text[1] == 'x' {

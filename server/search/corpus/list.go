@@ -68,7 +68,7 @@ type lister struct {
 	visited map[string]bool // symbolic links may form a loop
 }
 
-// place is what the folders around a file say of it.
+// place says what kind of folder a file lies in: one of hangs, or a Test-Comp suite.
 type place struct{ hang, suite bool }
 
 func (l *lister) add(e Entry) error {
@@ -110,7 +110,7 @@ func (l *lister) folder(path string, at place) error {
 		full := strings.TrimSuffix(path, "/") + "/" + name
 		info, err := os.Stat(full)
 		switch {
-		case os.IsNotExist(err): // a dangling link, or its tool is at work
+		case os.IsNotExist(err): // a dangling link, or a running fuzzer has just deleted the file
 			continue
 		case err != nil:
 			return fmt.Errorf("cannot read an input: %w; check its permissions", err)

@@ -15,7 +15,7 @@ import (
 // MaxInputSize bounds a raw input.
 const MaxInputSize = abi.MaxBytes
 
-// BadInput is the error of a file that cannot be used. It says nothing against the other files.
+// BadInput is the error of a file that cannot be used. The other files can still be used.
 type BadInput struct{ error }
 
 func (b BadInput) Unwrap() error { return b.error }
@@ -63,6 +63,10 @@ func (r *Reader) Read(e Entry) ([]byte, error) {
 	default:
 		return input, err
 	}
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	return readAll(path, fileOpener(path), limit)
 }
 
 func readAll(name string, open opener, limit int64) ([]byte, error) {

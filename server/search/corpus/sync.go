@@ -16,8 +16,9 @@ import (
 // Sync is one instance in a folder that fuzzers share as AFL++ does: each adds its inputs to
 // NAME/queue as id:000000, id:000001 and so on, and reads those of the others.
 //
-// It never writes is_main_node. AFL++'s secondaries read only the instance that has that file, and
-// elect one of themselves while there is none; that one reads every queue, and so passes ours on.
+// Sync never writes the file is_main_node. AFL++'s secondary instances read only from the instance that
+// has this file, and elect one of themselves if none has it. The main node reads every queue, and so
+// passes fizz's inputs on to the others.
 //
 // It is for one goroutine.
 type Sync struct {
@@ -29,11 +30,11 @@ type Sync struct {
 	taken map[string]version
 }
 
-// version tells a file from what it was while half written, or before AFL++ trimmed it.
+// version changes when a file does. A file may have been read half written, or AFL++ may trim it later.
 type version struct{ size, modified int64 }
 
-// OpenSync joins the folder, making it if need be. The same owner, an output folder, gets the same
-// name again, and goes on with its queue.
+// OpenSync joins the folder, and makes it if need be. owner is the campaign's output folder. The same
+// owner gets the same instance name again, so a resumed campaign continues its queue.
 func OpenSync(folder, owner string) (*Sync, error) {
 	s := &Sync{folder: folder, known: map[[sha1.Size]byte]bool{}, taken: map[string]version{}}
 	if err := s.claim(owner); err != nil {
@@ -72,7 +73,8 @@ func (s *Sync) claim(owner string) (err error) {
 		if err = unix.Flock(int(s.lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
 			return s.removeTemporaries()
 		}
-		if s.lock.Close(); !errors.Is(err, unix.EWOULDBLOCK) {
+		s.lock.Close()
+		if !errors.Is(err, unix.EWOULDBLOCK) {
 			return err
 		}
 	}
@@ -124,7 +126,11 @@ func (s *Sync) Take(visit func(input []byte) bool) {
 	instances, _ := os.ReadDir(s.folder)
 	for _, kind := range []string{"crashes", "queue"} {
 		for _, instance := range instances {
-			if name := instance.Name(); name != s.name && name[0] != '.' && !s.takeFrom(filepath.Join(s.folder, name, kind), visit) {
+			name := instance.Name()
+			if name == s.name || name[0] == '.' {
+				continue
+			}
+			if !s.takeFrom(filepath.Join(s.folder, name, kind), visit) {
 				return
 			}
 		}
@@ -146,11 +152,12 @@ func (s *Sync) takeFrom(folder string, visit func(input []byte) bool) (goOn bool
 		if s.taken[path] == now {
 			continue
 		}
-		input, err := readAll(path, fileOpener(path), MaxInputSize)
+		input, err := readFile(path, MaxInputSize)
 		if err != nil {
 			continue
 		}
-		if s.taken[path] = now; s.isNew(input) && !visit(input) {
+		s.taken[path] = now
+		if s.isNew(input) && !visit(input) {
 			return false
 		}
 	}

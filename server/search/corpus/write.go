@@ -14,18 +14,21 @@ import (
 // Add writes an input to a folder, under the name that libFuzzer would give it. It replaces no file.
 func Add(folder string, input []byte) error {
 	for path := filepath.Join(folder, output.InputName(input)); ; path += "+" {
-		if _, err := os.Lstat(path); os.IsNotExist(err) {
+		_, err := os.Lstat(path)
+		if os.IsNotExist(err) {
 			return writeWhole(path, folder, input)
 		} else if err != nil {
 			return err
 		}
-		if there, err := readAll(path, fileOpener(path), MaxInputSize); err == nil && bytes.Equal(there, input) {
+		there, err := readFile(path, MaxInputSize)
+		if err == nil && bytes.Equal(there, input) {
 			return nil
 		}
 	}
 }
 
-// writeWhole does not wait for the disk: a campaign writes thousands of files in seconds.
+// writeWhole writes a temporary file and renames it, so that nobody sees it half written. It does not
+// sync the file, because a campaign writes thousands of files in seconds.
 func writeWhole(path, tempFolder string, data []byte) error {
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempFolder), renameio.WithPermissions(0o666))
 	if err != nil {

@@ -20,7 +20,7 @@ type (
 	overrun struct{ error }
 )
 
-// leftOut reports whether an error is that of one input alone.
+// leftOut reports whether an error concerns only one input, so that the merge can go on without it.
 func leftOut(err error) bool {
 	return errors.As(err, new(corpus.BadInput)) || errors.As(err, new(failure)) || errors.As(err, new(overrun))
 }
@@ -33,7 +33,8 @@ func (m *merger) measure(e corpus.Entry) (input []byte, features []uint32, err e
 	var bad error
 	isNew := false
 	err = m.runner.Run(trace.Exactly(input, m.Limits), func(_ int, r *trace.Result) bool {
-		if bad = m.judge(e.Name, r); bad != nil {
+		bad = m.judge(e.Name, r)
+		if bad != nil {
 			return true
 		}
 		for _, hit := range r.Hits {

@@ -25,7 +25,7 @@ type Options struct {
 	Output  string
 	Sources []string
 	Limits  trace.Limits
-	// LeftOut hears once of each input that cannot be read, or on which the target ends badly.
+	// LeftOut is called once for each input that cannot be read, or on which the target ends badly.
 	LeftOut func(error)
 	// Progress is called before each input of the sources.
 	Progress func(done, all int)
@@ -40,7 +40,7 @@ type Result struct {
 	output.Coverage
 }
 
-// merger is the work on one set of the target's modules.
+// merger is one attempt at a merge. Run starts another if the target loads a new instrumented library.
 type merger struct {
 	Options
 	target *executor.Target
@@ -48,7 +48,7 @@ type merger struct {
 	runner *executor.Executor
 	reader *corpus.Reader
 	seen   []bool // by feature
-	// named holds what LeftOut has heard.
+	// named holds the errors that LeftOut has been called with, in any attempt.
 	named map[string]bool
 }
 
@@ -62,7 +62,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 			break
 		}
 		result, mergeErr := m.merge(o.Output, o.Sources)
-		if mergeErr = errors.Join(mergeErr, m.runner.Close()); !errors.Is(mergeErr, executor.ErrNewLibrary) {
+		mergeErr = errors.Join(mergeErr, m.runner.Close())
+		if !errors.Is(mergeErr, executor.ErrNewLibrary) {
 			return result, mergeErr
 		}
 		target, err = target.Reload(ctx)
@@ -85,7 +86,8 @@ func (m *merger) merge(out string, sources []string) (result Result, err error) 
 	m.reader, m.seen = corpus.NewReader(m.target.Source, m.runner, m.Limits), make([]bool, classes*m.target.Program.Slots())
 	result.Present, result.Read = len(present), len(entries)
 	for _, e := range present {
-		if _, _, err := m.measure(e); err != nil && !leftOut(err) {
+		_, _, err := m.measure(e)
+		if err != nil && !leftOut(err) {
 			return result, err
 		}
 	}
@@ -113,7 +115,8 @@ func (m *merger) choose(entries []corpus.Entry, result *Result) (chosen [][]byte
 		m.Progress(done, len(entries))
 		input, features, err := m.measure(e)
 		if leftOut(err) {
-			if result.LeftOut++; errors.As(err, new(failure)) {
+			result.LeftOut++
+			if errors.As(err, new(failure)) {
 				result.Failures++
 			}
 			if !m.named[err.Error()] {
