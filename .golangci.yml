@@ -16,7 +16,7 @@ linters:
         build:
           files: ["${base-path}/server/build/**", "!${base-path}/server/build/doctor/*", "!$test"]
           list-mode: lax
-          allow: [fizz/server/build, fizz/server/target/abi$, fizz/server/target/sanitizer$]
+          allow: [fizz/server/build, fizz/server/target/abi$, fizz/server/target/sanitizer$, fizz/server/results/suite$]
           deny: &others
             - {pkg: fizz/server/, desc: "this folder may not import that one; see docs/architecture.md"}
             - {pkg: fizz/bench/, desc: the product does not know its benchmarks}

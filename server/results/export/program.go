@@ -89,7 +89,10 @@ func (p *program) command(path string) string {
 		words = append(words, file)
 	}
 	words = slices.Concat(words, p.flags, []string{"-lm"})
-	if slices.ContainsFunc(p.sources, func(s string) bool { return slices.Contains([]string{".cc", ".cpp", ".cxx"}, filepath.Ext(s)) }) {
+	isCxx := func(source string) bool {
+		return slices.Contains([]string{".cc", ".cpp", ".cxx", ".c++", ".C", ".ii"}, filepath.Ext(source))
+	}
+	if slices.ContainsFunc(p.sources, isCxx) {
 		words = append(words, "-lstdc++")
 	}
 	return shellescape.StripUnsafe(shellescape.QuoteCommand(words))

@@ -121,7 +121,7 @@ func nameOf(data *dwarf.Data, e *dwarf.Entry) string {
 	if ok {
 		return name
 	}
-	name, _ := e.Val(dwarf.AttrName).(string)
+	name, _ = e.Val(dwarf.AttrName).(string)
 	return name
 }
 
