@@ -2,9 +2,7 @@
 #ifndef FIZZ_PLUGIN_FUNCTIONS_H
 #define FIZZ_PLUGIN_FUNCTIONS_H
 
-#include <llvm/Support/JSON.h>
-
-#include "passes.h"
+#include "table.h"
 
 namespace fizz {
 
@@ -15,15 +13,12 @@ struct Report {
   unsigned line, column, flags;
 };
 
-inline std::string validText(StringRef raw) {
-  return json::isUTF8(raw) ? raw.str() : json::fixUTF8(raw);
-}
-
 // reporters.cpp
 std::vector<Report> findReports(const Function &function);
 
 // functions.cpp
-void writeDefinition(json::OStream &out, const Function &function, int64_t file);
+// The function and its file have these numbers in the table.
+void writeDefinition(json::OStream &out, const Function &function, int64_t number, int64_t file);
 
 }  // namespace fizz
 

@@ -96,6 +96,36 @@ func TestReportFollowsLineMarkersAndKeepsOnlySources(t *testing.T) {
 	}
 }
 
+func TestReportClaimsOnlyWhatThePassKnows(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": `unsigned char __VERIFIER_nondet_uchar(void);
+enum { limit = 300 };
+int g;
+static void unrelated(int n) { if (n > 1) g++; }
+static void hooked(void) { if (g > 2) g++; }
+void (*volatile other)(int) = unrelated, (*volatile hook)(void) = hooked;
+int main(void) {
+  int c = __VERIFIER_nondet_uchar(), COPY = c;
+  unsigned high = c | 0xffffff00, plain = high & ~1u, odd = 0xffffff01;
+  if (c != COPY) g++;
+  if (c == limit) hook();
+  if (high - 256 == 4294967290u) g++;
+  if ((plain & 0xffffff01) == odd) g++;
+  return c > 9 ? c + 1 : 0;
+}`})
+	fizz(t, 0, reportRun+"--max-execs 20000 p.c")
+	text := pageText(t)
+	require.Regexp(t, `c != COPY never true: closest \d+ != \d+`, text)
+	require.Contains(t, text, "c == limit never true: closest 255")
+	require.Contains(t, text, "p.c:11 · guards 2 branch outcomes (uncertain)")
+	require.Contains(t, text, "never true: closest 4294967039")
+	require.Contains(t, text, "never true: closest 0xffffff00 == 0xffffff01")
+
+	t.Log("an older ledger has none of these facts")
+	facts := regexp.MustCompile(`,"(left_constant|right_constant|sign|width|strings|guard_certain)":[^,}]*`)
+	require.NoError(t, os.WriteFile("out/ledger.json", []byte(facts.ReplaceAllString(contentOf(t, "out/ledger.json"), "")), 0o666))
+	require.Contains(t, pageText(t), "c == limit never true: closest 255 == 300")
+}
+
 func TestReportAfterResume(t *testing.T) {
 	program := "unsigned char __VERIFIER_nondet_uchar(void);\n" + belowProgram
 	inFolder(t, map[string]string{"p.c": program})

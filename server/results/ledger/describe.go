@@ -15,6 +15,8 @@ var roles = [...]string{
 	abi.Error: output.RoleError, abi.Loop: output.RoleLoop,
 }
 
+var signs = map[program.Sign]string{program.Signed: output.SignSigned, program.Unsigned: output.SignUnsigned}
+
 // Test is a test of the suite with the outcomes that it covers.
 type Test struct {
 	output.LedgerTest
@@ -35,6 +37,7 @@ func (l *Ledger) sites(sources []output.LedgerSource) []output.LedgerSite {
 		sites[i] = output.LedgerSite{
 			Role: roles[s.Role], Source: numbers[pathOf(s)], Function: s.Function, Line: s.Line, Column: s.Column,
 			Operands: s.Operands, Predicate: s.Predicate, Branches: s.Branches, Case: s.Case, Pointers: s.Pointers,
+			Strings: s.Strings, LeftConstant: s.LeftConstant, RightConstant: s.RightConstant, Sign: signs[s.Sign], Width: s.Width,
 		}
 	}
 	return sites

@@ -61,6 +61,12 @@ const (
 	RoleLoop      = "loop"
 )
 
+// The signs of a LedgerSite's operands.
+const (
+	SignSigned   = "signed"
+	SignUnsigned = "unsigned"
+)
+
 // LedgerSite is a program.Site and what became of it.
 type LedgerSite struct {
 	Role      string          `json:"role"`
@@ -73,9 +79,17 @@ type LedgerSite struct {
 	Branches  bool            `json:"branches,omitempty"`
 	Case      bool            `json:"case,omitempty"`
 	Pointers  bool            `json:"pointers,omitempty"`
+	// The fields from here to Width are what the pass could tell of the operands. Where one is absent,
+	// as in the ledger of an older fizz, nothing is known.
+	Strings       bool   `json:"strings,omitempty"`
+	LeftConstant  bool   `json:"left_constant,omitempty"`
+	RightConstant bool   `json:"right_constant,omitempty"`
+	Sign          string `json:"sign,omitempty"`
+	Width         uint8  `json:"width,omitempty"`
 	// Guard is, for a site that no run reached, 1 + the number of the nearest missed outcome that
-	// leads to it.
-	Guard int `json:"guard,omitempty"`
+	// leads to it. Without GuardCertain, the way there may depend on the value of a function pointer.
+	Guard        int  `json:"guard,omitempty"`
+	GuardCertain bool `json:"guard_certain,omitempty"`
 	// Outcomes has false first.
 	Outcomes [2]LedgerOutcome `json:"outcomes,omitzero"`
 }

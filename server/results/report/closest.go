@@ -5,17 +5,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"fizz/server/results"
+	"fizz/server/results/output"
 	"fizz/server/target/trace"
-)
-
-var (
-	constant     = regexp.MustCompile(`^[(\s]*[-+~]?\s*(\.?\d[\w.+-]*|'.+'|[A-Z][A-Z\d_]+)[)\s]*$`)
-	unsignedWord = regexp.MustCompile(`^(0[xX][\da-fA-F]+[uUlL]*|\d+[lL]*[uU][lL]*)$`)
 )
 
 // closest tells how close a run came to an outcome: briefly, in the terms of the source, and as the
@@ -31,24 +26,34 @@ func (s *site) closest(side int) (brief, comparison string) {
 	if s.Operands == trace.Buffers {
 		return s.closestBuffers(o.Left, o.Right)
 	}
-	leftText, rightText := s.source.Spell(s.Left), s.source.Spell(s.Right)
-	if s.Case && s.subject != s.Range {
-		rightText = strings.TrimSpace(strings.TrimPrefix(s.source.Spell(s.Range), "case"))
-	}
-	like := rightText
-	if constant.MatchString(leftText) && !constant.MatchString(rightText) {
-		like = leftText
-	}
-	left, right := number(s.Operands, o.Left, like), number(s.Operands, o.Right, like)
+	written := s.writtenConstant()
+	left, right := s.spellOperand(o.Left, written), s.spellOperand(o.Right, written)
 	comparison = left + " " + operators[s.Predicate] + " " + right
-	switch truth := s.Left.End == 0 && s.Predicate == trace.NotEqual && right == "0"; {
-	case truth || s.Case || constant.MatchString(rightText):
+	testsTruth := s.RightConstant && s.Predicate == trace.NotEqual && right == "0"
+	// A constant that the reader sees in the source need not be repeated.
+	switch {
+	case s.Case || testsTruth || s.RightConstant && written != "":
 		return left, comparison
-	case like == leftText && like != "":
+	case s.LeftConstant && written != "":
 		return right, comparison
 	default:
 		return comparison, comparison
 	}
+}
+
+// writtenConstant returns the text of the operand that the pass found to be a constant. It is empty
+// if there is none, or if a macro hides the comparison.
+func (s *site) writtenConstant() string {
+	var text string
+	switch {
+	case s.Case && s.subject != s.Range:
+		text = strings.TrimPrefix(s.source.Spell(s.Range), "case")
+	case s.RightConstant:
+		text = s.source.Spell(s.Right)
+	case s.LeftConstant:
+		text = s.source.Spell(s.Left)
+	}
+	return strings.Trim(text, "() ")
 }
 
 // nearness is the word before a brief closest. What was never unequal to a constant was always that.
@@ -60,38 +65,49 @@ func (s *site) nearness(side int, brief, comparison string) string {
 	return "closest"
 }
 
-// number spells an operand in the manner of the constant that it is compared with.
-func number(kind trace.Operands, operand []byte, like string) string {
-	switch kind {
+// spellOperand uses the notation of the constant that it is compared with.
+func (s *site) spellOperand(operand []byte, constant string) string {
+	switch s.Operands {
 	case trace.Single:
 		return results.Spell(trace.Float32, operand)
 	case trace.Double:
 		return results.Spell(trace.Float64, operand)
-	case trace.WideSigned:
-		return results.Spell(trace.Int128, operand)
-	case trace.WideUnsigned:
-		return results.Spell(trace.Uint128, operand)
 	case trace.Extended:
 		return extended(operand)
-	}
-	bits := binary.LittleEndian.Uint64(operand)
-	n, signed := int64(bits), kind == trace.Signed
-	like = strings.Trim(like, "() ")
-	// An equality has no sign in LLVM, and is reported as signed.
-	if signed && n < 0 && unsignedWord.MatchString(like) {
-		value, _ := strconv.ParseUint(strings.TrimRight(like, "uUlL"), 0, 64)
-		if strings.ContainsAny(like, "uU") || value > math.MaxInt32 {
-			if signed = false; n >= math.MinInt32 && value <= math.MaxUint32 && !strings.ContainsAny(like, "lL") {
-				bits = uint64(uint32(bits))
-			}
+	case trace.WideSigned, trace.WideUnsigned:
+		if s.isUnsigned() {
+			return results.Spell(trace.Uint128, operand)
 		}
+		return results.Spell(trace.Int128, operand)
+	default:
+		return s.integer(binary.LittleEndian.Uint64(operand), constant)
+	}
+}
+
+func (s *site) isUnsigned() bool {
+	return s.Sign == output.SignUnsigned || s.Operands == trace.Unsigned || s.Operands == trace.WideUnsigned
+}
+
+func (s *site) integer(recorded uint64, constant string) string {
+	// A run extends the sign of an equality's operands, even of unsigned ones.
+	signed, bits := int64(recorded), recorded
+	if s.Width > 0 && s.Width < 64 {
+		bits &= 1<<s.Width - 1
+	}
+	inHex := strings.HasPrefix(strings.ToLower(constant), "0x")
+	if signed < 0 && !s.isUnsigned() {
+		// The bits are true whatever the sign. An older ledger lacks the width that they need.
+		isEquality := s.Predicate == trace.Equal || s.Predicate == trace.NotEqual
+		signIsOpen := s.Sign == "" && !strings.HasPrefix(constant, "-")
+		if isEquality && s.Width > 0 && (inHex || signIsOpen) {
+			return fmt.Sprintf("%#x", bits)
+		}
+		return strconv.FormatInt(signed, 10)
 	}
 	switch {
-	case strings.HasPrefix(like, "'") && n >= 0 && n < 0x7f:
-		return strconv.QuoteRune(rune(n))
-	case signed && n < 0:
-		return strconv.FormatInt(n, 10)
-	case strings.HasPrefix(strings.ToLower(like), "0x"):
+	case strings.HasPrefix(constant, "'") && bits < 0x7f:
+		return strconv.QuoteRune(rune(bits))
+	case inHex:
 		return fmt.Sprintf("%#x", bits)
 	default:
 		return strconv.FormatUint(bits, 10)
@@ -112,17 +128,18 @@ func (s *site) closestBuffers(left, right []byte) (brief, comparison string) {
 	for same < len(left) && left[same] == right[same] {
 		same++
 	}
-	text := s.source.Spell(s.Range)
-	if strings.HasPrefix(text, "str") {
+	if s.Strings {
 		left, _, _ = bytes.Cut(left, []byte{0})
 		right, _, _ = bytes.Cut(right, []byte{0})
 	}
 	a, b := quote(left), quote(right)
 	comparison = fmt.Sprintf("%s against %s, alike for %s", a, b, plural(same, "byte"))
+	// A constant that the reader sees in the source need not be repeated.
+	text := s.source.Spell(s.Range)
 	switch {
-	case strings.Contains(text, b):
+	case s.RightConstant && strings.Contains(text, b):
 		return a, comparison
-	case strings.Contains(text, a):
+	case s.LeftConstant && strings.Contains(text, a):
 		return b, comparison
 	default:
 		return a + " against " + b, comparison

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fizz/server/results"
 	"fizz/server/results/output"
@@ -28,9 +29,10 @@ type siteDetails struct {
 	Text     string `json:"t"`
 	Function string `json:"fn,omitempty"`
 	State    string `json:"s"`
-	// Guard is as in the ledger.
-	Guard    int              `json:"g,omitempty"`
-	Outcomes []outcomeDetails `json:"o,omitempty"`
+	// Guard and GuardCertain are as in the ledger.
+	Guard        int              `json:"g,omitempty"`
+	GuardCertain bool             `json:"gc,omitempty"`
+	Outcomes     []outcomeDetails `json:"o,omitempty"`
 }
 
 type outcomeDetails struct {
@@ -109,17 +111,35 @@ func (s *site) verdict(side int) string {
 	return "never " + words[side]
 }
 
-func (s *site) guards(side int) string {
-	switch n := s.behind[side]; {
-	case s.guardsError[side] && n > 0:
-		return "reach_error and " + plural(n, "branch outcome")
-	case s.guardsError[side]:
-		return "reach_error"
-	case n > 0:
-		return plural(n, "branch outcome")
-	default:
-		return ""
+func (g guarded) String() string {
+	var parts []string
+	if g.reachError {
+		parts = append(parts, "reach_error")
 	}
+	if g.outcomes > 0 {
+		parts = append(parts, plural(g.outcomes, "branch outcome"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (s *site) guards(side int) string {
+	surely, perhaps := s.surely[side].String(), s.perhaps[side].String()
+	switch {
+	case perhaps == "":
+		return surely
+	case surely == "":
+		return perhaps + " (uncertain)"
+	default:
+		return surely + ", and also " + perhaps + " (uncertain)"
+	}
+}
+
+// worth orders missed outcomes: by whether they guard an error, and then by how many branches. What
+// is certain comes first in each.
+func (s *site) worth() []int {
+	side, _ := s.missed()
+	surely, perhaps := s.surely[side], s.perhaps[side]
+	return []int{count(surely.reachError), count(perhaps.reachError), surely.outcomes, perhaps.outcomes}
 }
 
 // tried tells what the search did for an outcome.
@@ -167,7 +187,7 @@ func explain(f *results.Folder, sources []*source) *details {
 		for _, s := range file.sites {
 			one := siteDetails{
 				Number: s.number, File: file.number, Line: s.line, Text: s.text(), Function: visible(s.Function),
-				State: s.state(), Guard: s.Guard,
+				State: s.state(), Guard: s.Guard, GuardCertain: s.GuardCertain,
 			}
 			for _, side := range []int{1, 0} {
 				if s.Reached() && (side == 1 || s.Role != output.RoleError) {
@@ -206,14 +226,7 @@ func misses(sites []*site, strategy string) (first []miss, count int) {
 			list = append(list, s)
 		}
 	}
-	worth := func(s *site) int {
-		side, _ := s.missed()
-		if s.guardsError[side] {
-			return 2*len(sites) + s.behind[side]
-		}
-		return s.behind[side]
-	}
-	slices.SortStableFunc(list, func(a, b *site) int { return worth(b) - worth(a) })
+	slices.SortStableFunc(list, func(a, b *site) int { return slices.Compare(b.worth(), a.worth()) })
 	for _, s := range list[:min(len(list), maxMissed)] {
 		side, _ := s.missed()
 		first = append(first, miss{s.outcome(side, strategy), s.number, s.text(), fmt.Sprintf("%s:%d", s.source.name, s.line)})

@@ -30,12 +30,16 @@ type site struct {
 	line   int
 	// subject is what the switch of a case is on.
 	subject csource.Range
-	// behind counts, for each outcome, the branch outcomes that it guards, and guardsError says
-	// whether it guards a call of reach_error.
-	behind      [2]int
-	guardsError [2]bool
+	// surely is what each outcome guards for certain, and perhaps what it may guard besides.
+	surely, perhaps [2]guarded
 	// buffers is the call of strcmp or a relative whose result the site tests.
 	buffers *site
+}
+
+// guarded is the unreached code behind an outcome.
+type guarded struct {
+	outcomes   int // of branches
+	reachError bool
 }
 
 // presumed is a line as markers number it.
@@ -142,10 +146,14 @@ func relate(sites []*site) {
 	for i, s := range sites {
 		if s.Guard > 0 {
 			guard, side := sites[(s.Guard-1)/2], (s.Guard-1)&1
-			if s.Branches {
-				guard.behind[side] += 2
+			behind := &guard.perhaps[side]
+			if s.GuardCertain {
+				behind = &guard.surely[side]
 			}
-			guard.guardsError[side] = guard.guardsError[side] || s.Role == output.RoleError
+			if s.Branches {
+				behind.outcomes += 2
+			}
+			behind.reachError = behind.reachError || s.Role == output.RoleError
 		}
 		if i > 0 && sites[i-1].Operands == trace.Buffers && s.Operands != trace.Buffers &&
 			s.source == sites[i-1].source && s.Contains(sites[i-1].Range) {

@@ -54,7 +54,7 @@ function unreached(site) {
   const guard = site.g && data.sites[places.get((site.g - 1) >> 1)];
   const missed = guard?.o?.find((o) => !o.c);
   const why = missed
-    ? rows(["Behind", link("s" + guard.n, make("code", "", guard.t))],
+    ? rows([site.gc ? "Behind" : "Perhaps behind", link("s" + guard.n, make("code", "", guard.t))],
       ["Which was", `${missed.v}, at ${placeOf(guard)}`], nearness(missed))
     : "No missed branch leads here: nothing calls this code, or every run ended before it.";
   return make("section", "none", make("h4", "", "never reached"), why);

@@ -27,7 +27,7 @@ type frontier struct {
 	program  *program.Program
 	coverage *coverage.Map
 	// errorDistances is nil unless the search steers towards reach_error.
-	errorDistances []int
+	errorDistances *errorDistances
 	// prospects is nil unless the search weighs outcomes by the code behind them.
 	prospects *prospects
 	// Of every `searches` sites, the one at `index` is this search's to try first.
@@ -42,7 +42,7 @@ type frontier struct {
 func newFrontier(p *program.Program, m *coverage.Map, steer bool) frontier {
 	f := frontier{program: p, coverage: m, searches: 1, improvedAt: make([]uint64, p.Slots())}
 	if steer {
-		f.errorDistances = p.ErrorDistances()
+		f.errorDistances = newErrorDistances(p, m)
 	}
 	return f
 }
@@ -64,6 +64,17 @@ func (f *frontier) add(gain *coverage.Gain, now uint64) {
 		f.improvedAt[slot] = now
 		f.coverage.SetWatch(slot, coverage.WatchFresh)
 	}
+	if f.errorDistances != nil && gain.Outcomes > 0 {
+		f.errorDistances.outdated = true
+	}
+	f.steer(now)
+}
+
+// steer ranks the edges anew when runs have changed their distances to the error.
+func (f *frontier) steer(now uint64) {
+	if f.errorDistances != nil && f.errorDistances.update(now) {
+		f.rerank()
+	}
 }
 
 // handicap says how little an edge is worth, in units of one failure of the solver.
@@ -82,14 +93,14 @@ func (f *frontier) handicap(slot uint32) int {
 	if f.prospects != nil {
 		handicap += (bits.Len(maxProspect) - bits.Len32(uint32(f.prospects.behind[wanted]))) / 2
 	}
-	switch {
-	case f.errorDistances == nil:
+	if f.errorDistances == nil {
 		return handicap
-	case f.errorDistances[wanted] == program.Unreachable:
-		return handicap + noWayToError
-	default:
-		return handicap + bits.Len(uint(f.errorDistances[wanted]))/2
 	}
+	distance := f.errorDistances.current[wanted]
+	if distance == program.Unreachable {
+		return handicap + noWayToError
+	}
+	return handicap + min(bits.Len(uint(distance))/2, noWayToError-1)
 }
 
 // share ranks the edges anew when searches have joined or left.
@@ -120,6 +131,7 @@ func (f *frontier) rerank() {
 
 // sweep drops the edges that are covered, and stops measuring those that have gone stale.
 func (f *frontier) sweep(now uint64) {
+	f.steer(now)
 	f.slots = slices.DeleteFunc(f.slots, func(slot uint32) bool { return !f.open(slot) })
 	for _, slot := range f.slots {
 		if now-f.improvedAt[slot] > staleAfter {

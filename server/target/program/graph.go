@@ -1,79 +1,117 @@
 package program
 
-import "fizz/server/target/abi"
+import "slices"
 
-// graph is the control-flow graph of basic blocks, with calls, stored backwards.
-type graph struct {
-	// predecessors has the edges and calls into each node; callees has the returns into it.
-	predecessors, callees [][]int32
+// EdgeKind says how control gets from one node to another.
+type EdgeKind uint8
+
+const (
+	// Flow stays within a function.
+	Flow EdgeKind = iota
+	// Call leads to a function's entry, and Return from its exit to the block of the call.
+	Call
+	Return
+	// Reference leads from a block that takes a function's address to that function. It stands for
+	// a later call, which may be made outside the program, as by qsort or pthread_create.
+	Reference
+)
+
+// Edge is an edge of a Graph.
+type Edge struct {
+	From, To int32
+	Kind     EdgeKind
+	// Uncertain says that the edge depends on the value of a function pointer, or on which of several
+	// definitions the loader chose. No run may be able to take it.
+	Uncertain bool
 }
 
-// add appends a module's nodes and returns the number of its first.
-func (g *graph) add(t *table) int {
-	first := len(g.predecessors)
-	reversed := func(pairs []uint32) [][]int32 {
-		into := make([][]int32, t.Nodes)
-		for i := 0; i < len(pairs); i += 2 {
-			into[pairs[i+1]] = append(into[pairs[i+1]], int32(first)+int32(pairs[i]))
-		}
-		return into
+// Graph is the control-flow graph of the whole program. Its first nodes are Program.Blocks. The
+// others are junctions, each of which joins some indirect calls to their targets. So n calls and m
+// targets take n+m edges, not n×m.
+type Graph struct {
+	Nodes int
+	Edges []Edge
+}
+
+// Graph returns the graph in which an indirect call leads to every function of its type whose
+// address is taken.
+func (p *Program) Graph() *Graph {
+	g := p.directGraph()
+	g.Edges = append(g.Edges, p.links.references...)
+	for _, s := range p.links.signatures {
+		g.addCalls(s.calls, s.targets)
+		g.addReturns(s.calls, s.targets)
 	}
-	g.predecessors = append(g.predecessors, reversed(t.Edges)...)
-	g.callees = append(g.callees, reversed(t.Returns)...)
-	return first
+	return g
 }
 
-// Predecessors lists, for each node of the graph, the nodes with an edge or a call into it.
-func (p *Program) Predecessors() [][]int32 { return p.graph.predecessors }
+// UsesFunctionPointers reports whether runs can narrow the graph.
+func (p *Program) UsesFunctionPointers() bool {
+	return len(p.links.signatures) > 0 || len(p.links.references) > 0
+}
 
-// Successors is the inverse of Predecessors. Each call builds it anew.
+func (p *Program) directGraph() *Graph {
+	return &Graph{Nodes: len(p.Blocks), Edges: slices.Clip(p.links.direct)}
+}
+
+func (g *Graph) addJunction() int32 {
+	g.Nodes++
+	return int32(g.Nodes - 1)
+}
+
+func (g *Graph) addCalls(calls []int32, targets []*Function) {
+	junction := g.addJunction()
+	for _, block := range calls {
+		g.Edges = append(g.Edges, Edge{block, junction, Call, true})
+	}
+	for _, f := range targets {
+		g.Edges = append(g.Edges, Edge{junction, f.entry, Call, true})
+	}
+}
+
+func (g *Graph) addReturns(calls []int32, targets []*Function) {
+	junction := g.addJunction()
+	for _, f := range targets {
+		for _, exit := range f.exits {
+			g.Edges = append(g.Edges, Edge{exit, junction, Return, true})
+		}
+	}
+	for _, block := range calls {
+		g.Edges = append(g.Edges, Edge{junction, block, Return, true})
+	}
+}
+
+// Outgoing lists the edges that leave each node. Each call builds the lists anew.
+func (g *Graph) Outgoing() [][]Edge { return g.groupEdges(func(e Edge) int32 { return e.From }) }
+
+// Incoming lists the edges that enter each node. Each call builds the lists anew.
+func (g *Graph) Incoming() [][]Edge { return g.groupEdges(func(e Edge) int32 { return e.To }) }
+
+// groupEdges cuts all the lists from one array, since a large program has many short ones.
+func (g *Graph) groupEdges(nodeOf func(Edge) int32) [][]Edge {
+	counts := make([]int32, g.Nodes)
+	for _, e := range g.Edges {
+		counts[nodeOf(e)]++
+	}
+	lists, room := make([][]Edge, g.Nodes), make([]Edge, len(g.Edges))
+	for node, count := range counts {
+		lists[node], room = room[:0:count], room[count:]
+	}
+	for _, e := range g.Edges {
+		node := nodeOf(e)
+		lists[node] = append(lists[node], e)
+	}
+	return lists
+}
+
+// Successors lists the nodes that follow each node of the program's graph, without returns.
 func (p *Program) Successors() [][]int32 {
-	successors := make([][]int32, len(p.graph.predecessors))
-	for node, list := range p.graph.predecessors {
-		for _, from := range list {
-			successors[from] = append(successors[from], int32(node))
+	g := p.Graph()
+	successors := make([][]int32, g.Nodes)
+	for _, e := range g.Edges {
+		if e.Kind != Return {
+			successors[e.From] = append(successors[e.From], e.To)
 		}
 	}
 	return successors
-}
-
-// Targets are the graph's nodes that the outcomes lead to, false first.
-func (s *Site) Targets() [2]int { return s.targets }
-
-// Unreachable is the distance of an outcome from which no path leads to an error.
-const Unreachable = -1
-
-// ErrorDistances returns, for each outcome as OutcomeOf numbers them, how many basic blocks lie
-// between it and the nearest call of reach_error.
-func (p *Program) ErrorDistances() []int {
-	nodes := make([]int, len(p.graph.predecessors))
-	for i := range nodes {
-		nodes[i] = Unreachable
-	}
-	var queue []int32
-	reach := func(node int32, distance int) {
-		if nodes[node] == Unreachable {
-			nodes[node] = distance
-			queue = append(queue, node)
-		}
-	}
-	for _, site := range p.Sites {
-		if site.Role == abi.Error {
-			reach(int32(site.targets[1]), 0)
-		}
-	}
-	for i := 0; i < len(queue); i++ {
-		node := queue[i]
-		for _, from := range p.graph.predecessors[node] {
-			reach(from, nodes[node]+1)
-		}
-		for _, from := range p.graph.callees[node] {
-			reach(from, nodes[node]+1)
-		}
-	}
-	distances := make([]int, 0, 2*len(p.Sites))
-	for _, site := range p.Sites {
-		distances = append(distances, nodes[site.targets[0]], nodes[site.targets[1]])
-	}
-	return distances
 }

@@ -1,4 +1,5 @@
-// Package program is what the pass found out about a target: its sites, slots and constants.
+// Package program is the description of a target, linked from the tables that the pass wrote for its
+// modules: its functions, blocks, decisions and sites, the graph that joins them, and what it needs.
 package program
 
 import (
@@ -13,6 +14,7 @@ import (
 type Site struct {
 	Role     abi.Role
 	Operands trace.Operands
+	OperandFacts
 	// Branches says that its outcomes are those of a conditional branch.
 	Branches bool
 	// Pointers says that it compares addresses, whose distance means little.
@@ -27,12 +29,42 @@ type Site struct {
 	Predicate    trace.Predicate
 	// Case says that it tests one label of a switch.
 	Case bool
+	// Block is the number of the block that it is in.
+	Block int
 
 	// The site has two slots, false first, in each of its copies.
 	firstSlot, stride, copies uint32
-	// targets are the graph's nodes that each outcome leads to.
-	targets [2]int
+	targets                   [2]int
 }
+
+// OperandFacts is what the pass could tell of a site's operands. The zero value claims nothing.
+type OperandFacts struct {
+	// A buffer is constant if its contents are.
+	LeftConstant, RightConstant bool
+	// Sign and Width, in bits, are those of integers. Runs report the operands of an equality as
+	// signed, whatever its Sign.
+	Sign  Sign
+	Width uint8
+}
+
+// Sign says whether integers are signed.
+type Sign uint8
+
+// The signs, as plugin/operands.cpp numbers them.
+const (
+	UnknownSign Sign = iota
+	Signed
+	Unsigned
+)
+
+// Decision is a Boolean expression such as `a && b || c`, or a condition that stands alone.
+type Decision struct {
+	// Conditions are the numbers of the sites of a, b and c, in the order of their evaluation.
+	Conditions []int
+}
+
+// Targets are the blocks that the outcomes lead to, false first. Without a branch, both are the site's own.
+func (s *Site) Targets() [2]int { return s.targets }
 
 // Location is the site's place in the source.
 func (s *Site) Location() string { return fmt.Sprintf("%s:%d:%d", s.File, s.Line, s.Column) }
@@ -50,8 +82,11 @@ func (s *Site) Slot(context uint32, outcome bool) uint32 {
 type Program struct {
 	Bits  int
 	Sites []Site
-	// Functions leaves out those of the C++ library.
+	// Functions leaves out those of the C++ library, and those without a line table.
 	Functions []*Function
+	// Blocks are those of all functions. A function's are consecutive, and begin with its entry.
+	Blocks    []Block
+	Decisions []Decision
 	// Sources are the absolute paths of the files that the compiler was given.
 	Sources []string
 	// Verifier says that the program reads input through __VERIFIER_nondet_*.
@@ -67,7 +102,7 @@ type Program struct {
 	Words, Formats []string
 
 	pairSites []uint32
-	graph     graph
+	links     links
 	texts     texts
 }
 
