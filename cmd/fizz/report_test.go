@@ -110,7 +110,8 @@ int main(void) {
   if (c == limit) hook();
   if (high - 256 == 4294967290u) g++;
   if ((plain & 0xffffff01) == odd) g++;
-  return c > 9 ? c + 1 : 0;
+  if (c + 1 > 9) g++;
+  return 0;
 }`})
 	fizz(t, 0, reportRun+"--max-execs 20000 p.c")
 	text := pageText(t)

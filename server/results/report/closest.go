@@ -16,8 +16,8 @@ import (
 // closest tells how close a run came to an outcome: briefly, in the terms of the source, and as the
 // comparison that the run made. Both are empty if nothing was measured.
 func (s *site) closest(side int) (brief, comparison string) {
-	if b := s.buffers; b != nil && !b.Outcomes[1].Covered {
-		return b.closest(1)
+	if s.buffers != nil && !s.buffers.Outcomes[1].Covered {
+		return s.buffers.closest(1)
 	}
 	o := &s.Outcomes[side]
 	if len(o.Left) == 0 || s.buffers != nil {
@@ -56,7 +56,8 @@ func (s *site) writtenConstant() string {
 	return strings.Trim(text, "() ")
 }
 
-// nearness is the word before a brief closest. What was never unequal to a constant was always that.
+// nearness is the word before the brief form of closest. A value that never differed from a constant
+// was "always" that constant.
 func (s *site) nearness(side int, brief, comparison string) string {
 	unequal := s.Predicate == trace.Equal && side == 0 || s.Predicate == trace.NotEqual && side == 1
 	if unequal && brief != comparison && s.buffers == nil && s.Operands != trace.Buffers {

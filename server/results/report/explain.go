@@ -174,7 +174,8 @@ func (s *site) outcome(side int, strategy string) outcomeDetails {
 			d.Tried = "A run had this outcome, but a fresh process has not confirmed it."
 		}
 	}
-	if d.Input = o.Input; o.Input > 0 {
+	d.Input = o.Input
+	if o.Input > 0 {
 		d.By = visible(fmt.Sprintf("%s, after %s", cmp.Or(o.Analysis, "an import"), duration(float64(o.Seconds))))
 	}
 	return d
@@ -222,7 +223,8 @@ type miss struct {
 func misses(sites []*site, strategy string) (first []miss, count int) {
 	var list []*site
 	for _, s := range sites {
-		if _, ok := s.missed(); ok && s.Branches {
+		_, isMissed := s.missed()
+		if isMissed && s.Branches {
 			list = append(list, s)
 		}
 	}

@@ -65,12 +65,14 @@ func place(l *output.Ledger) (sources []*source, sites []*site) {
 		s := &site{LedgerSite: &l.Sites[i], number: i, source: sources[l.Sites[i].Source], line: l.Sites[i].Line}
 		best := 0
 		for _, p := range renumbered[presumed{filepath.Base(s.source.Path), s.Line}] {
-			if fit := s.fit(p); fit > best {
+			fit := s.fit(p)
+			if fit > best {
 				best, s.source, s.line = fit, p.source, p.line
 			}
 		}
 		s.Expression = s.source.Find(s.line, s.Column, s.Role == output.RoleBranch)
-		if sites = append(sites, s); s.Role != output.RoleLoop {
+		sites = append(sites, s)
+		if s.Role != output.RoleLoop {
 			s.source.sites = append(s.source.sites, s)
 		}
 	}
@@ -129,12 +131,15 @@ func (s *source) placeCases() {
 	}
 	switches := map[spot][]*site{}
 	for _, t := range s.sites {
-		if at := (spot{t.line, t.Column, t.Function}); t.Case {
-			switches[at], t.subject = append(switches[at], t), t.Range
+		if t.Case {
+			at := spot{t.line, t.Column, t.Function}
+			switches[at] = append(switches[at], t)
+			t.subject = t.Range
 		}
 	}
 	for at, tests := range switches {
-		if labels := s.Cases(at.line, at.column); len(labels) == len(tests) {
+		labels := s.Cases(at.line, at.column)
+		if len(labels) == len(tests) {
 			for i, t := range tests {
 				t.Expression, t.line = csource.Expression{Range: labels[i]}, s.LineAt(labels[i].Start)
 			}
@@ -142,6 +147,7 @@ func (s *source) placeCases() {
 	}
 }
 
+// relate counts what each outcome guards, and pairs each test of a strcmp's result with that call.
 func relate(sites []*site) {
 	for i, s := range sites {
 		if s.Guard > 0 {

@@ -14,12 +14,25 @@ import (
 // A distance stops being measured in most batches when it has not fallen for this much cost.
 const staleAfter = 20_000_000
 
+// The handicaps of an edge, in failures of the solver. They set an order, and are not tuned.
+const (
+	// Another calling context has had the outcome, so it would add no coverage by itself.
+	coveredElsewhere = 3
+	// A division by zero or a bad index is seldom possible, and no test suite has to cover it.
+	noGoal = 2
+	// Another search tries this site first, but it may be busy.
+	leftToAnotherSearch = 2
+	// Any way to the error, however long, ranks before none.
+	noWayToError = 8
+)
+
 // edge is a slot that runs have passed while its other outcome is still uncovered.
 type edge struct {
 	slot uint32
 	// rank orders the solver's work, least first. Each failure adds to it.
 	rank, failures int
-	born           int
+	// born numbers the edges in the order in which they were found.
+	born int
 }
 
 // frontier holds the edges.
@@ -47,8 +60,10 @@ func newFrontier(p *program.Program, m *coverage.Map, steer bool) frontier {
 	return f
 }
 
+// open reports whether no run has had the other outcome of a slot.
 func (f *frontier) open(slot uint32) bool { return !f.coverage.Passed(slot ^ 1) }
 
+// add takes in the edges that a run has found or come closer on.
 func (f *frontier) add(gain *coverage.Gain, now uint64) {
 	for _, slot := range gain.Slots {
 		role := f.program.Sites[f.program.SiteOf(slot)].Role
@@ -56,7 +71,8 @@ func (f *frontier) add(gain *coverage.Gain, now uint64) {
 			continue
 		}
 		f.slots = append(f.slots, slot)
-		if f.born++; role != abi.Branch { // a branch leaves no record to solve from
+		f.born++
+		if role != abi.Branch { // a branch leaves no record to solve from
 			heap.Push(&f.unsolved, edge{slot: slot, rank: f.handicap(slot), born: f.born})
 		}
 	}
@@ -79,7 +95,6 @@ func (f *frontier) steer(now uint64) {
 
 // handicap says how little an edge is worth, in units of one failure of the solver.
 func (f *frontier) handicap(slot uint32) int {
-	const coveredElsewhere, noGoal, anothers, noWayToError = 3, 2, 2, 8
 	wanted, handicap := f.program.OutcomeOf(slot^1), 0
 	if f.coverage.Covered(wanted) {
 		handicap += coveredElsewhere
@@ -88,7 +103,7 @@ func (f *frontier) handicap(slot uint32) int {
 		handicap += noGoal
 	}
 	if wanted/2%f.searches != f.index {
-		handicap += anothers
+		handicap += leftToAnotherSearch
 	}
 	if f.prospects != nil {
 		handicap += (bits.Len(maxProspect) - bits.Len32(uint32(f.prospects.behind[wanted]))) / 2
@@ -100,6 +115,7 @@ func (f *frontier) handicap(slot uint32) int {
 	if distance == program.Unreachable {
 		return handicap + noWayToError
 	}
+	// Four times the distance is as bad as one more failure.
 	return handicap + min(bits.Len(uint(distance))/2, noWayToError-1)
 }
 
@@ -159,7 +175,8 @@ func (f *frontier) takeUnsolved() (edge, bool) {
 		if !f.open(e.slot) {
 			continue
 		}
-		if rank := e.failures + f.handicap(e.slot); rank > e.rank {
+		rank := e.failures + f.handicap(e.slot)
+		if rank > e.rank { // it has lost worth while it waited
 			e.rank = rank
 			heap.Push(&f.unsolved, e)
 			continue
