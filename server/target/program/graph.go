@@ -8,8 +8,9 @@ type EdgeKind uint8
 const (
 	// Flow stays within a function.
 	Flow EdgeKind = iota
-	// Call leads to a function's entry, and Return from its exit to the block of the call.
+	// Call leads to a function's entry.
 	Call
+	// Return leads from a function's exit to the block of a call.
 	Return
 	// Reference leads from a block that takes a function's address to that function. It stands for
 	// a later call, which may be made outside the program, as by qsort or pthread_create.
