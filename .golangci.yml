@@ -29,7 +29,7 @@ linters:
         target:
           files: ["${base-path}/server/target/**", "!$test"]
           list-mode: lax
-          allow: [fizz/server/build$, fizz/server/target/]
+          allow: [fizz/server/build$, fizz/server/build/files$, fizz/server/target/]
           deny: *others
         search:
           files: ["${base-path}/server/search/{engine,coverage}/*", "!$test"]

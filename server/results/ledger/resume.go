@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fizz/server/results/csource"
 	"fizz/server/results/output"
+	"fizz/server/target/csource"
 )
 
 // key tells a site by its line's text, so that it is still known when lines are added above it.

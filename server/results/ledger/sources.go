@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"fizz/server/results/csource"
 	"fizz/server/results/output"
+	"fizz/server/target/csource"
 	"fizz/server/target/program"
 )
 

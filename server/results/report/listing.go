@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/results/csource"
 	"fizz/server/results/output"
+	"fizz/server/target/csource"
 )
 
 const (

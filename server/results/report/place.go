@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fizz/server/results/csource"
 	"fizz/server/results/output"
+	"fizz/server/target/csource"
 	"fizz/server/target/trace"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"fizz/server/results/csource"
 	"fizz/server/results/output"
+	"fizz/server/target/csource"
 	"fizz/server/target/program"
 	"fizz/server/target/symbols"
 )

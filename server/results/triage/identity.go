@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/results/csource"
+	"fizz/server/target/csource"
 	"fizz/server/target/program"
 	"fizz/server/target/symbols"
 )

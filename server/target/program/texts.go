@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"fizz/server/build/files"
-	"fizz/server/results/csource"
+	"fizz/server/target/csource"
 )
 
 const maxSourceFile = 64 << 20
