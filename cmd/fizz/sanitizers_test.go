@@ -80,6 +80,23 @@ func TestEachLeakIsAFinding(t *testing.T) {
 	require.ElementsMatch(t, []string{"large", "small", "swap"}, places)
 }
 
+func TestKnownLeakHidesNoOtherFromTheSameAllocator(t *testing.T) {
+	p := newProject(t, `APART void *xmalloc(size_t n) { void *block = malloc(n); if (!block) abort(); return block; }
+	HARNESS {
+	  if (n && *d == 'a') held = xmalloc(8), held = 0;
+	  if (n && *d == 'b' && getenv("BOTH")) held = xmalloc(8), held = 0;
+	  return 0;
+	}`)
+	p.harness("-fsanitize=address")
+	p.fuzz(1, "--max-execs 1000")
+	require.Len(t, p.summary().Findings, 1)
+	known := p.summary().Findings[0].ID
+	p.fuzz(0, "--max-execs 1000 --known "+known)
+	t.Setenv("BOTH", "1")
+	p.fuzz(1, "--max-execs 1000 --known "+known)
+	require.Len(t, p.summary().Findings, 2)
+}
+
 func TestLeakInTheCLibraryIsPlacedAtItsCall(t *testing.T) {
 	p := newProject(t, `HARNESS {
 	  if (n && *d == 'a') held = realpath("/", 0), held = 0;

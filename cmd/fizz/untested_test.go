@@ -47,6 +47,17 @@ func TestStrictProgramIsTested(t *testing.T) {
 	p.fuzz(0, "")
 }
 
+func TestProgramThatTurnsItsValuesDownIsTested(t *testing.T) {
+	p := newProject(t, `int __VERIFIER_nondet_int(void);
+	int main(void) {
+	  int x = __VERIFIER_nondet_int();
+	  if ((x & 3) == 7) return 0;
+	  return 1;
+	}`)
+	p.fizz(0, "build p.c -o t")
+	p.fuzz(0, "--max-execs 500")
+}
+
 func TestCwd(t *testing.T) {
 	p := newProject(t, `int main(int argc, char **argv) {
 	  int c = getc(fopen(argv[1], "r"));

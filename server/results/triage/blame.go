@@ -40,6 +40,9 @@ func newBug(p *program.Program, what output.Finding, calls stack) Bug {
 		b.ID = makeID("unknown", classOf(&what), functionsOf(&b.Finding))
 		return b
 	}
+	if b.Detail == detailLeak {
+		c.way = callersOfAllocators(p, calls[c.index:])
+	}
 	at := calls[c.index]
 	b.Name, b.Location, b.Source = nameAt(&what, at), at.Location(), sourceLine(p, at)
 	signature := identify(p, classOf(&what), at, c.way)

@@ -12,7 +12,8 @@ import (
 // finding is a bug that has a folder. Its name is the folder's, so it outlasts a rebuild.
 type finding struct {
 	Bug
-	revision int // counts the changes that were not shrinking
+	// writes counts its changes, and revision those of them that were not shrinking.
+	writes, revision int
 }
 
 // confirm runs a sequence in a new process, and records whatever that shows.
@@ -151,5 +152,6 @@ func (k *Keeper) writeLocked(f *finding, b *Bug, run *Run) error {
 		return err
 	}
 	f.Bug = next
+	f.writes++
 	return nil
 }

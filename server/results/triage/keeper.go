@@ -54,6 +54,8 @@ type Keeper struct {
 	confirmers confirmerPool
 	shrinker   shrinker
 	backlog    backlog
+	// inherited are the findings of earlier campaigns.
+	inherited []*finding
 	// background ends the work that goes on beside the searches.
 	background context.Context
 	cancel     context.CancelFunc
@@ -81,11 +83,13 @@ type Keeper struct {
 	findings []*finding
 	leads    map[string]*lead
 	// crashers has the names of inputs that have crashed, and might not the next time.
-	crashers     map[string]bool
-	memoryChecks int
-	novel        novelInputs
-	trials       trials
-	errorReached bool
+	crashers map[string]bool
+	// memoryChecks counts the overruns that were followed up. checkingMemory says that one is now.
+	checkingMemory bool
+	memoryChecks   int
+	novel          novelInputs
+	trials         trials
+	errorReached   bool
 	// stopping says that OnFailure was called, and stopped that the run which caused it is recorded.
 	stopping, stopped bool
 	stability         stability
@@ -123,12 +127,19 @@ const slowStart = 500 * time.Millisecond
 // timeLeft is the campaign's, or 0 if it has no limit.
 func (k *Keeper) Prepare(timeLeft time.Duration) error {
 	return k.confirmers.use(func(c *confirmer) error {
+		var ahead sync.WaitGroup
 		if k.target.StartTime() > slowStart {
-			var ahead sync.WaitGroup
-			defer ahead.Wait()
 			ahead.Go(func() { _ = c.spawns.Start() }) // its first run tries again
 		}
-		if err := c.priming(k.Limits).Probe(timeLeft); err != nil {
+		priming := c.priming(k.Limits)
+		confirm := priming.Crashed
+		priming.Crashed = func(r *trace.Result) error {
+			ahead.Wait()
+			return confirm(r)
+		}
+		err := priming.Probe(timeLeft)
+		ahead.Wait()
+		if err != nil {
 			return err
 		}
 		return c.tryTypicalInputs()

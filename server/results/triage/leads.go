@@ -66,6 +66,9 @@ func (k *Keeper) noteAttempt(suspects []Bug, r *trace.Result) {
 	for i := range suspects {
 		l, f := k.leadLocked(&suspects[i], r), k.findLocked(&suspects[i])
 		l.attempts++
+		if suspects[i].Kind == output.KindMemory {
+			k.checkingMemory = false
+		}
 		l.settled = f != nil && !f.Unrepeated
 	}
 }
@@ -92,8 +95,12 @@ func (k *Keeper) deservesLookLocked(b *Bug, r *trace.Result, fresh bool) bool {
 	case b.Kind == output.KindMemory && !k.FailOn.Has(output.KindMemory):
 		// Filling the memory is slow, so the first overrun has to do.
 		recorded := slices.ContainsFunc(k.findings, func(f *finding) bool { return f.Kind == b.Kind && !f.Stale })
+		if recorded || k.checkingMemory || k.memoryChecks == maxAttempts {
+			return false
+		}
 		k.memoryChecks++
-		return !recorded && k.memoryChecks <= maxAttempts
+		k.checkingMemory = true
+		return true
 	case b.Kind == output.KindError || b.Kind == output.KindMemory:
 		return !settled && (fresh || l.attempts < maxAttempts)
 	default:

@@ -24,16 +24,14 @@ func (k *Keeper) Inherit(earlier []output.Finding) {
 		}
 		k.findings = append(k.findings, f)
 	}
+	k.inherited = slices.Clone(k.findings)
 }
 
 // Recheck runs the inherited findings, since the target may have been rebuilt. One that no longer
 // shows stays, marked as stale.
 func (k *Keeper) Recheck() error {
 	var runs []*Run
-	k.mu.Lock()
-	inherited := slices.Clone(k.findings)
-	k.mu.Unlock()
-	for _, f := range inherited {
+	for _, f := range k.inherited {
 		err := k.confirmers.use(func(c *confirmer) error {
 			run, err := c.recheck(f)
 			if run != nil {
@@ -85,14 +83,21 @@ func (c *confirmer) recheck(f *finding) (*Run, error) {
 func (k *Keeper) reproducerOf(f *finding) (copied output.Finding, inputs Sequence, found bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if f.writes > 0 {
+		return copied, nil, false // this campaign has already found it again
+	}
 	inputs, err := k.output.ReadReproducer(&f.Finding)
 	f.Stale = f.Stale || err != nil
 	return f.Finding, inputs, err == nil
 }
 
+// markStale and rewrite leave a finding alone that this campaign has found again meanwhile.
 func (k *Keeper) markStale(f *finding, stale bool) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if f.writes > 0 {
+		return nil
+	}
 	f.Stale = stale
 	return k.output.Describe(&f.Finding)
 }
@@ -100,6 +105,9 @@ func (k *Keeper) markStale(f *finding, stale bool) error {
 func (k *Keeper) rewrite(f *finding, b *Bug, run *Run) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if f.writes > 0 {
+		return nil
+	}
 	return k.writeLocked(f, b, run)
 }
 

@@ -56,7 +56,7 @@ func obstacleOf(t *executor.Target, r *trace.Result) Obstacle {
 		return Hung
 	case kind == output.KindMemory:
 		return Overran
-	case exits(t, r):
+	case exits(t, r) && !dependsOnlyOnValues(t, r):
 		return GaveUp
 	case kind != "" && sanitizer.Error(r.Report) != sanitizer.Leak: // a run that leaks has come to its end
 		return Crashed
@@ -65,6 +65,11 @@ func obstacleOf(t *executor.Target, r *trace.Result) Obstacle {
 	default:
 		return NoObstacle
 	}
+}
+
+// dependsOnlyOnValues says that a run has read typed values, and that no missing file can have ended it.
+func dependsOnlyOnValues(t *executor.Target, r *trace.Result) bool {
+	return len(r.Values) > 0 && t.Deterministic()
 }
 
 func (k *Keeper) noteTrial(r *trace.Result) {

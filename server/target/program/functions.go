@@ -3,6 +3,7 @@ package program
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Function is the definition of a function. A template has one for each instance, and an inline
@@ -16,6 +17,8 @@ type Function struct {
 	// Shape is a hash of its code, which stays the same when the whole function moves.
 	Shape   uint32
 	Reports []Report
+	// BlockCount is how many basic blocks it has.
+	BlockCount int
 
 	symbol    int64
 	signature string
@@ -28,6 +31,9 @@ type Function struct {
 	// inInitialiser says that a variable holds its address from the start.
 	inInitialiser bool
 }
+
+// ReturnsPointer reports whether its result is a pointer.
+func (f *Function) ReturnsPointer() bool { return strings.HasPrefix(f.signature, "p") }
 
 // Block is a basic block.
 type Block struct {
@@ -82,6 +88,7 @@ func (p *Program) addFunctions(t *table) []*Function {
 	for i, name := range t.FunctionNames {
 		functions[i] = &Function{
 			Name: name, signature: g.Types[g.FunctionTypes[i]], hasSites: t.FunctionSites[i] > 0, entry: int32(len(p.Blocks)),
+			BlockCount: int(g.FunctionBlocks[i]),
 		}
 		for range g.FunctionBlocks[i] {
 			p.Blocks = append(p.Blocks, t.block(len(p.Blocks)-firstBlock, functions[i]))
