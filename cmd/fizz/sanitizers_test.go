@@ -92,7 +92,7 @@ func TestKnownLeakHidesNoOtherFromTheSameAllocator(t *testing.T) {
 	require.Len(t, p.summary().Findings, 1)
 	known := p.summary().Findings[0].ID
 	p.fuzz(0, "--max-execs 1000 --known "+known)
-	t.Setenv("BOTH", "1")
+	p.env = []string{"BOTH=1"}
 	p.fuzz(1, "--max-execs 1000 --known "+known)
 	require.Len(t, p.summary().Findings, 2)
 }
