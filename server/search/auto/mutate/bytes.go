@@ -1,10 +1,26 @@
 package mutate
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
-	"strconv"
+)
+
+// All of these are guesses.
+const (
+	// A mutant has up to maxStacked mutations, of typed values or of bytes.
+	maxStacked = 16
+	// Of every five mutations of bytes, resizesInFive change the length.
+	resizesInFive = 2
+	// One offset in latePlaceOdds is drawn near the end.
+	latePlaceOdds = 4
+	// Half of the words are the user's. Of the rest, one in literalOdds is a string of the program.
+	literalOdds = 6
+	// One wide integer in int64Odds has 8 bytes, and the others have 4.
+	int64Odds = 4
+	// longestPattern bounds the bytes that a pattern overwrites.
+	longestPattern = 64
+	// A small byte has up to smallByteBits bits.
+	smallByteBits = 4
 )
 
 // ByteMutator makes mutants of untyped inputs, whose fields it can only guess at. It is for one
@@ -12,13 +28,22 @@ import (
 type ByteMutator struct {
 	random  *Random
 	numbers *Mutator
-	// given are the user's words, and learned those that the program was seen to look for.
-	// Literals are the program's strings, most of which it never looks for.
-	given, literals [][]byte
-	learned         words
-	formats         []format
-	text            []byte
-	longest         int
+	// given are the user's words.
+	given [][]byte
+	// literals are the program's strings, most of which it never looks for.
+	literals [][]byte
+	// learned are the words that the program was seen to look for.
+	learned words
+	formats []format
+	longest int
+
+	// donor is the input from which the current mutant may take bytes.
+	donor []byte
+	// room is how many bytes the current mutation may add.
+	room int
+	// text is a buffer for the mutators of text.
+	text []byte
+
 	// Structural allows the mutations that change an input's length.
 	Structural bool
 }
@@ -41,19 +66,23 @@ func (m *ByteMutator) Append(buffer []byte, seed, donor *Seed) []byte {
 	start, r := len(buffer), m.random
 	// The mutant is changed in the buffer's spare room, unless it outgrows that.
 	input := append(buffer, seed.Input...)[start:]
-	for n := 1 + r.Skewed(min(len(input)/2+2, 16)); n > 0; n-- {
-		if len(input) == 0 || m.Structural && r.Below(5) < 2 {
-			input = m.resize(input, donor.Input)
+	m.donor = donor.Input
+	// A short input gets fewer mutations, or nothing of it would be left.
+	for n := 1 + r.Skewed(min(len(input)/2+2, maxStacked)); n > 0; n-- {
+		if len(input) == 0 || m.Structural && r.Below(5) < resizesInFive {
+			input = m.resize(input)
 		} else {
-			m.change(input, donor.Input)
+			at := m.place(len(input))
+			byteMutators.draw(r)(m, input, at)
 		}
 	}
+	m.donor = nil
 	return append(buffer, input[:min(len(input), m.longest)]...)
 }
 
 // place picks one of n places, often a late one: a parser tends to stop at what it read last.
 func (m *ByteMutator) place(n int) int {
-	if m.random.OneIn(4) {
+	if m.random.OneIn(latePlaceOdds) {
 		return n - 1 - m.random.Skewed(n)
 	}
 	return m.random.Below(n)
@@ -68,178 +97,106 @@ func (m *ByteMutator) piece(input []byte) []byte {
 
 func (m *ByteMutator) word() []byte {
 	r := m.random
-	if len(m.given) > 0 && r.OneIn(2) {
+	if len(m.given) > 0 && r.Coin() {
 		return Pick(r, m.given)
 	}
-	if len(m.literals) > 0 && r.OneIn(6) {
+	if len(m.literals) > 0 && r.OneIn(literalOdds) {
 		return Pick(r, m.literals)
 	}
 	return m.learned.pick(r)
 }
 
-// change alters a non-empty input in place.
-func (m *ByteMutator) change(input, donor []byte) {
-	r := m.random
-	at := m.place(len(input))
-	rest := input[at:]
-	switch r.Below(18) {
-	case 0, 1:
-		rest[0] ^= 1 << r.Below(8)
-	case 2, 3:
-		rest[0] = byte(r.Uint64())
-	case 4, 5, 6, 7:
-		m.changeNumber(rest, 1)
-	case 8, 9:
-		m.changeNumber(rest, 2)
-	case 10:
-		m.changeNumber(rest, 4<<(r.Below(4)/3))
-	case 11, 12:
-		copy(rest, m.word())
-	case 13:
-		copy(rest, m.piece(input))
-	case 14, 15:
-		size := 2 << r.Below(2)
-		if r.OneIn(2) {
-			rest = input[at-at%size:]
-		}
-		m.writeOffset(rest[:min(size, len(rest))], len(input))
-	case 16:
-		if at < len(donor) && r.OneIn(2) { // the same field of a relative
-			copy(rest[:1+r.Skewed(len(rest))], donor[at:])
-		} else if len(donor) > 0 {
-			copy(rest, m.piece(donor))
-		}
-	default:
-		m.fill(rest[:1+r.Skewed(min(len(rest), 64))], input)
+func flipBit(m *ByteMutator, input []byte, at int) { input[at] ^= 1 << m.random.Below(8) }
+
+func randomByte(m *ByteMutator, input []byte, at int) { input[at] = byte(m.random.Uint64()) }
+
+func changeInt8(m *ByteMutator, input []byte, at int) { m.changeInteger(input[at:], 1) }
+
+func changeInt16(m *ByteMutator, input []byte, at int) { m.changeInteger(input[at:], 2) }
+
+func changeWideInt(m *ByteMutator, input []byte, at int) {
+	size := 4
+	if m.random.Below(int64Odds) == int64Odds-1 {
+		size = 8
 	}
+	m.changeInteger(input[at:], size)
 }
 
-// changeNumber takes the first bytes as an integer of either byte order.
-func (m *ByteMutator) changeNumber(rest []byte, size int) {
+// changeInteger takes the first bytes of rest as an integer of either byte order, and replaces it.
+func (m *ByteMutator) changeInteger(rest []byte, size int) {
 	field := rest[:min(size, len(rest))]
-	bigEndian := size > 1 && m.random.OneIn(2)
+	bigEndian := size > 1 && m.random.Coin()
 	if bigEndian {
 		slices.Reverse(field)
 	}
 	var word [8]byte
 	copy(word[:], field)
-	binary.LittleEndian.PutUint64(word[:], m.numbers.newInteger(binary.LittleEndian.Uint64(word[:]), 8*len(field)))
-	if copy(field, word[:]); bigEndian {
+	old := binary.LittleEndian.Uint64(word[:])
+	binary.LittleEndian.PutUint64(word[:], m.numbers.newInteger(old, 8*len(field)))
+	copy(field, word[:])
+	if bigEndian {
 		slices.Reverse(field)
 	}
 }
 
-// writeOffset makes a field point into the input, or just past it, where more may be added.
-func (m *ByteMutator) writeOffset(field []byte, length int) {
+func overwriteWithWord(m *ByteMutator, input []byte, at int) { copy(input[at:], m.word()) }
+
+func overwriteWithPiece(m *ByteMutator, input []byte, at int) { copy(input[at:], m.piece(input)) }
+
+// writeOffset writes a field of 2 or 4 bytes that points into the input, or just past its end.
+func writeOffset(m *ByteMutator, input []byte, at int) {
+	size := 2 << m.random.Below(2)
+	aligned := m.random.Coin()
+	if aligned {
+		at -= at % size
+	}
+	field := input[at:min(at+size, len(input))]
 	var word [4]byte
-	binary.LittleEndian.PutUint32(word[:], uint32(m.place(length+1)))
-	if copy(field, word[:]); m.random.OneIn(2) {
+	binary.LittleEndian.PutUint32(word[:], uint32(m.place(len(input)+1)))
+	copy(field, word[:])
+	bigEndian := m.random.Coin()
+	if bigEndian {
 		slices.Reverse(field)
 	}
 }
 
-// fill makes up a stretch: of random bytes, of small ones, or of one byte over and over.
-func (m *ByteMutator) fill(stretch, input []byte) {
-	r := m.random
-	var b, mask byte
-	switch r.Below(8) {
-	case 0, 1:
-		mask = 0xff
-	case 2:
-		mask = 1<<(1+r.Below(4)) - 1
-	case 3:
-		b = byte(r.Uint64())
-	case 4:
-		b = 0xff
-	case 5:
-		b = Pick(r, input)
+// overwriteFromDonor often takes the donor's bytes at the same offset, which may be the same field.
+func overwriteFromDonor(m *ByteMutator, input []byte, at int) {
+	rest := input[at:]
+	if at < len(m.donor) && m.random.Coin() {
+		copy(rest[:1+m.random.Skewed(len(rest))], m.donor[at:])
+	} else if len(m.donor) > 0 {
+		copy(rest, m.piece(m.donor))
 	}
+}
+
+func overwriteWithPattern(m *ByteMutator, input []byte, at int) {
+	n := 1 + m.random.Skewed(min(len(input)-at, longestPattern))
+	m.fill(input[at:at+n], input)
+}
+
+// fill writes one of the patterns over a stretch. The pattern may take a byte from input.
+func (m *ByteMutator) fill(stretch, input []byte) {
+	fixed, mask := patterns.draw(m.random)(m.random, input)
 	var bits uint64
 	for i := range stretch {
 		if i%8 == 0 {
-			bits = r.Uint64()
+			bits = m.random.Uint64()
 		}
-		stretch[i], bits = b|byte(bits)&mask, bits>>8
+		stretch[i] = fixed | byte(bits)&mask
+		bits >>= 8
 	}
 }
 
-// resize adds or removes bytes. An input about doubles at most, since longer ones are slower for good.
-func (m *ByteMutator) resize(input, donor []byte) []byte {
-	r := m.random
-	at, room := m.place(len(input)+1), len(input)+64
-	if r.OneIn(64) {
-		room = m.longest
-	}
-	switch choice := r.Below(18); {
-	case choice < 4 && len(input) > 0:
-		at = min(at, len(input)-1)
-		return slices.Delete(input, at, at+1+r.Skewed(len(input)-at))
-	case choice < 6 && len(input) > 0:
-		return slices.Insert(input, at, m.piece(input)...)
-	case choice < 7 && at > 0:
-		return m.repeat(input, at, room)
-	case choice < 8:
-		return m.changeNumeral(input, at)
-	case choice < 10 && len(donor) > 0:
-		piece := m.piece(donor)
-		return slices.Insert(input, at, piece[:min(len(piece), room)]...)
-	case choice < 11 && len(donor) > 0:
-		rest := donor[r.Below(len(donor)):]
-		if at < len(donor) && r.OneIn(2) {
-			rest = donor[at:]
-		}
-		return append(input[:at], rest[:min(len(rest), 4*room)]...)
-	case choice < 14:
-		return slices.Insert(input, at, m.word()...)
-	case choice < 15:
-		return m.repeatRecord(input, at)
-	case choice < 16:
-		if r.OneIn(2) { // at the start of a line
-			at = bytes.LastIndexByte(input[:at], '\n') + 1
-		}
-		return slices.Insert(input, at, m.line()...)
-	default:
-		if r.OneIn(2) {
-			at = len(input)
-		}
-		n := 1 + r.Skewed(max(room, 1))
-		input = open(input, at, n)
-		m.fill(input[at:at+n], input[:max(at, 1)])
-		return input
-	}
+func allZeros(*Random, []byte) (fixed, mask byte)    { return 0, 0 }
+func allOnes(*Random, []byte) (fixed, mask byte)     { return 0xff, 0 }
+func randomBytes(*Random, []byte) (fixed, mask byte) { return 0, 0xff }
+
+func smallBytes(r *Random, _ []byte) (fixed, mask byte) {
+	bits := 1 + r.Below(smallByteBits)
+	return 0, 1<<bits - 1
 }
 
-// open makes room for n zeros at an offset.
-func open(input []byte, at, n int) []byte {
-	input = append(input, make([]byte, n)...)
-	copy(input[at+n:], input[at:])
-	clear(input[at : at+n])
-	return input
-}
+func oneRandomByte(r *Random, _ []byte) (fixed, mask byte) { return byte(r.Uint64()), 0 }
 
-// repeat adds copies of the bytes just before an offset, for counters and for deep nesting.
-func (m *ByteMutator) repeat(input []byte, at, room int) []byte {
-	size := 1 + m.random.Skewed(at)
-	n := size * (1 + m.random.Skewed(1+room/size))
-	input = open(input, at, n)
-	for i := at; i < at+n; i++ {
-		input[i] = input[i-size]
-	}
-	return input
-}
-
-// changeNumeral rewrites the decimal number at an offset, or writes one there.
-func (m *ByteMutator) changeNumeral(input []byte, at int) []byte {
-	const mostDigits = 19
-	digit := func(i int) bool { return i >= 0 && i < len(input) && input[i]-'0' < 10 }
-	for digit(at - 1) {
-		at--
-	}
-	var old uint64
-	end := at
-	for ; digit(end) && end-at < mostDigits; end++ {
-		old = 10*old + uint64(input[end]-'0')
-	}
-	var text [mostDigits + 1]byte
-	return slices.Replace(input, at, end, strconv.AppendInt(text[:0], int64(m.numbers.newInteger(old, 64)), 10)...)
-}
+func oneByteOfTheInput(r *Random, input []byte) (fixed, mask byte) { return Pick(r, input), 0 }

@@ -98,7 +98,8 @@ func TestSkewedStaysInRangeAndFavoursSmallNumbers(t *testing.T) {
 	random, small, largest := mutate.Random(1), 0, 0
 	for range 10_000 {
 		n := random.Skewed(1000)
-		if largest = max(largest, n); n < 32 {
+		largest = max(largest, n)
+		if n < 32 {
 			small++
 		}
 	}

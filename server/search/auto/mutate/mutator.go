@@ -1,4 +1,5 @@
-// Package mutate makes new inputs from kept ones, value by value.
+// Package mutate makes new inputs from kept ones, by random changes to their values or their bytes.
+// tables.go lists the mutators.
 package mutate
 
 import (
@@ -21,10 +22,16 @@ func (s *Seed) offset(i int) int {
 	return int(s.Values[i].Offset)
 }
 
+// All of these are guesses.
 const (
+	// poolSize bounds the values that are remembered for one origin.
 	poolSize = 32
-	// Of a long input, only the last values are learned from.
+	// Of a long input, only the last learnedValues are learned.
 	learnedValues = 1024
+	// One mutant in restructureOdds gets another number of values. Of those, one in alsoChangeOdds has
+	// values changed too.
+	restructureOdds = 3
+	alsoChangeOdds  = 3
 )
 
 // Mutator makes mutants. It is for one goroutine.
@@ -32,7 +39,7 @@ type Mutator struct {
 	random   *Random
 	integers []int64
 	floats   []float64
-	// pools has values that each origin has read in runs that went on afterwards.
+	// pools has, by origin, values that the program accepted: it went on to read another.
 	pools map[uint32][]uint64
 	// Structural allows the mutations that insert, remove and splice values.
 	Structural bool
@@ -65,11 +72,12 @@ func (m *Mutator) Append(buffer []byte, seed, donor *Seed) []byte {
 	if len(seed.Values) == 0 {
 		return buffer
 	}
-	restructure := m.Structural && r.OneIn(3)
-	if !restructure || r.OneIn(3) {
+	restructure := m.Structural && r.OneIn(restructureOdds)
+	if !restructure || r.OneIn(alsoChangeOdds) {
 		// Mostly one change: in a chain of checks each further one risks breaking an earlier check.
-		for n := 1 + r.Skewed(min(len(seed.Values), 16))*r.Below(2); n > 0; n-- {
-			m.change(buffer[start:], seed)
+		for n := 1 + r.Skewed(min(len(seed.Values), maxStacked))*r.Below(2); n > 0; n-- {
+			i := m.position(seed)
+			valueMutators.draw(r)(m, buffer[start:], seed, i)
 		}
 	}
 	if restructure {
@@ -80,64 +88,69 @@ func (m *Mutator) Append(buffer []byte, seed, donor *Seed) []byte {
 
 // position picks a value, often a late one: a run tends to end because of what it read last.
 func (m *Mutator) position(s *Seed) int {
-	if m.random.OneIn(2) {
+	if m.random.Coin() {
 		return len(s.Values) - 1 - m.random.Skewed(len(s.Values))
 	}
 	return m.random.Below(len(s.Values))
 }
 
-// change alters input in place, keeping its length.
-func (m *Mutator) change(input []byte, s *Seed) {
-	r := m.random
-	i := m.position(s)
+func copyNeighbour(m *Mutator, input []byte, s *Seed, i int) {
+	s.Values[i].Store(input, m.neighbour(s, i).Load(input))
+}
+
+func swapWithNeighbour(m *Mutator, input []byte, s *Seed, i int) {
+	v, other := s.Values[i], m.neighbour(s, i)
+	a, b := v.Load(input), other.Load(input)
+	v.Store(input, b)
+	other.Store(input, a)
+}
+
+func randomByteAnywhere(m *Mutator, input []byte, _ *Seed, _ int) {
+	at := m.random.Below(len(input))
+	input[at] = byte(m.random.Uint64())
+}
+
+func flipBitOfValue(m *Mutator, input []byte, s *Seed, i int) {
 	v := s.Values[i]
-	switch r.Below(24) {
-	case 0, 1:
-		v.Store(input, m.neighbour(s, i).Load(input))
-	case 2:
-		other := m.neighbour(s, i)
-		a, b := v.Load(input), other.Load(input)
-		v.Store(input, b)
-		other.Store(input, a)
-	case 3:
-		m.fill(input, s, i)
-	case 4:
-		input[r.Below(len(input))] = byte(r.Uint64())
-	case 5:
-		input[int(v.Offset)+r.Below(v.Type.Size())] ^= 1 << r.Below(8)
-	default:
-		v.Store(input, m.newValue(v, v.Load(input)))
-	}
+	at := int(v.Offset) + m.random.Below(v.Type.Size())
+	input[at] ^= 1 << m.random.Below(8)
+}
+
+func replaceValue(m *Mutator, input []byte, s *Seed, i int) {
+	v := s.Values[i]
+	v.Store(input, m.newValue(v, v.Load(input)))
 }
 
 // neighbour picks a value, often one near the i-th.
 func (m *Mutator) neighbour(s *Seed, i int) trace.Value {
 	n := len(s.Values)
 	distance := 1 + m.random.Skewed(n)
-	if m.random.OneIn(2) {
+	if m.random.Coin() {
 		distance = n - distance
 	}
 	return s.Values[(i+distance)%n]
 }
 
-// fill rewrites a stretch of the values that one call reads, as in a loop that fills an array: all
-// alike, in steps, or each anew.
-func (m *Mutator) fill(input []byte, s *Seed, i int) {
+// fillLoop rewrites a stretch of the values that one call reads, as a loop does that fills an array.
+// The values count up, or each is a mutant of the one before, or half of the time all are equal.
+func fillLoop(m *Mutator, input []byte, s *Seed, i int) {
+	const countUp, mutateEach, styles = 0, 1, 4
 	r := m.random
-	if r.OneIn(2) {
+	if r.Coin() {
 		i = r.Skewed(i + 1)
 	}
 	first := s.Values[i]
-	bits, style := m.newValue(first, first.Load(input)), r.Below(4)
+	bits := m.newValue(first, first.Load(input))
+	style := r.Below(styles)
 	for _, v := range s.Values[i : len(s.Values)-r.Skewed(len(s.Values)-i)] {
 		if v.Origin != first.Origin {
 			continue
 		}
 		v.Store(input, bits)
 		switch style {
-		case 0:
+		case countUp:
 			bits++
-		case 1:
+		case mutateEach:
 			bits = m.newValue(v, bits)
 		}
 	}

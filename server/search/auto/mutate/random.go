@@ -19,10 +19,19 @@ func (r *Random) Below(n int) int {
 	return int(high)
 }
 
+// Between returns a number from least to limit-1.
+func (r *Random) Between(least, limit int) int { return least + r.Below(limit-least) }
+
+// Fraction returns a number that is at least 0 and below 1. It has the 53 bits that a float64 holds.
+func (r *Random) Fraction() float64 { return float64(r.Uint64()>>11) / (1 << 53) }
+
 // OneIn is true once in n times.
 func (r *Random) OneIn(n int) bool { return r.Below(n) == 0 }
 
-// Skewed returns a number from 0 to n-1, each power of two about as likely as the next.
+// Coin is true half of the time. The mutators toss it where neither choice is known to be better.
+func (r *Random) Coin() bool { return r.OneIn(2) }
+
+// Skewed returns a number from 0 to n-1, mostly a small one: each bit length is about equally likely.
 func (r *Random) Skewed(n int) int {
 	return r.Below(min(n, 1<<r.Below(bits.Len(uint(n))+1)))
 }

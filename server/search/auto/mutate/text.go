@@ -10,12 +10,25 @@ import (
 // Separators between the fields of a line, the commonest most often.
 const separators = "      ,,=:;\t-/."
 
+// recordEnds are the bytes that may end a line or an item of a list, the commonest most often.
+const recordEnds = "\n\n\n\n,;& \x00"
+
+// All of these are guesses.
+const (
+	// One line in freeLineOdds fits none of the program's formats. It has up to maxFields fields.
+	freeLineOdds = 4
+	maxFields    = 4
+	// One line in unendedLineOdds has no newline.
+	unendedLineOdds = 4
+)
+
 var conversion = regexp.MustCompile(`%\*?\d*m?[hljztL]*(\[\^?\]?[^\]]*\]|.)`)
 
 // format is a scanf format: literal text before each conversion, and after the last.
 type format struct{ literals, conversions []string }
 
-// LearnFormat notes a format that the program gives to scanf, whose own tests no trace shows.
+// LearnFormat notes a format that the program gives to scanf. No trace shows the tests inside scanf,
+// so the format is the only clue to them.
 func (m *ByteMutator) LearnFormat(text string) {
 	f := format{literals: conversion.Split(text, -1)}
 	for _, match := range conversion.FindAllStringSubmatch(text, -1) {
@@ -28,7 +41,7 @@ func (m *ByteMutator) LearnFormat(text string) {
 // words and numbers.
 func (m *ByteMutator) line() []byte {
 	r, text := m.random, m.text[:0]
-	if len(m.formats) > 0 && !r.OneIn(4) {
+	if len(m.formats) > 0 && !r.OneIn(freeLineOdds) {
 		f := Pick(r, m.formats)
 		for i, kind := range f.conversions {
 			if i > 0 && f.literals[i] == "" && kind != "c" {
@@ -39,12 +52,12 @@ func (m *ByteMutator) line() []byte {
 		text = append(text, f.literals[len(f.conversions)]...)
 	} else {
 		separator := separators[r.Below(len(separators))]
-		for n := r.Below(4); n > 0; n-- {
+		for n := r.Below(maxFields); n > 0; n-- {
 			text = append(m.appendField(text, Pick(r, []string{"s", "d"})), separator)
 		}
 		text = m.appendField(text, "d")
 	}
-	if !r.OneIn(4) {
+	if !r.OneIn(unendedLineOdds) {
 		text = append(text, '\n')
 	}
 	m.text = text
@@ -66,19 +79,43 @@ func (m *ByteMutator) appendField(text []byte, kind string) []byte {
 		return append(text, kind[1])
 	case kind != "s" && kind[0] != '[':
 		return strconv.AppendInt(text, int64(int32(m.numbers.newInteger(0, 32))), 10)
-	case r.OneIn(2):
+	case r.Coin():
 		return append(text, m.word()...)
 	default:
 		return append(text, letter, byte('a'+r.Below(26)))
 	}
 }
 
-// repeatRecord doubles the line, or the item of a list, that an offset is in.
-func (m *ByteMutator) repeatRecord(input []byte, at int) []byte {
-	const ends = "\n\n\n\n,;& \x00"
-	end := ends[m.random.Below(len(ends))]
+// insertLine inserts a new line of text, often before the line that the offset is in.
+func insertLine(m *ByteMutator, input []byte, at int) ([]byte, bool) {
+	if m.random.Coin() {
+		at = bytes.LastIndexByte(input[:at], '\n') + 1
+	}
+	return slices.Insert(input, at, m.line()...), true
+}
+
+// repeatRecord doubles the line, or the item of a list, that the offset is in.
+func repeatRecord(m *ByteMutator, input []byte, at int) ([]byte, bool) {
+	end := recordEnds[m.random.Below(len(recordEnds))]
 	start := bytes.LastIndexByte(input[:at], end) + 1
 	record, _, _ := bytes.Cut(input[start:], []byte{end})
 	m.text = append(append(m.text[:0], record...), end)
-	return slices.Insert(input, start, m.text...)
+	return slices.Insert(input, start, m.text...), true
+}
+
+// changeNumeral rewrites the decimal number at the offset, or writes one there.
+func changeNumeral(m *ByteMutator, input []byte, at int) ([]byte, bool) {
+	const mostDigits = 19 // of an int64
+	digit := func(i int) bool { return i >= 0 && i < len(input) && input[i]-'0' < 10 }
+	for digit(at - 1) {
+		at--
+	}
+	var old uint64
+	end := at
+	for ; digit(end) && end-at < mostDigits; end++ {
+		old = 10*old + uint64(input[end]-'0')
+	}
+	var buffer [mostDigits + 1]byte
+	numeral := strconv.AppendInt(buffer[:0], int64(m.numbers.newInteger(old, 64)), 10)
+	return slices.Replace(input, at, end, numeral...), true
 }

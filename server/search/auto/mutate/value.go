@@ -6,6 +6,30 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
+const (
+	// One new value in poolOdds is one that the same origin has accepted before.
+	poolOdds = 5
+	// One new float in floatBitsOdds is made by changing its bits like an integer.
+	floatBitsOdds = 4
+	// One constant in nearConstantOdds is changed a little, for a strict inequality or a range.
+	nearConstantOdds = 3
+
+	// These bound the magnitudes of small numbers and of small steps.
+	maxSmallPositive = 32
+	maxSmallNegative = 128
+	maxSmallStep     = 16
+	maxWholeFloat    = 16
+
+	// A random float has a binary exponent in this range, which holds the numbers of everyday size.
+	leastExponent = -16
+	exponentLimit = 32
+	// A step that is added to a float has a binary exponent of up to stepExponents either way.
+	stepExponents = 12
+	// Scaling a float changes one of its first scaledBits bits, or so.
+	scaledBits = 40
+)
+
 var specialFloats = []float64{
 	0, math.Copysign(0, -1), 1, -1, 0.5, math.Inf(1), math.Inf(-1), math.NaN(),
 	math.MaxFloat64, math.SmallestNonzeroFloat64, math.MaxFloat32, math.SmallestNonzeroFloat32,
@@ -17,14 +41,15 @@ func (m *Mutator) newValue(v trace.Value, old uint64) uint64 {
 	if v.Type == trace.Bool {
 		return ^old & 1
 	}
-	if m.random.OneIn(5) {
-		if pool := m.pools[v.Origin]; len(pool) > 0 {
+	if m.random.OneIn(poolOdds) {
+		pool := m.pools[v.Origin]
+		if len(pool) > 0 {
 			return Pick(m.random, pool)
 		}
 	}
 	width := 8 * min(v.Type.Size(), 8)
 	switch {
-	case !v.Type.Float() || m.random.OneIn(4): // a float's bits are ordered like an integer
+	case !v.Type.Float() || m.random.OneIn(floatBitsOdds): // a float's bits are ordered like an integer
 		return m.newInteger(old, width)
 	case v.Type == trace.Float32:
 		return uint64(math.Float32bits(float32(m.newFloat(float64(math.Float32frombits(uint32(old)))))))
@@ -33,61 +58,97 @@ func (m *Mutator) newValue(v trace.Value, old uint64) uint64 {
 	}
 }
 
+// integer is what an integer mutator is given.
+type integer struct {
+	old uint64
+	// width is the number of bits that count.
+	width int
+	// sign is 1 or -1, at random.
+	sign uint64
+}
+
 func (m *Mutator) newInteger(old uint64, width int) uint64 {
-	r := m.random
-	sign := uint64(r.Below(2))*2 - 1
-	switch r.Below(16) {
-	case 0, 1:
-		return 0
-	case 2, 3, 4:
-		return 1 + uint64(r.Skewed(32))
-	case 5:
-		return -uint64(1 + r.Skewed(128))
-	case 6, 7:
-		return old + sign*uint64(1+r.Skewed(16))
-	case 8:
-		return old + sign<<r.Below(width)
-	case 9:
-		return sign * (r.Uint64() >> (63 - r.Below(width)))
-	case 10:
-		return r.Uint64()
-	case 11: // beside a power of two: the edges of every type
-		return 1<<min(8<<r.Below(4)-r.Below(2), width-1) - uint64(r.Below(2))
-	case 12:
-		return old ^ 1<<r.Below(width)
-	}
+	sign := uint64(m.random.Below(2))*2 - 1
+	return integerMutators.draw(m.random)(m, integer{old, width, sign})
+}
+
+func zeroInteger(*Mutator, integer) uint64 { return 0 }
+
+func smallPositive(m *Mutator, _ integer) uint64 {
+	return 1 + uint64(m.random.Skewed(maxSmallPositive))
+}
+
+func smallNegative(m *Mutator, _ integer) uint64 {
+	return -uint64(1 + m.random.Skewed(maxSmallNegative))
+}
+
+func addSmallStep(m *Mutator, n integer) uint64 {
+	return n.old + n.sign*uint64(1+m.random.Skewed(maxSmallStep))
+}
+
+func addPowerOfTwo(m *Mutator, n integer) uint64 { return n.old + n.sign<<m.random.Below(n.width) }
+
+// randomMagnitude makes each number of significant bits equally likely.
+func randomMagnitude(m *Mutator, n integer) uint64 {
+	bits := m.random.Uint64()
+	return n.sign * (bits >> (63 - m.random.Below(n.width)))
+}
+
+func randomInteger(m *Mutator, _ integer) uint64 { return m.random.Uint64() }
+
+// edgeOfAType returns the largest value of a signed or unsigned type, or one more.
+func edgeOfAType(m *Mutator, n integer) uint64 {
+	typeWidth := 8 << m.random.Below(4)
+	signBits := m.random.Below(2)
+	return 1<<min(typeWidth-signBits, n.width-1) - uint64(m.random.Below(2))
+}
+
+func flipIntegerBit(m *Mutator, n integer) uint64 { return n.old ^ 1<<m.random.Below(n.width) }
+
+// integerConstant returns a number that the program compares with. Without any, it negates.
+func integerConstant(m *Mutator, n integer) uint64 {
 	if len(m.integers) == 0 {
-		return -old
+		return -n.old
 	}
-	constant := uint64(Pick(r, m.integers))
-	if r.OneIn(3) {
-		return constant + sign
+	constant := uint64(Pick(m.random, m.integers))
+	if m.random.OneIn(nearConstantOdds) {
+		return constant + n.sign
 	}
 	return constant
 }
 
 func (m *Mutator) newFloat(old float64) float64 {
-	r := m.random
-	unit := float64(int64(r.Uint64())) / (1 << 63) // from -1 to 1
-	switch r.Below(8) {
-	case 0:
-		return Pick(r, specialFloats)
-	case 1:
-		return float64(r.Below(33) - 16)
-	case 2:
-		return math.Ldexp(unit, r.Below(48)-16)
-	case 3:
-		return old * (1 + math.Ldexp(unit, 1-r.Below(40)))
-	case 4:
-		return old + math.Ldexp(unit, r.Below(24)-12)
-	case 5:
-		return -old
-	}
+	unit := float64(int64(m.random.Uint64())) / (1 << 63)
+	return floatMutators.draw(m.random)(m, old, unit)
+}
+
+func specialFloat(m *Mutator, _, _ float64) float64 { return Pick(m.random, specialFloats) }
+
+func smallWholeFloat(m *Mutator, _, _ float64) float64 {
+	return float64(m.random.Between(-maxWholeFloat, maxWholeFloat+1))
+}
+
+func randomFloat(m *Mutator, _, unit float64) float64 {
+	return math.Ldexp(unit, m.random.Between(leastExponent, exponentLimit))
+}
+
+func scaleFloat(m *Mutator, old, unit float64) float64 {
+	return old * (1 + math.Ldexp(unit, 1-m.random.Below(scaledBits)))
+}
+
+func addToFloat(m *Mutator, old, unit float64) float64 {
+	return old + math.Ldexp(unit, m.random.Between(-stepExponents, stepExponents))
+}
+
+func negateFloat(_ *Mutator, old, _ float64) float64 { return -old }
+
+// floatConstant returns a number that the program compares with, or a part of one.
+func floatConstant(m *Mutator, _, unit float64) float64 {
 	if len(m.floats) == 0 {
 		return unit
 	}
-	if r.OneIn(3) {
-		return Pick(r, m.floats) * unit
+	if m.random.OneIn(nearConstantOdds) {
+		return Pick(m.random, m.floats) * unit
 	}
-	return Pick(r, m.floats)
+	return Pick(m.random, m.floats)
 }
