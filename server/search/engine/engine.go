@@ -16,14 +16,17 @@ import (
 // ErrSpent ends a search whose executions are used up.
 var ErrSpent = errors.New("the execution budget is spent")
 
-// In steps: the hand-over of a batch, a record of a trace, and a timeout.
+// What the engine adds to the target's own count, in steps. A million steps take a millisecond or two.
 const (
-	batchCost   = 8000
-	recordCost  = 8
+	// batchCost estimates the hand-over of a batch, which wakes each of two processes once.
+	batchCost = 8000
+	// recordCost estimates writing and decoding one record of a trace.
+	recordCost = 8
+	// timeoutCost stands for a run that the clock has stopped, whose steps say little. A guess.
 	timeoutCost = 50_000_000
 )
 
-// The target may have overwritten its guide, so it gets a new one after this many batches.
+// The target may have overwritten its guide, so it gets a new one after this many batches. A guess.
 const guideLifetime = 1024
 
 // Executor runs batches and counts what that costs.
@@ -50,9 +53,11 @@ type Engine struct {
 	batches   int
 	extraCost uint64
 
-	// inBatch says that the executor is running, and dropped that a stage has panicked meanwhile.
-	inBatch, dropped bool
-	panicsInARow     int
+	// inBatch says that the executor is running a batch.
+	inBatch bool
+	// dropped says that a stage has panicked during that batch.
+	dropped      bool
+	panicsInARow int
 }
 
 // New returns an engine that adds its executions to tally.
@@ -81,7 +86,8 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	if e.Limit != 0 {
 		batch.Inputs = batch.Inputs[:min(uint64(len(batch.Inputs)), e.Limit-min(before, e.Limit))]
 	}
-	if e.batches++; e.batches%guideLifetime == 0 {
+	e.batches++
+	if e.batches%guideLifetime == 0 {
 		e.Coverage.Invalidate()
 	}
 	batch.Guide = e.Coverage.Guide()
@@ -91,11 +97,12 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	wanted := true
 	e.inBatch, e.dropped = true, false
 	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
-		if failure = e.record(b.Analysis, r); failure != nil {
+		failure = e.record(b.Analysis, r)
+		if failure != nil {
 			return false
 		}
 		wanted = wanted && !e.dropped && (visit == nil || e.show(visit, i, r))
-		// What has already run is still recorded, but no more is started.
+		// When the stage wants no more, the runs already made are still recorded, but no new one starts.
 		return wanted || uint64(i+1) < e.Executions()-before
 	})
 	e.inBatch = false

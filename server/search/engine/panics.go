@@ -10,7 +10,7 @@ import (
 	"fizz/server/target/trace"
 )
 
-// After this many panics without one whole batch between them, nothing of the search works.
+// After this many panics without one whole batch between them, nothing of the search works. A guess.
 const maxPanicsInARow = 100
 
 // errDropped is what Run returns to a stage that has panicked while it looked at a result.
@@ -58,8 +58,8 @@ func (e *Engine) ObserveAsStage(o Observer) {
 	})
 }
 
-// guard turns a panic in work into errDropped. One that comes out of the executor or a plain
-// observer stays a panic: going on might lose a finding.
+// guard turns a panic in work into errDropped. A panic in the executor, or in an observer that is not
+// part of the search, stays a panic, because going on might lose a finding.
 func (e *Engine) guard(subject func() []byte, work func() error) (err error) {
 	defer func() {
 		if e.OnPanic == nil || e.inBatch {

@@ -9,12 +9,13 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
 	// thoroughBytes is how many of the bytes last read get every flip. It doubles with each retry.
 	thoroughBytes = 64
-	// guessedBytes is how many of the bytes last read a retry takes as sensitive if none is.
+	// If no byte is found to be sensitive, a retry takes the last guessedBytes read as sensitive.
 	guessedBytes = 32
-	// uncoveredEffort makes a descent for an uncovered ID four times as long as one for a detour.
+	// uncoveredEffort makes a descent for an uncovered ID four times as long as one for a covered ID.
 	uncoveredEffort = 2
 )
 
@@ -62,22 +63,24 @@ func (s *Search) sensitivity(job selection.Job) error {
 	for depth, ref := range slices.Backward(s.path) {
 		s.tree.AddSensitive(ref, spans[depth])
 	}
-	if n := s.tree.Node(job.Node); n.Retries > 0 && n.Indirect() && n.HasInput() {
+	n := s.tree.Node(job.Node)
+	if n.Retries > 0 && n.Indirect() && n.HasInput() {
 		s.tree.AddSensitive(job.Node, []trace.Span{{Start: n.NBytes - min(n.NBytes, guessedBytes), End: n.NBytes}})
 	}
 	return nil
 }
 
-// thoroughFrom returns the offset from which sensitivity spares no flips for a node.
+// thoroughFrom returns the offset from which the sensitivity analysis of a node flips every bit.
 func (s *Search) thoroughFrom(ref tree.Ref) int {
 	n := s.tree.Node(ref)
 	from := int(n.NBytes) - thoroughBytes<<n.Retries
 	if !s.tree.Covered(n.Location) {
 		return from
 	}
-	// A detour is not worth repeating the flips that an analysis further up has made.
+	// For a covered ID, it is not worth repeating the flips that an analysis further up has made.
 	for up := n; up.Parent != tree.None && int(up.NBytes) > from; {
-		if up = s.tree.Node(up.Parent); up.NBytes < n.NBytes && up.Has(tree.SensitivityDone) {
+		up = s.tree.Node(up.Parent)
+		if up.NBytes < n.NBytes && up.Has(tree.SensitivityDone) {
 			return max(from, int(up.NBytes))
 		}
 	}
@@ -102,7 +105,8 @@ func (s *Search) descend(job selection.Job) error {
 	if job.Analysis == selection.BitDescent {
 		descent = analysis.BitDescent
 	}
-	if n := s.tree.Node(job.Node); !s.tree.Covered(n.Location) {
+	n := s.tree.Node(job.Node)
+	if !s.tree.Covered(n.Location) {
 		effort = uncoveredEffort + int(n.Retries)
 	}
 	target, goal := s.target(job.Node)

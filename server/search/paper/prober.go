@@ -9,7 +9,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// runOverhead is what starting a run costs, in steps.
+// runOverhead is what starting a run costs, in steps. It is an estimate, and only weighs the sources
+// of nodes against each other.
 const runOverhead = 50
 
 // prober runs inputs for the analyses. Every result passes through add, and so into the tree.

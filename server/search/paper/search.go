@@ -15,7 +15,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// DefaultLimits are those of the report's implementation, with a bound on steps besides.
+// DefaultLimits are those of the report's implementation. It has no bound on steps, so that one is a
+// guess: 200 steps for each record.
 var DefaultLimits = trace.Limits{
 	Records: 10_000,
 	Bytes:   1800,
@@ -26,14 +27,22 @@ var DefaultLimits = trace.Limits{
 }
 
 const (
+	// defaultMemory is for callers that set no bound.
 	defaultMemory = 1 << 30
-	importBatch   = 256
-	// leastScratch is small beside fizz's code, and leaves inputs of the usual lengths alone.
+	// importBatch is as large as the batches of the analyses.
+	importBatch = 256
+	// The analyses may take one part in scratchShare of the tree's memory, on top of it. A guess.
+	scratchShare = 2
+	// leastScratch is small beside fizz's own code, and so large that inputs of the usual lengths never
+	// meet a bound.
 	leastScratch = 2 << 20
-	// After this many panics the tree itself may be damaged.
+	// After maxDrops panics the tree itself may be damaged, and is replaced. A guess.
 	maxDrops = 8
-	// maxSeeds lets the search of a small program end even though its traces diverge.
+	// maxSeeds bounds the fresh starts, so that the search of a small program ends even if its traces
+	// diverge. A guess.
 	maxSeeds = 32
+	// shortestSeed is the first length of an untyped input. The others double it. A guess.
+	shortestSeed = 8
 )
 
 // Options configure a search.
@@ -63,8 +72,9 @@ type Search struct {
 	// job is the analysis that has not come to its end, if any, and input is its subject's.
 	job   *selection.Job
 	input []byte
-	// drops counts the calls of Drop on this tree, and divergences those of the trees before it.
-	drops       int
+	// drops counts the calls of Drop on this tree.
+	drops int
+	// divergences counts the traces that disagreed with the trees before this one.
 	divergences uint64
 
 	scratch analysis.Scratch
@@ -85,18 +95,18 @@ func New(runner trace.Runner, o Options) *Search {
 		batch: trace.Batch{Limits: cmp.Or(o.Limits, DefaultLimits), Padding: o.Padding},
 	}
 	s.bind()
-	s.plantTree()
+	s.newTree()
 	s.resetScratch()
 	return s
 }
 
-func (s *Search) plantTree() {
+func (s *Search) newTree() {
 	s.tree = tree.New(s.memory)
 	s.selector = selection.New(s.tree, s.random)
 }
 
 func (s *Search) resetScratch() {
-	s.scratch = analysis.Scratch{MaxMemory: int(max(s.memory/2, leastScratch))}
+	s.scratch = analysis.Scratch{MaxMemory: int(max(s.memory/scratchShare, leastScratch))}
 }
 
 // Subject returns the input of the node that is being analysed, if any.
@@ -112,7 +122,7 @@ func (s *Search) Drop() {
 	if job == nil || s.drops > maxDrops {
 		s.divergences += s.tree.Divergences()
 		s.drops, s.seeds = 0, 0
-		s.plantTree()
+		s.newTree()
 		return
 	}
 	s.tree.Abandon(job.Subject)
@@ -138,7 +148,8 @@ func (s *Search) Run() error {
 		}
 		job, found := s.selector.Next()
 		if !found {
-			if more, err := s.seed(); !more || err != nil {
+			more, err := s.seed()
+			if !more || err != nil {
 				return err
 			}
 			continue
@@ -174,10 +185,9 @@ func (s *Search) seed() (more bool, err error) {
 
 // seedBytes starts a new tree from inputs of many lengths, since no analysis changes a length.
 func (s *Search) seedBytes() error {
-	const shortest = 8
 	var inputs [][]byte
 	longest := min(s.batch.Limits.Bytes, s.scratch.BatchBytes())
-	for size := shortest; size < 2*longest || inputs == nil; size *= 2 {
+	for size := shortestSeed; size < 2*longest || inputs == nil; size *= 2 {
 		input := make([]byte, min(size, longest))
 		for i := range input {
 			if s.seeds > 0 {

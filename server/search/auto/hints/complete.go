@@ -2,15 +2,17 @@ package hints
 
 import "fizz/server/target/trace"
 
-// The test of a word's next byte follows that of the one before within this many records.
+// A word's next byte is tested within `window` records of the byte before it. A guess.
 const window = 12
 
-// Next looks at a run in which the comparison id has matched a word's last byte, and returns the
-// byte that the program wants where the input has marker. It fails if several would do, as at the
-// end of a word.
+// Next finds the next byte of a word. In the traced run, the comparison id has matched the word's last
+// known byte, and the input has marker after that byte. Next returns the byte that the program compares
+// the marker with, and the comparison that does so. It fails if there are several such bytes, as there
+// are at the end of a word.
 func Next(records []trace.Record, id trace.ID, last, marker byte) (next byte, by trace.ID, ok bool) {
 	for i := range records {
-		if rec := &records[i]; rec.ID != id || rec.Left != rec.Right || byte(rec.Left) != last {
+		match := &records[i]
+		if match.ID != id || match.Left != match.Right || byte(match.Left) != last {
 			continue
 		}
 		for _, rec := range records[i+1 : min(i+1+window, len(records))] {

@@ -17,10 +17,11 @@ type Edit struct {
 	With     []byte
 	// Record is the comparison that it should flip.
 	Record *Record
-	// Sure says that the operand was found at one place only, and Word that With is what the
-	// comparison looks for, so that it may do elsewhere too.
-	Sure, Word bool
-	// Relative says that it rests on the difference of the operands alone, as suits pointers.
+	// Sure says that the operand was found at one place only.
+	Sure bool
+	// Word says that With is exactly what the comparison looks for, so it may be of use elsewhere too.
+	Word bool
+	// Relative says that the edit uses only the difference of the operands, so it also suits pointers.
 	Relative bool
 }
 
@@ -30,15 +31,16 @@ func (e *Edit) Apply(buffer, input []byte) []byte {
 	return append(buffer, input[min(e.At+e.Size, len(input)):]...)
 }
 
-const prime = 0x9e3779b97f4a7c15
+// goldenRatio is the multiplier of Fibonacci hashing.
+const goldenRatio = 0x9e3779b97f4a7c15
 
-func hashID(id trace.ID) uint64 { return (uint64(id.Site)<<32 | uint64(id.Context)) * prime }
+func hashID(id trace.ID) uint64 { return (uint64(id.Site)<<32 | uint64(id.Context)) * goldenRatio }
 
 // Key is a hash of what the edit does.
 func (e *Edit) Key() uint64 {
-	key := (uint64(e.At)<<32 | uint64(e.Size)) * prime
+	key := (uint64(e.At)<<32 | uint64(e.Size)) * goldenRatio
 	for _, b := range e.With {
-		key = (key>>32 ^ key + 1 + uint64(b)) * prime
+		key = (key>>32 ^ key + 1 + uint64(b)) * goldenRatio
 	}
 	return key
 }

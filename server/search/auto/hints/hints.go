@@ -13,26 +13,31 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
-	// An instruction in a loop gives hints from its first and its last evaluations, this many each.
+	// A comparison in a loop gives hints from its first and from its last evaluations, this many each.
 	evaluations = 4
-	// An operand that could be at more places than this is tried at the last of them.
+	// If an operand is found at more than maxPlaces, only the last ones are edited.
 	maxPlaces = 6
+	// The evaluations of comparisons are counted in a hash table with 2^counterBits entries.
+	counterBits = 14
+	// If a compared text is not in the input as a whole, its first shortestPrefix bytes may be.
+	shortestPrefix = 2
 )
 
 // Finder finds edits. It reuses its memory, and the zero value is ready.
 type Finder struct {
 	// Longest bounds the edits that change the input's length to that of an operand.
 	Longest int
-	// MaxIndexed, unless 0, bounds the bytes in which operands are looked for. Of a longer input,
-	// they are its first and its last.
+	// MaxIndexed, unless 0, bounds the bytes in which operands are looked for. In a longer input, they
+	// are looked for only at the start and at the end.
 	MaxIndexed int
 
 	input []byte
-	// places lists, for each byte, where the input has it. The lists lie in index.
+	// places lists, for each byte value, the offsets at which the input has it. index holds all the lists.
 	places   [256][]int32
 	index    []int32
-	counts   [1 << 14]uint8 // by a hash of the instruction
+	counts   [1 << counterBits]uint8
 	proposed map[uint64]bool
 	taken    []bool
 	records  []Record
@@ -53,10 +58,11 @@ func (f *Finder) Edits(r *trace.Result) []Edit {
 				i = len(r.Records) - 1 - i
 			}
 			rec := &r.Records[i]
-			count := &f.counts[hashID(rec.ID)>>50]
-			// What the backward pass has taken, the forward pass need not.
+			count := &f.counts[hashID(rec.ID)>>(64-counterBits)]
+			// The forward pass skips what the backward pass has taken.
 			if *count < evaluations && rec.Operands != trace.NoOperands && !f.taken[i] {
-				*count, f.taken[i] = *count+1, true
+				*count++
+				f.taken[i] = true
 				f.records = append(f.records, Record{*rec, i})
 			}
 		}
@@ -103,6 +109,7 @@ func (f *Finder) findPlaces() {
 	}
 }
 
+// flip proposes the edits for the current record.
 func (f *Finder) flip(r *trace.Result) {
 	rec := f.record
 	step := uint64(rec.wanted().Steps()[0])
@@ -113,7 +120,8 @@ func (f *Finder) flip(r *trace.Result) {
 		f.replaceText(right, left)
 	case trace.Signed, trace.Unsigned:
 		found := f.replaceInteger(rec.Left, rec.Right+step)
-		if found = f.replaceInteger(rec.Right, rec.Left-step) || found; !found {
+		found = f.replaceInteger(rec.Right, rec.Left-step) || found
+		if !found {
 			f.shift(rec.Left, rec.Right+step)
 			f.shift(rec.Right, rec.Left-step)
 		}
@@ -136,6 +144,8 @@ func (f *Finder) flip(r *trace.Result) {
 	}
 }
 
+// replaceInteger looks for the operand `own` as a binary field, as decimal text and as the input's
+// length, and proposes `wanted` in its place. It reports whether it found a binary field.
 func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
 	if own == wanted {
 		return false
@@ -143,13 +153,15 @@ func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
 	// A wider field has the same low bytes, so the narrowest that holds both numbers is enough.
 	for _, size := range []int{1, 2, 3, 4, 8} {
 		if trace.Fits(own, 8*size) && trace.Fits(wanted, 8*size) {
-			if found = f.replaceField(own, wanted, size); found || size == 1 || size == 8 {
+			found = f.replaceField(own, wanted, size)
+			if found || size == 1 || size == 8 {
 				break
 			}
 		}
 	}
 	var old, with [20]byte
-	if text := strconv.AppendInt(old[:0], int64(own), 10); len(text) > 1 || wanted > 0xff {
+	text := strconv.AppendInt(old[:0], int64(own), 10)
+	if len(text) > 1 || wanted > 0xff {
 		for _, at := range f.find(text, nil) {
 			f.add(Edit{At: at, Size: len(text), With: strconv.AppendInt(with[:0], int64(wanted), 10)})
 		}
@@ -173,29 +185,32 @@ func (f *Finder) replaceField(own, wanted uint64, size int) (found bool) {
 	return f.replace(old[:size], with[:size]) || found
 }
 
-// resize takes the operand for the input's length.
+// resize proposes to give the input another length.
 func (f *Finder) resize(length uint64) {
-	if n := len(f.input); length < uint64(n) {
+	n := len(f.input)
+	if length < uint64(n) {
 		f.add(Edit{At: int(length), Size: n - int(length), Relative: true})
 	} else if length <= uint64(f.Longest) {
 		// Each of thousands of records may ask for another length, so they share their zeros.
 		if len(f.zeros) < f.Longest {
 			f.zeros = make([]byte, f.Longest)
 		}
-		if e := (Edit{At: n, With: f.zeros[:int(length)-n], Record: f.record, Relative: true}); f.propose(&e) {
+		e := (Edit{At: n, With: f.zeros[:int(length)-n], Record: f.record, Relative: true})
+		if f.propose(&e) {
 			f.edits = append(f.edits, e)
 		}
 	}
 }
 
-// replaceText tries the other buffer both over the bytes that are there and in their stead.
+// replaceText finds the buffer `own` in the input. It proposes both to overwrite the bytes there with
+// `other`, and to replace them by it, which may change the length.
 func (f *Finder) replaceText(own, other []byte) {
 	if f.record.Direction {
 		return
 	}
 	text, word := bytes.TrimRight(own, "\x00"), bytes.TrimRight(other, "\x00")
 	// A string may have been read past the field that it is in, or may be one line of many.
-	for _, size := range []int{len(text), min(len(text), len(word)), min(len(text), 2)} {
+	for _, size := range []int{len(text), min(len(text), len(word)), min(len(text), shortestPrefix)} {
 		if size > 0 && f.replace(text[:size], word) {
 			for _, at := range f.find(text[:size], nil) {
 				f.add(Edit{At: at, Size: len(other), With: other})
@@ -219,8 +234,10 @@ func (f *Finder) find(old []byte, found []int) []int {
 		}
 	}
 	for _, place := range slices.Backward(f.places[old[rarest]]) {
-		if at := int(place) - rarest; at >= 0 && bytes.HasPrefix(f.input[at:], old) {
-			if found = append(found, at); len(found) == maxPlaces {
+		at := int(place) - rarest
+		if at >= 0 && bytes.HasPrefix(f.input[at:], old) {
+			found = append(found, at)
+			if len(found) == maxPlaces {
 				break
 			}
 		}

@@ -6,18 +6,23 @@ import (
 	"slices"
 )
 
-// An operand may be a field plus or minus a header's size, up to this.
-const maxOffset = 32
+// Both are guesses.
+const (
+	// An operand may be a field plus or minus up to maxOffset, such as the size of a header.
+	maxOffset = 32
+	// shortLength is tried in a length field, to leave most of the input for what follows.
+	shortLength = 4
+)
 
-// shift serves an operand that is a field with something small added.
+// shift proposes edits for an operand that is a field with a small number added.
 func (f *Finder) shift(own, wanted uint64) {
 	if own > 0xff && own <= 0xffffffff && wanted <= 0xffffffff {
 		f.near(own-maxOffset, own+maxOffset, func(field uint64) []uint64 { return []uint64{field + wanted - own} }, false)
 	}
 }
 
-// fit serves a check that a length field stays within the input, as in `next + length <= end`. The
-// operands then differ by the field less what is left of the input.
+// fit proposes edits for a check that a length field stays within the input, as in
+// `next + length <= end`. The operands then differ by the field minus the bytes that are left.
 func (f *Finder) fit(difference int64) {
 	excess, size := uint64(max(difference, -difference)), uint64(len(f.input))
 	if excess == 0 || excess > 0xffffffff {
@@ -25,10 +30,10 @@ func (f *Finder) fit(difference int64) {
 	}
 	f.resize(size + excess)
 	if excess > size {
-		// A short one leaves room for what comes after.
+		// The field is set to all that is left, to half of that, and to a short length.
 		f.near(excess, excess+size, func(field uint64) []uint64 {
 			rest := field - excess
-			return []uint64{rest, rest / 2, min(rest, 4)}
+			return []uint64{rest, rest / 2, min(rest, shortLength)}
 		}, true)
 	}
 }
@@ -49,7 +54,8 @@ func (f *Finder) near(least, most uint64, wanted func(field uint64) []uint64, re
 					continue
 				}
 				var bytes [8]byte
-				if copy(bytes[:size], f.input[at:]); bigEndian {
+				copy(bytes[:size], f.input[at:])
+				if bigEndian {
 					slices.Reverse(bytes[:size])
 				}
 				field := binary.LittleEndian.Uint64(bytes[:])
@@ -57,12 +63,14 @@ func (f *Finder) near(least, most uint64, wanted func(field uint64) []uint64, re
 					continue
 				}
 				for _, value := range wanted(field) {
-					if binary.LittleEndian.PutUint64(bytes[:], value); bigEndian {
+					binary.LittleEndian.PutUint64(bytes[:], value)
+					if bigEndian {
 						slices.Reverse(bytes[:size])
 					}
 					f.add(Edit{At: at, Size: size, With: bytes[:size], Sure: size == 4, Relative: relative})
 				}
-				if found++; found == maxPlaces {
+				found++
+				if found == maxPlaces {
 					return
 				}
 			}

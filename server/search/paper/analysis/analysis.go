@@ -25,13 +25,14 @@ type Probe func(inputs [][]byte, visit trace.Visit) error
 // left the path. It stops at the first that inverts the target and returns its index, or else -1.
 type Measure func(inputs [][]byte, f []float64) (inverted int, err error)
 
+// All of these are guesses.
 const (
 	// maxBatch makes the cost of a batch negligible while its inputs still fit in the CPU's cache.
 	maxBatch = 256
 	// maxBatchBytes makes the batches of very long inputs smaller.
 	maxBatchBytes = 16 << 20
-	// Each of the two kinds of batches, the points of a descent and the spans of a path may take one
-	// part in this many of the memory.
+	// Four things may each take one part in memoryShare of the memory: the batch of the sensitivity
+	// analysis, the batch of a descent, the points of a descent, and the spans of a path.
 	memoryShare = 4
 )
 

@@ -7,6 +7,13 @@ import (
 	"slices"
 )
 
+// One seed in randomSeedOdds is wholly random. The k-th of the others flips about flipsPerSeed times k
+// bits at most. Guesses.
+const (
+	randomSeedOdds = 4
+	flipsPerSeed   = 4
+)
+
 // BitDescent (Algorithm 2) is descent over the single sensitive bits, first from the target's own
 // input and then from random seeds. It returns the sensitive bytes that inverted the target,
 // or nil. Each step of effort doubles its budget.
@@ -19,7 +26,7 @@ func BitDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effort
 		}
 	}
 	// One descent takes up to m steps of m evaluations.
-	o.budget = min(32+len(bits)*len(bits)/2, baseBudget) << effort
+	o.budget = min(leastBudget+len(bits)*len(bits)/2, baseBudget) << effort
 
 	v := position{slices.Clone(o.start), o.at(o.start)}
 	for ; !o.done(); nextBitSeed(o, &v, bits, random) {
@@ -44,13 +51,13 @@ type sensitiveBit struct {
 func nextBitSeed(o *objective, v *position, bits []sensitiveBit, random *rand.Rand) {
 	for k := range seedsAtOnce {
 		point := o.add(o.start)
-		if k%4 == 0 {
+		if k%randomSeedOdds == 0 {
 			for i := range point {
 				point[i] = byte(random.Uint32())
 			}
 			continue
 		}
-		for range 2 + random.IntN(min(len(bits), 4*k)) {
+		for range 2 + random.IntN(min(len(bits), flipsPerSeed*k)) {
 			flip(point, bits[random.IntN(len(bits))].index)
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// maxSamples is how many solutions are kept for one direction of one instruction.
+// maxSamples is how many solutions are kept for one direction of one instruction, as in the
+// report's implementation.
 const maxSamples = 10
 
 // Goal is a direction of an instruction, in any context.

@@ -8,9 +8,11 @@ import (
 )
 
 const (
-	// baseBudget is the most evaluations that a descent gets at no effort.
-	baseBudget = 1024
-	// seedsAtOnce seeds share a batch, since most leave the path. The best one is descended from.
+	// At no effort, a descent gets leastBudget evaluations, and more for a larger point, up to
+	// baseBudget. Guesses.
+	leastBudget = 32
+	baseBudget  = 1024
+	// seedsAtOnce seeds share a batch, since most leave the path. The best one is descended from. A guess.
 	seedsAtOnce = 8
 	// maxPoint bounds a point to the sensitive bytes read last. One step of a descent makes up to eight
 	// points for each of them, which comes to 32 MiB. With less memory the bound is lower.
@@ -50,6 +52,7 @@ func (s *Scratch) newObjective(t Target, measure Measure, budget int) *objective
 	o.batchBytes = s.BatchBytes()
 	o.inputs.release(o.batchBytes)
 	values, next := trace.LayoutOf(t.Input, t.Values), 0
+	// A step makes a copy of an n-byte point for each of its bits, which takes 8 * n * n bytes.
 	pointBytes := min(math.Sqrt(float64(s.share()/8)), maxPoint)
 	for _, span := range lastBytes(t.Sensitive, uint32(pointBytes)) {
 		// The value before the first that starts in the span may reach into it.
@@ -76,7 +79,8 @@ func lastBytes(spans []trace.Span, n uint32) []trace.Span {
 }
 
 func (o *objective) addVariable(v trace.Value) {
-	if last := len(o.spans) - 1; last >= 0 && o.spans[last].End == v.Offset {
+	last := len(o.spans) - 1
+	if last >= 0 && o.spans[last].End == v.Offset {
 		o.spans[last].End = uint32(v.End())
 	} else {
 		o.spans = append(o.spans, trace.Span{Start: v.Offset, End: uint32(v.End())})
@@ -111,7 +115,8 @@ func (o *objective) evaluate() (points [][]byte, f []float64) {
 			continue
 		}
 		o.spent++
-		if known, found := o.cache.get(o.keys[i]); found {
+		known, found := o.cache.get(o.keys[i])
+		if found {
 			o.f[i] = known
 		} else if i == 0 || o.keys[i] != o.keys[i-1] {
 			o.queue(i, point)

@@ -6,19 +6,28 @@ import (
 	"slices"
 )
 
-// multipliers scale the step that would reach f = 0 if f were linear. The half is for a whole
-// step that leaves the path, where tenths would take many rounds.
+// multipliers scale the step that would reach f = 0 if f were linear. All but 0.5 are the report's.
+// The half step helps when the whole step leaves the path, where tenths would take many rounds.
 var multipliers = [...]float64{1, 0.5, 0.1, 0.01, 0.001, 10, 100, 1000}
 
-// maxProbes bounds the steps tried for one partial derivative.
-const maxProbes = 8
+const (
+	// maxProbes bounds the steps tried for one partial derivative, as in the report's implementation.
+	maxProbes = 8
+	// budgetPerByte is what each sensitive byte adds to the budget. A guess.
+	budgetPerByte = 16
+	// A seed that changes only a few variables changes fewVariables of them on average. A guess.
+	fewVariables = 2
+	// A coordinate is locked if 1/gradient^2 is in the lowest lockedPart of the range that all span.
+	// The number is from line 26 of Algorithm 1.
+	lockedPart = 0.6
+)
 
 // TypedDescent (Algorithm 1) is gradient descent over the sensitive values, first from the
 // target's own input and then from random seeds. It returns the sensitive bytes that inverted
 // the target, or nil. Each step of effort doubles its budget.
 func TypedDescent(s *Scratch, t Target, measure Measure, random *rand.Rand, effort int) ([]byte, error) {
 	o := s.newObjective(t, measure, 0)
-	o.budget = min(32+16*len(o.start), baseBudget) << effort
+	o.budget = min(leastBudget+budgetPerByte*len(o.start), baseBudget) << effort
 	d := typedDescent{
 		objective: o,
 		v:         position{slices.Clone(o.start), o.at(o.start)},
@@ -51,9 +60,9 @@ func (d *typedDescent) nextSeed(random *rand.Rand) {
 		point := d.add(d.start)
 		// With many variables a wholly random point never stays on the path, so every other
 		// seed changes only a few.
-		few := k%2 == 1 && len(d.variables) > 2
+		few := k%2 == 1 && len(d.variables) > fewVariables
 		for _, v := range d.variables {
-			if !few || random.IntN(len(d.variables)) < 2 {
+			if !few || random.IntN(len(d.variables)) < fewVariables {
 				seed(point, v, float64(d.spent)/float64(d.budget), random)
 			}
 		}
@@ -116,7 +125,8 @@ func (d *typedDescent) computeGradient() {
 			if d.delta[i] == 0 {
 				continue
 			}
-			if partial := rise(d.v.f, f[0]) / d.delta[i]; finite(partial) && partial != 0 {
+			partial := rise(d.v.f, f[0]) / d.delta[i]
+			if finite(partial) && partial != 0 {
 				d.gradient[i], d.delta[i] = partial, 0
 			} else {
 				d.delta[i] = nextDelta(v, d.delta[i], !finite(partial))
@@ -145,12 +155,14 @@ func squaredNorm(vector []float64) (sum float64) {
 func lockSteepest(gradient []float64) (locked bool) {
 	low, high := math.Inf(1), 0.0
 	for _, g := range gradient {
-		if l := 1 / (g * g); finite(l) {
+		l := 1 / (g * g)
+		if finite(l) {
 			low, high = min(low, l), max(high, l)
 		}
 	}
 	for i, g := range gradient {
-		if l := 1 / (g * g); g != 0 && (!finite(l) || l < low+0.6*(high-low)) {
+		l := 1 / (g * g)
+		if g != 0 && (!finite(l) || l < low+lockedPart*(high-low)) {
 			gradient[i], locked = 0, true
 		}
 	}

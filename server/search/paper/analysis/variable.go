@@ -7,6 +7,26 @@ import (
 	"fizz/server/target/trace"
 )
 
+const (
+	// The first probe of a float is half of its magnitude, which counts as at least leastMagnitude. It is
+	// then halved for as long as it stays above probePart of |f|. Both are as in the report's implementation.
+	leastMagnitude = 1e-4
+	probePart      = 0.1
+	// The next probe of a float is probeShrink times shorter if the last left the path, and probeGrowth
+	// times longer if it changed nothing. Guesses.
+	probeShrink = 16
+	probeGrowth = 1024
+	// firstSeedBits is the width of the interval from which the first seeds are drawn, as in the report's
+	// implementation.
+	firstSeedBits = 8
+	// Floats of everyday size have a binary exponent from everydayExponent on, in a range of
+	// everydayExponents. Large floats have one from largeExponent on, in a range of largeExponents. Guesses.
+	everydayExponent  = -6
+	everydayExponents = 16
+	largeExponent     = 8
+	largeExponents    = 24
+)
+
 func loadFloat(point []byte, v trace.Value) float64 {
 	if v.Type == trace.Float32 {
 		return float64(math.Float32frombits(uint32(v.Load(point))))
@@ -75,8 +95,8 @@ func firstDelta(point []byte, v trace.Value, f float64) float64 {
 	if !finite(x) {
 		return 0
 	}
-	delta := math.Max(math.Abs(x), 1e-4) / 2
-	for delta/2 >= 0.1*math.Abs(f) && rounded(v.Type, x+delta/2) != x {
+	delta := math.Max(math.Abs(x), leastMagnitude) / 2
+	for delta/2 >= probePart*math.Abs(f) && rounded(v.Type, x+delta/2) != x {
 		delta /= 2
 	}
 	return delta
@@ -90,29 +110,30 @@ func nextDelta(v trace.Value, delta float64, leftPath bool) float64 {
 	case leftPath && delta > 0:
 		return -delta
 	case leftPath && v.Type.Float():
-		return -delta / 16
+		return -delta / probeShrink
 	case leftPath:
 		return 0
 	case v.Type.Float():
-		return delta * 1024
+		return delta * probeGrowth
 	}
 	// Shifts, divisions and the rounding of f all hide a step of one.
 	bits := v.Type.Bits()
-	if delta = math.Ldexp(delta, max(bits/8, 2)); math.Abs(delta) >= math.Ldexp(1, bits) {
+	delta = math.Ldexp(delta, max(bits/8, 2))
+	if math.Abs(delta) >= math.Ldexp(1, bits) {
 		return 0
 	}
 	return delta
 }
 
 // seed gives a variable a random value. As progress goes from 0 to 1, the interval
-// that it is drawn from widens from 8 bits to the whole type.
+// that it is drawn from widens from firstSeedBits to the whole type.
 func seed(point []byte, v trace.Value, progress float64, random *rand.Rand) {
-	widened := func(most int) float64 { return 8 + float64(most-8)*progress }
+	widened := func(most int) float64 { return firstSeedBits + float64(most-firstSeedBits)*progress }
 	bits := v.Type.Bits()
 	switch {
 	case v.Type.Float():
 		storeFloat(point, v, seedFloat(v.Type, widened, random))
-	case bits <= 8:
+	case bits <= firstSeedBits:
 		v.Store(point, random.Uint64()>>(64-bits))
 	default:
 		x := random.Uint64() >> (64 - int(math.Round(widened(bits))))
@@ -132,15 +153,16 @@ func seedFloat(t trace.Type, widened func(most int) float64, random *rand.Rand) 
 	if t == trace.Float32 {
 		exponent = widened(127)
 	}
+	// The odds of the kinds of float are guesses.
 	switch random.IntN(8) {
 	case 0:
 		special := specialFloats(t)
 		return special[random.IntN(len(special))]
 	case 1, 2, 3:
 		// The widening interval soon holds next to no numbers of everyday size.
-		exponent = 16*random.Float64() - 6
+		exponent = everydayExponent + everydayExponents*random.Float64()
 	case 4:
-		exponent = 8 + 24*random.Float64()
+		exponent = largeExponent + largeExponents*random.Float64()
 	case 5:
 		exponent = -exponent
 	}

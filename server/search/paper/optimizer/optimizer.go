@@ -10,7 +10,7 @@ import (
 	"fizz/server/target/trace"
 )
 
-// A rerun can take a good part of a second, so a longer queue would never be worked off.
+// A rerun can take a good part of a second, so a longer queue would never be worked off. Guesses.
 const (
 	maxInputs = 4096
 	maxBytes  = 16 << 20
@@ -44,7 +44,8 @@ func (q *Queue) noteViolation(r *trace.Result, kept bool) {
 	if q.running || len(q.entries) == maxInputs || q.bytes+len(r.Input) > min(cmp.Or(q.MaxBytes, maxBytes), maxBytes) {
 		return
 	}
-	if first := q.firstAtItsSite(r); !first && !kept {
+	first := q.firstAtItsSite(r)
+	if !first && !kept {
 		return
 	}
 	if !slices.ContainsFunc(q.entries, func(e entry) bool { return bytes.Equal(e.input, r.Input) }) {
@@ -58,7 +59,8 @@ func (q *Queue) firstAtItsSite(r *trace.Result) bool {
 	if len(r.Records) > 0 {
 		site = r.Records[len(r.Records)-1].Site
 	}
-	if _, seen := q.sites[site]; seen {
+	_, seen := q.sites[site]
+	if seen {
 		return false
 	}
 	if q.sites == nil {

@@ -7,6 +7,13 @@ import (
 	"fizz/server/search/paper/tree"
 )
 
+// Two pivots whose distances differ by less than leastGap give no slope to extrapolate from. The
+// number is that of the report's implementation.
+const leastGap = 1e-6
+
+// evenOdds is the probability of false at a site of which the pivots say nothing.
+const evenOdds = 0.5
+
 // guide is the report's maps F and G: it steers a walk along paths like those of the pivots.
 // Instructions are given as the tree's dense site numbers.
 type guide struct {
@@ -36,7 +43,8 @@ func (g *guide) learn(t *tree.Tree, pivots, path []tree.Ref, loops *loopDetector
 	g.generators.clear()
 	for _, ref := range path {
 		location := t.Node(ref).Location
-		if r := loops.roles.at(location); r.bodyOf != 0 && !r.isHead {
+		r := loops.roles.at(location)
+		if r.bodyOf != 0 && !r.isHead {
 			*g.inBody.at(t.Site(location)) = true
 		}
 	}
@@ -81,13 +89,14 @@ func (g *guide) probabilityOfFalse(site uint32) float64 {
 	closest := &g.profiles[0]
 	best, known := closest.shareOfFalse(site)
 	if !known {
-		return 0.5
+		return evenOdds
 	}
 	var sum, count float64
 	for i := 1; i < len(g.profiles); i++ {
 		p := &g.profiles[i]
 		share, known := p.shareOfFalse(site)
-		if gap := p.distance - closest.distance; known && gap > 1e-6 && !math.IsInf(gap, 0) {
+		gap := p.distance - closest.distance
+		if known && gap > leastGap && !math.IsInf(gap, 0) {
 			sum += min(max(share+p.distance/gap*(best-share), 0), 1)
 			count++
 		}
@@ -96,7 +105,7 @@ func (g *guide) probabilityOfFalse(site uint32) float64 {
 	case count > 0:
 		return sum / count
 	case *g.inBody.at(site):
-		return (best + 0.5) / 2
+		return (best + evenOdds) / 2
 	default:
 		return best
 	}
@@ -109,7 +118,8 @@ func (g *guide) newGenerator(site uint32, random *rand.Rand) generator {
 	if !*g.inBody.at(site) {
 		return gen
 	}
-	if kind := random.IntN(3); kind > 0 {
+	kind := random.IntN(3)
+	if kind > 0 {
 		counts := g.profiles[g.chosen].counts.at(site)
 		gen.period = counts[0] + counts[1]
 		gen.falses = int(math.Round(float64(gen.period) * gen.pFalse))

@@ -41,7 +41,8 @@ func (d *loopDetector) detect(t *tree.Tree, path []tree.Ref) {
 		}
 		r.isHead = true
 		place := r.place
-		if head := &d.stack[place-1]; head.loop < 0 {
+		head := &d.stack[place-1]
+		if head.loop < 0 {
 			head.loop = len(d.loops)
 			d.loops = append(d.loops, loop{entry: i, exit: head.depth})
 		} else {
@@ -86,7 +87,8 @@ func (s *Selector) detectLoopHeads(ref tree.Ref) {
 		if !s.loops.roles.at(n.Location).isHead {
 			continue
 		}
-		if class := sizeClass(n.NBytes); !n.Open() {
+		class := sizeClass(n.NBytes)
+		if !n.Open() {
 			dealtWith[class] = true
 		} else if first[class] == tree.None {
 			first[class] = ref

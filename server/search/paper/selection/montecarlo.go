@@ -59,7 +59,8 @@ func (s *Selector) walkStart() tree.Ref {
 	slices.Sort(depths)
 	s.depths = slices.Compact(depths)
 	for i := len(s.depths) - 1 - s.biasedIndex(); i >= 0; i-- {
-		if ref := s.path[s.depths[i]]; s.tree.Searchable(ref) {
+		ref := s.path[s.depths[i]]
+		if s.tree.Searchable(ref) {
 			return ref
 		}
 	}
@@ -71,7 +72,8 @@ func (s *Selector) walkStart() tree.Ref {
 func (s *Selector) walk(ref tree.Ref, direction func(*tree.Node) bool) tree.Ref {
 	for {
 		n := s.tree.Node(ref)
-		switch edge := tree.Edge(direction(n)); {
+		edge := tree.Edge(direction(n))
+		switch {
 		case s.tree.Searchable(n.Child[edge]):
 			ref = n.Child[edge]
 		case n.Open():

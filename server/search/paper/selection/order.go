@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// The size classes are the powers of two up to 1024.
+	// The size classes are the powers of two up to 1024, as in Algorithms 7 and 8.
 	classCount = 11
 	// maxCentre caps the preferred size. The report prefers half of the longest input, but one
-	// endless loop puts that at 900 bytes, and sensitivity costs in proportion.
+	// endless loop puts that at 900 bytes, and sensitivity costs in proportion. The cap is a guess.
 	maxCentre = 64
 )
 
@@ -41,12 +41,14 @@ func (s *Selector) sensitiveBytes(ref tree.Ref) (count uint32) {
 
 // targetOrder is Algorithm 7, but for its first two lines: S and U are kept apart.
 func (s *Selector) targetOrder(a, b tree.Ref) int {
-	if c := cmp.Compare(s.sensitiveBytes(a), s.sensitiveBytes(b)); c != 0 {
-		return c
+	byBytes := cmp.Compare(s.sensitiveBytes(a), s.sensitiveBytes(b))
+	if byBytes != 0 {
+		return byBytes
 	}
 	p, q := s.tree.Node(a), s.tree.Node(b)
-	if c := s.sizeOrder(p, q); c != 0 {
-		return c
+	bySize := s.sizeOrder(p, q)
+	if bySize != 0 {
+		return bySize
 	}
 	return cmp.Compare(q.Height, p.Height)
 }
@@ -54,8 +56,9 @@ func (s *Selector) targetOrder(a, b tree.Ref) int {
 // pivotOrder is Algorithm 8.
 func (s *Selector) pivotOrder(a, b tree.Ref) int {
 	p, q := s.tree.Node(a), s.tree.Node(b)
-	if c := cmp.Compare(p.Distance, q.Distance); c != 0 {
-		return c
+	byDistance := cmp.Compare(p.Distance, q.Distance)
+	if byDistance != 0 {
+		return byDistance
 	}
 	return s.sizeOrder(p, q)
 }

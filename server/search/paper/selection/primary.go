@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	// maxTargets bounds the sensitive and the untouched nodes that are kept for one ID. A guess.
 	maxTargets = 16
 	// The chance of choosing a later pivot would be below 1 in 65,000.
 	maxPivots = 8
@@ -53,7 +54,8 @@ func (s *Selector) goal(location uint32) *goal {
 func (s *Selector) primaryTarget(stubborn bool) tree.Ref {
 	for len(s.queue.goals) > 0 {
 		g := s.queue.goals[0]
-		if s.refresh(g); g.place != 0 {
+		s.refresh(g)
+		if g.place != 0 {
 			continue
 		}
 		if g.failures >= patience && !stubborn {
@@ -102,7 +104,8 @@ func (s *Selector) addPivot(g *goal, ref tree.Ref) bool {
 	// Single flips miss some dependencies, as in x*y at zero, so a pivot is worth a retry too.
 	s.recordFailure(g, ref)
 	for _, other := range g.untouched {
-		if n := s.tree.Node(other); !n.Has(tree.SensitivityDone) && s.beatsPivots(g, n) {
+		n := s.tree.Node(other)
+		if !n.Has(tree.SensitivityDone) && s.beatsPivots(g, n) {
 			g.twin.offer(other, 1, s.pivotOrder)
 		}
 	}
@@ -147,7 +150,8 @@ func (s *Selector) refreshAll() {
 }
 
 func (s *Selector) requeue(g *goal) {
-	switch ref, _ := g.best(); {
+	ref, _ := g.best()
+	switch {
 	case ref != tree.None && g.place < 0:
 		heap.Push(&s.queue, g)
 	case ref != tree.None:

@@ -6,6 +6,7 @@ import (
 	"fizz/server/search/paper/tree"
 )
 
+// Both are guesses.
 const (
 	// maxRetries lets a search end. Budgets double with each retry, so the last takes seconds.
 	maxRetries = 10
@@ -30,7 +31,8 @@ func (s *Selector) recoverNode() tree.Ref {
 	for len(s.failed) > 0 {
 		g := s.failed[0]
 		s.failed = s.failed[1:]
-		if g.failed.keep(s.retriable); len(g.failed) == 0 {
+		g.failed.keep(s.retriable)
+		if len(g.failed) == 0 {
 			g.isFailed = false
 			continue
 		}

@@ -24,9 +24,10 @@ const (
 )
 
 // patience is how often an ID may fail before it has to share. Under strict priorities the endless
-// copies of one infeasible condition would starve everything else.
+// copies of one infeasible condition would starve everything else. A guess.
 const patience = 2
 
+// shares are guesses. The Monte Carlo walk has most, because it is what the report does at this point.
 var shares = [sourceCount]uint64{Primary: 1, Stubborn: 1, MonteCarlo: 2, Recovery: 1, Explore: 1}
 
 // Selector follows a tree and chooses what to analyse in it.
@@ -75,17 +76,20 @@ func (s *Selector) nextNode() tree.Ref {
 	s.held = tree.None
 	s.recentre()
 	// Loop heads are charged to the source whose target led to them.
-	if ref := s.loopHead(); ref != tree.None {
+	ref := s.loopHead()
+	if ref != tree.None {
 		return ref
 	}
-	if ref := s.from(Primary); ref != tree.None {
+	ref = s.from(Primary)
+	if ref != tree.None {
 		return ref
 	}
 	order := [...]Source{Stubborn, MonteCarlo, Recovery, Explore}
 	slices.SortStableFunc(order[:], func(a, b Source) int { return cmp.Compare(s.spent[a], s.spent[b]) })
 	for i, source := range order {
-		if ref := s.from(source); ref != tree.None {
-			// A source with nothing to do saves up no share for later.
+		ref = s.from(source)
+		if ref != tree.None {
+			// A source that had nothing to do must not save up its share for later.
 			for _, idle := range order[:i] {
 				s.spent[idle] = s.spent[source]
 			}

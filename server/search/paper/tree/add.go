@@ -6,8 +6,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// horizon is how many nodes one trace adds after the last that came closest to covering an ID.
-// Most long traces are never looked at again; one that is grows by as much each time it recurs.
+// horizon is how many nodes one trace adds after its last closest approach to an uncovered ID. Most
+// long traces are never used again. A path that is used grows by that many nodes each time. A guess.
 const horizon = 512
 
 // Add maps a trace onto the tree and reports whether it passed the watched node.

@@ -3,6 +3,7 @@ package tree
 import "unsafe"
 
 const (
+	// A chunk of 2^chunkBits nodes takes 56 KiB, which is small beside MinMemory.
 	chunkBits = 10
 	chunkSize = 1 << chunkBits
 	nodeSize  = int64(unsafe.Sizeof(Node{}))
@@ -27,7 +28,8 @@ func (a *arena) Len() int { return a.live }
 
 func (a *arena) allocate() Ref {
 	a.live++
-	if ref := a.free; ref != None {
+	ref := a.free
+	if ref != None {
 		a.free = a.Node(ref).Parent
 		return ref
 	}

@@ -1,25 +1,37 @@
 package tree
 
+// All of these are guesses.
+const (
+	// The tree is full at fullEighths of a limit, which leaves room for the traces that are under way.
+	fullEighths = 7
+	// Forget brings the inputs and sensitive bytes down to forgetEighths of their limit.
+	forgetEighths = 5
+	// One part in unpinnedShare of the nodes that Forget keeps is reserved for the shallowest ones.
+	unpinnedShare = 4
+)
+
 // Full reports whether it is time to Forget. Add never exceeds the limit, but near it
 // traces are cut short.
-func (t *Tree) Full() bool { return t.live > t.maxNodes/8*7 || t.pooled() > t.maxPooled/8*7 }
+func (t *Tree) Full() bool {
+	return t.live > t.maxNodes/8*fullEighths || t.pooled() > t.maxPooled/8*fullEighths
+}
 
 // Lossy reports whether open nodes were left out or dropped since the tree was last empty.
 // If so, a closed root does not mean that every path has been tried.
 func (t *Tree) Lossy() bool { return t.lossy }
 
 // Forget shrinks the tree to about half its limit. It drops all closed subtrees, then the deepest nodes.
-// The path to needed always stays, and those to wanted, in their order, while there is room.
+// The path to `needed` always stays. The paths to `wanted` stay too, in that order, while there is room.
 func (t *Tree) Forget(needed Ref, wanted []Ref) {
 	for goal := t.maxNodes / 2; ; goal = min(goal, t.live) / 2 {
 		room := goal - t.pin(t.root) - t.pin(needed)
 		for _, ref := range wanted {
-			if t.Alive(ref) && int(t.Node(ref).Depth) < room-goal/4 {
+			if t.Alive(ref) && int(t.Node(ref).Depth) < room-goal/unpinnedShare {
 				room -= t.pin(ref)
 			}
 		}
 		t.sweep(t.depthThatFits(room))
-		if t.pooled() <= t.maxPooled/8*5 || goal == 0 {
+		if t.pooled() <= t.maxPooled/8*forgetEighths || goal == 0 {
 			return
 		}
 	}
@@ -44,7 +56,8 @@ func (t *Tree) pin(ref Ref) (count int) {
 func (t *Tree) depthThatFits(room int) uint32 {
 	var counts []int
 	for ref := t.last; ref != None; ref-- {
-		if n := t.Node(ref); n.Location != 0 && n.flags&(closed|pinned) == 0 {
+		n := t.Node(ref)
+		if n.Location != 0 && n.flags&(closed|pinned) == 0 {
 			for int(n.Depth) >= len(counts) {
 				counts = append(counts, 0)
 			}
@@ -52,7 +65,8 @@ func (t *Tree) depthThatFits(room int) uint32 {
 		}
 	}
 	for depth, count := range counts {
-		if room -= count; room < 0 {
+		room -= count
+		if room < 0 {
 			return uint32(depth)
 		}
 	}
@@ -78,7 +92,8 @@ func (t *Tree) sweep(depth uint32) {
 		t.free = ref
 	}
 	for ref := t.last; ref != None; ref-- {
-		if n := t.Node(ref); n.Location != 0 {
+		n := t.Node(ref)
+		if n.Location != 0 {
 			n.flags &^= pinned
 			t.cutDropped(n)
 		}

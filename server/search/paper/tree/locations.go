@@ -15,6 +15,13 @@ type location struct {
 
 const bothDirections = 3
 
+// The hash table starts with firstIndexSize places, and has at least placesPerLocation for each
+// location, so that most look-ups end at the first place.
+const (
+	firstIndexSize    = 256
+	placesPerLocation = 4
+)
+
 // locations numbers the execution IDs from 1 and keeps their coverage. Every record beyond the
 // tree is looked up here, and open addressing does that in a third of a map's time.
 type locations struct {
@@ -25,7 +32,7 @@ type locations struct {
 }
 
 func newLocations(most int) locations {
-	return locations{all: make([]location, 1), index: make([]uint32, 256), sites: map[uint32]uint32{}, most: most}
+	return locations{all: make([]location, 1), index: make([]uint32, firstIndexSize), sites: map[uint32]uint32{}, most: most}
 }
 
 // Covered reports whether the ID with this Node.Location has gone both ways.
@@ -66,7 +73,7 @@ func (l *locations) insert(id trace.ID) uint32 {
 	number := uint32(len(l.all))
 	l.all = append(l.all, location{id: id, site: site, closest: math.NaN()})
 	*l.slot(id) = number
-	if 4*len(l.all) > len(l.index) {
+	if placesPerLocation*len(l.all) > len(l.index) {
 		l.index = make([]uint32, 2*len(l.index))
 		for i := 1; i < len(l.all); i++ {
 			*l.slot(l.all[i].id) = uint32(i)

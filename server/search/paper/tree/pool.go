@@ -28,7 +28,8 @@ func sizeOf[T any](length int) int64 {
 // put adds data with no users yet: assign must follow.
 func (p *pool[T]) put(data []T) handle {
 	p.bytes += sizeOf[T](len(data))
-	if last := len(p.free) - 1; last >= 0 {
+	last := len(p.free) - 1
+	if last >= 0 {
 		h := p.free[last]
 		p.free = p.free[:last]
 		p.items[h-1].data = data
@@ -50,9 +51,11 @@ func (p *pool[T]) assign(field *handle, h handle) {
 	if h != 0 {
 		p.items[h-1].users++
 	}
-	if old := *field; old != 0 {
+	old := *field
+	if old != 0 {
 		it := &p.items[old-1]
-		if it.users--; it.users == 0 {
+		it.users--
+		if it.users == 0 {
 			p.bytes -= sizeOf[T](len(it.data))
 			it.data = nil
 			p.free = append(p.free, old)

@@ -36,7 +36,8 @@ func (t *Tree) Reopen(ref Ref) {
 // AddSensitive adds ordered spans to the node's sensitive bytes and marks it SensitivityDone.
 // Going up a path costs less than going down it, since nodes close from the leaves.
 func (t *Tree) AddSensitive(ref Ref, found []trace.Span) {
-	if n := t.Node(ref); n.HasInput() && len(found) > 0 {
+	n := t.Node(ref)
+	if n.HasInput() && len(found) > 0 {
 		t.merged = union(t.merged[:0], t.spans.get(n.spans), found)
 		if slices.Equal(t.merged, t.spans.get(t.lastSpans)) {
 			t.spans.assign(&n.spans, t.lastSpans)
@@ -53,7 +54,8 @@ func union(out, a, b []trace.Span) []trace.Span {
 		if len(a) == 0 || len(b) > 0 && b[0].Start < a[0].Start {
 			a, b = b, a
 		}
-		if last := len(out) - 1; last >= 0 && a[0].Start <= out[last].End {
+		last := len(out) - 1
+		if last >= 0 && a[0].Start <= out[last].End {
 			out[last].End = max(out[last].End, a[0].End)
 		} else {
 			out = append(out, a[0])
@@ -66,7 +68,8 @@ func union(out, a, b []trace.Span) []trace.Span {
 // settle follows every change to a node. Only a node of an uncovered ID can be reopened, so any
 // other lets go of its input as soon as it is not open.
 func (t *Tree) settle(ref Ref) {
-	if n := t.Node(ref); !n.Open() && t.Covered(n.Location) {
+	n := t.Node(ref)
+	if !n.Open() && t.Covered(n.Location) {
 		t.release(n)
 	}
 	for ref != None && t.updateClosed(t.Node(ref)) {

@@ -11,8 +11,19 @@ import (
 // MinMemory is the least memory limit; New raises a lower one to it.
 const MinMemory = 1 << 20
 
-// locationSize is what an ID may cost, here and in the tables that users key by Node.Location.
+// locationSize estimates the bytes that one ID takes, here and in the tables that other packages
+// index by Node.Location.
 const locationSize = 512
+
+// Nodes may take one part in nodeShare of the memory. Their inputs and sensitive bytes take one part in
+// pooledShare, and what is kept about each ID one part in locationShare. Guesses.
+const (
+	nodeShare     = 2
+	pooledShare   = 4
+	locationShare = 4
+	// maxLocations keeps the hash table of locations within the range of a uint32.
+	maxLocations = 1 << 28
+)
 
 // Tree holds the paths seen so far. It is for one goroutine.
 type Tree struct {
@@ -36,14 +47,13 @@ type Tree struct {
 	merged    []trace.Span // scratch for AddSensitive
 }
 
-// New returns an empty tree. Half of maxMemory is for nodes, a quarter for their inputs and
-// sensitive bytes, and a quarter for what is kept about each ID.
+// New returns an empty tree that takes at most maxMemory bytes.
 func New(maxMemory int64) *Tree {
 	maxMemory = max(maxMemory, MinMemory)
 	return &Tree{
-		locations: newLocations(int(min(maxMemory/4/locationSize, 1<<28))),
-		maxNodes:  int(min(maxMemory/2/nodeSize, math.MaxInt32)) - chunkSize,
-		maxPooled: maxMemory / 4,
+		locations: newLocations(int(min(maxMemory/locationShare/locationSize, maxLocations))),
+		maxNodes:  int(min(maxMemory/nodeShare/nodeSize, math.MaxInt32)) - chunkSize,
+		maxPooled: maxMemory / pooledShare,
 	}
 }
 

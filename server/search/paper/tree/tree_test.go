@@ -171,7 +171,8 @@ func TestMemoryBoundHoldsWithoutForgetting(t *testing.T) {
 
 func randomNode(tr *Tree, random *rand.Rand) Ref {
 	for {
-		if ref := 1 + Ref(random.IntN(int(tr.last))); tr.Alive(ref) {
+		ref := 1 + Ref(random.IntN(int(tr.last)))
+		if tr.Alive(ref) {
 			return ref
 		}
 	}
@@ -217,7 +218,8 @@ func violation(tr *Tree) string {
 			if child == None {
 				continue
 			}
-			if c := tr.Node(child); c.Parent != ref || c.Depth != n.Depth+1 || c.Height > n.Height {
+			c := tr.Node(child)
+			if c.Parent != ref || c.Depth != n.Depth+1 || c.Height > n.Height {
 				return "a child disagrees with its parent"
 			}
 			pending = append(pending, child)
@@ -255,7 +257,8 @@ func BenchmarkAddNewTrace(b *testing.B) {
 		for i := range 32 {
 			r.Records[i].Direction = random.Uint32()&1 != 0
 		}
-		if tr.Add(r, None); tr.Full() {
+		tr.Add(r, None)
+		if tr.Full() {
 			tr.Forget(None, nil)
 		}
 	}
