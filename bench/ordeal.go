@@ -38,14 +38,14 @@ func runOrdeal(c *cli.Context) error {
 		Random: rand.New(rand.NewPCG(c.Uint64("seed"), 0)), Report: os.Stdout,
 	}
 	err = os.MkdirAll(o.Dir, 0o755)
-	if n := c.Int("kills"); err == nil && n > 0 {
-		err = o.Kills(c.Context, n)
+	if err == nil && c.Int("kills") > 0 {
+		err = o.Kills(c.Context, c.Int("kills"))
 	}
-	if length := c.Duration("time"); err == nil && length > 0 {
-		err = o.Scribbles(c.Context, length)
+	if err == nil && c.Duration("time") > 0 {
+		err = o.Scribbles(c.Context, c.Duration("time"))
 	}
-	if n := c.Int("regions"); err == nil && n > 0 {
-		err = o.Regions(c.Context, n)
+	if err == nil && c.Int("regions") > 0 {
+		err = o.Regions(c.Context, c.Int("regions"))
 	}
 	if err == nil && c.Int("programs") > 0 {
 		err = o.Verdicts(c.Context, c.Uint64("seed"), c.Int("programs"), ordeal.Executors...)

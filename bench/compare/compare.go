@@ -125,9 +125,11 @@ func (c *comparison) play(ctx context.Context, r round) error {
 	}
 	for _, t := range c.Tools {
 		run := report.Run{Task: r.Name, Tool: t.Name(), Seed: r.seed, Goals: scorer.Goals}
-		if err := c.measure(ctx, r, t, scorer, &run); ctx.Err() != nil {
+		err := c.measure(ctx, r, t, scorer, &run)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			run.Failure = err.Error()
 		}
 		if err := c.record(run); err != nil {

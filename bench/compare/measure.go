@@ -45,7 +45,8 @@ func curveOf(found []float64) []report.Point {
 	var curve []report.Point
 	for i, seconds := range found {
 		seconds = math.Ceil(100*seconds) / 100
-		if last := len(curve) - 1; last >= 0 && curve[last].Seconds == seconds {
+		last := len(curve) - 1
+		if last >= 0 && curve[last].Seconds == seconds {
 			curve = curve[:last]
 		}
 		curve = append(curve, report.Point{Seconds: seconds, Covered: i + 1})

@@ -60,7 +60,8 @@ func (c Cache) Build(ctx context.Context, t task.Task, r Recipe) (string, error)
 		return "", err
 	}
 	// The rename fails if another benchmark has finished the same build, which is as good.
-	if err := os.Rename(filepath.Join(work, "result"), result); err != nil && !os.IsExist(err) {
+	err = os.Rename(filepath.Join(work, "result"), result)
+	if err != nil && !os.IsExist(err) {
 		return "", err
 	}
 	return result, nil

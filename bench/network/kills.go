@@ -50,9 +50,11 @@ func (l *lab) results(folder string) map[string]bool {
 	tests, _ := os.ReadDir(suite)
 	for _, test := range tests {
 		text, _ := os.ReadFile(filepath.Join(suite, test.Name())) // it may have been renamed since
-		if values := testValue.FindAllStringSubmatch(string(text), 2); len(values) == 2 {
+		values := testValue.FindAllStringSubmatch(string(text), 2)
+		if len(values) == 2 {
 			lock, _ := strconv.Atoi(values[0][1])
-			if key, _ := strconv.Atoi(values[1][1]); 0 <= lock && lock < locks {
+			key, _ := strconv.Atoi(values[1][1])
+			if 0 <= lock && lock < locks {
 				results[fmt.Sprint("test ", lock, key == secret(lock))] = true
 			}
 		}
@@ -94,7 +96,8 @@ func (l *lab) killing(ctx context.Context) error {
 			return ctx.Err()
 		}
 		i, before := random.IntN(len(running)), len(ever)
-		if err := running[i].stop(syscall.SIGKILL); running[i].err != nil || running[i].ProcessState.Exited() {
+		err := running[i].stop(syscall.SIGKILL)
+		if running[i].err != nil || running[i].ProcessState.Exited() {
 			return fmt.Errorf("a %s had ended by itself: %w", kinds[i], errors.Join(err, errors.New("see the log")))
 		}
 		maps.Copy(ever, l.results("kills-a"))

@@ -32,12 +32,14 @@ type process struct {
 // start runs a program, with arguments that hold no spaces. All output goes to the file "log".
 func (l *lab) start(ctx context.Context, program, format string, args ...any) *process {
 	p := &process{Cmd: proc.Command(ctx, l.dir, append([]string{program}, strings.Fields(fmt.Sprintf(format, args...))...)...)}
-	log, err := os.OpenFile(filepath.Join(l.dir, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if p.err = err; err == nil {
-		defer log.Close()
-		p.Stdout, p.Stderr = log, log
-		p.err = p.Start()
+	log, err := proc.OpenLog(l.dir)
+	if err != nil {
+		p.err = err
+		return p
 	}
+	defer log.Close()
+	p.Stdout, p.Stderr = log, log
+	p.err = p.Start()
 	return p
 }
 
@@ -46,7 +48,8 @@ func (p *process) wait() error {
 	if p.err != nil {
 		return p.err
 	}
-	if err := p.Wait(); err != nil && p.ProcessState.ExitCode() != 1 {
+	err := p.Wait()
+	if err != nil && p.ProcessState.ExitCode() != 1 {
 		return fmt.Errorf("%s: %w; see the log", strings.Join(p.Args, " "), err)
 	}
 	return nil

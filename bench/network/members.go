@@ -101,7 +101,8 @@ func (l *lab) together(ctx context.Context, task string, seed, goal int, cores [
 		p := l.start(ctx, l.fizz, "fuzz %s -o %s --jobs 1 --seed %d --time 0 %s %s",
 			task, folder(i), seed, []string{"--listen", "--connect"}[i], address)
 		for pause(waiting, 250*time.Millisecond) {
-			if s, err := l.summary(folder(i)); i == 0 && err == nil && s.Coverage.BranchesCovered >= goal {
+			s, err := l.summary(folder(i))
+			if i == 0 && err == nil && s.Coverage.BranchesCovered >= goal {
 				reached()
 			}
 		}

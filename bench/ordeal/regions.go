@@ -56,7 +56,8 @@ func (o *Ordeal) Regions(ctx context.Context, n int) error {
 	d := &damager{Executor: process, decoder: process.Decoder(), random: o.Random}
 	for search := 0; d.regions < n; search++ {
 		d.limit = min(n, d.regions+regionsPerSearch)
-		if err := d.search(target, search%4 == 3); ctx.Err() != nil {
+		err := d.search(target, search%4 == 3)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil && !errors.Is(err, errEnough) {
 			o.blame(fmt.Sprint("region ", d.regions), []string{err.Error()})
@@ -69,7 +70,8 @@ func (o *Ordeal) Regions(ctx context.Context, n int) error {
 
 func (d *damager) search(target *executor.Target, byPaper bool) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
@@ -97,7 +99,8 @@ func (d *damager) Run(b *trace.Batch, visit trace.Visit) error {
 		one.Inputs, one.Seed = b.Inputs[i:i+1], b.Seed+uint64(i)
 		goOn := true
 		err := d.Executor.Run(&one, func(_ int, r *trace.Result) bool {
-			if damaged := d.damage(one.Inputs); damaged != nil {
+			damaged := d.damage(one.Inputs)
+			if damaged != nil {
 				r = damaged
 			}
 			if r.Novel || b.AllHits || b.Mode != trace.Screen {

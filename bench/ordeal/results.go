@@ -75,7 +75,8 @@ func (r *results) judgeFindings(ctx context.Context, out, judge string) {
 		}
 		cmd := proc.Command(ctx, filepath.Dir(judge), judge)
 		cmd.Stdin = bytes.NewReader(input)
-		if err := cmd.Run(); cmd.ProcessState == nil {
+		err = cmd.Run()
+		if cmd.ProcessState == nil {
 			r.blame("cannot judge %s: %v", name, err)
 			continue
 		}
@@ -95,7 +96,8 @@ func (r *results) judgeFindings(ctx context.Context, out, judge string) {
 // forbid takes everything in the folders for a false result.
 func (r *results) forbid(out string, folders ...string) {
 	for _, folder := range folders {
-		if found := names(filepath.Join(out, folder)); len(found) > 0 {
+		found := names(filepath.Join(out, folder))
+		if len(found) > 0 {
 			r.blame("false results in %s/: %s", folder, strings.Join(found, ", "))
 		}
 	}
@@ -119,7 +121,8 @@ func (r *results) replay(ctx context.Context, out string, s subject) error {
 // keeps checks that nothing of earlier results is gone.
 func (r *results) keeps(earlier *results) {
 	for _, name := range earlier.inputs {
-		if _, found := slices.BinarySearch(r.inputs, name); !found {
+		_, found := slices.BinarySearch(r.inputs, name)
+		if !found {
 			r.blame("lost the input %s", name)
 		}
 	}

@@ -64,7 +64,8 @@ func (o *Ordeal) execute(ctx context.Context, r run) (*os.ProcessState, []string
 	_ = cmd.Wait() // the state is judged below
 
 	var faults []string
-	if late := time.Since(since); signalled && late > grace || limited.Err() != nil {
+	late := time.Since(since)
+	if signalled && late > grace || limited.Err() != nil {
 		faults = append(faults, fmt.Sprintf("took %.1fs to end", late.Seconds()))
 	}
 	for _, name := range endOrphans() {
@@ -79,7 +80,8 @@ func (o *Ordeal) execute(ctx context.Context, r run) (*os.ProcessState, []string
 		}
 	}
 	said, err := os.ReadFile(log.Name())
-	if line := panicLine.Find(said); line != nil {
+	line := panicLine.Find(said)
+	if line != nil {
 		faults = append(faults, fmt.Sprintf("%s, see %s", line, log.Name()))
 	} else if failed(cmd.ProcessState, signalled, said) {
 		faults = append(faults, fmt.Sprintf("ended with %v, see %s", cmd.ProcessState, log.Name()))

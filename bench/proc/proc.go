@@ -40,6 +40,11 @@ func lastLines(text string) string {
 	return strings.Join(lines[max(0, len(lines)-3):], " | ")
 }
 
+// OpenLog opens the file "log" in dir for appending.
+func OpenLog(dir string) (*os.File, error) {
+	return os.OpenFile(filepath.Join(dir, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+}
+
 // Usage describes a finished command.
 type Usage struct {
 	Elapsed time.Duration
@@ -53,7 +58,7 @@ type Usage struct {
 // Measure runs a command in dir, and appends its output to the file "log" there. At the limit the
 // command gets the signal stop, and is killed if that does not end it.
 func Measure(ctx context.Context, dir string, limit time.Duration, stop syscall.Signal, args ...string) (Usage, error) {
-	log, err := os.OpenFile(filepath.Join(dir, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	log, err := OpenLog(dir)
 	if err != nil {
 		return Usage{}, err
 	}

@@ -89,7 +89,8 @@ func valueIf(exists bool, value float64) float64 {
 func figures[T any](items []T, figure func(T) float64) []float64 {
 	var values []float64
 	for _, item := range items {
-		if value := figure(item); !math.IsNaN(value) {
+		value := figure(item)
+		if !math.IsNaN(value) {
 			values = append(values, value)
 		}
 	}

@@ -89,7 +89,8 @@ func (t *table) errorTimes() {
 	for _, each := range t.where(reachable).tasks {
 		t.row(each.Name[:min(len(each.Name), widest)], func(tool string) string {
 			c := t.cell(each, tool)
-			if reached := len(c.errorTimes()); reached > 0 && reached < len(c) {
+			reached := len(c.errorTimes())
+			if reached > 0 && reached < len(c) {
 				return fmt.Sprintf("%.2f (%d/%d)", c.errorTime(), reached, len(c))
 			}
 			return number("%.2f", c.errorTime())

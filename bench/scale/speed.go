@@ -4,18 +4,25 @@ import (
 	"context"
 	"fmt"
 
+	"fizz/bench/task"
 	"fizz/bench/tool"
 )
 
 const smallProgramSites = 40
 
-// Rate compares fizz on one core with AFL++'s fork server, on a small program.
-func (l Lab) Rate(ctx context.Context) error {
+// baseline writes the small program, and runs one job of fizz on it.
+func (l Lab) baseline(ctx context.Context) (task.Task, tool.Outcome, error) {
 	t, err := l.write("small", branchingProgram(smallProgramSites))
 	if err != nil {
-		return err
+		return t, tool.Outcome{}, err
 	}
-	fizz, err := l.fuzz(ctx, l.fizz(1), t, 1)
+	o, err := l.fuzz(ctx, l.fizz(1), t, 1)
+	return t, o, err
+}
+
+// Rate compares fizz on one core with AFL++'s fork server, on a small program.
+func (l Lab) Rate(ctx context.Context) error {
+	t, fizz, err := l.baseline(ctx)
 	if err != nil {
 		return err
 	}
@@ -29,11 +36,7 @@ func (l Lab) Rate(ctx context.Context) error {
 
 // Jobs compares two jobs on two cores with one job on one.
 func (l Lab) Jobs(ctx context.Context) error {
-	t, err := l.write("small", branchingProgram(smallProgramSites))
-	if err != nil {
-		return err
-	}
-	one, err := l.fuzz(ctx, l.fizz(1), t, 1)
+	t, one, err := l.baseline(ctx)
 	if err != nil {
 		return err
 	}

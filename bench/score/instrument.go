@@ -44,11 +44,14 @@ func instrument(ir string, counts func(definition string) bool) ([]byte, int) {
 			m.ir = fmt.Appendln(m.ir, line)
 			continue
 		}
-		if branch := branchLine.FindStringSubmatch(line); branch != nil {
+		branch := branchLine.FindStringSubmatch(line)
+		head := switchLine.FindStringSubmatch(line)
+		switch {
+		case branch != nil:
 			m.hit(m.choose(branch[1], m.newGoal(), m.newGoal()))
-		} else if head := switchLine.FindStringSubmatch(line); head != nil {
+		case head != nil:
 			m.markSwitch(head[1], head[2], lines[i+1:])
-		} else if errorLine.MatchString(line) {
+		case errorLine.MatchString(line):
 			m.hit(fmt.Sprint(errorSlot))
 		}
 		m.ir = fmt.Appendln(m.ir, line)

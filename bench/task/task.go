@@ -122,7 +122,8 @@ func (t *Task) readDefinition() (bool, error) {
 	if err := yaml.Unmarshal(text, &d); err != nil {
 		return false, fmt.Errorf("%s: %w", path, err)
 	}
-	if list, ok := d.InputFiles.([]any); ok && len(list) == 1 {
+	list, ok := d.InputFiles.([]any)
+	if ok && len(list) == 1 {
 		d.InputFiles = list[0]
 	}
 	input, _ := d.InputFiles.(string)
@@ -133,7 +134,8 @@ func (t *Task) readDefinition() (bool, error) {
 func (d definition) reachable() bool {
 	reachable := false
 	for _, p := range d.Properties {
-		switch name := filepath.Base(p.File); {
+		name := filepath.Base(p.File)
+		switch {
 		case name == "unreach-call.prp" && p.Verdict != nil:
 			return !*p.Verdict
 		case name == "coverage-error-call.prp":
