@@ -6,10 +6,14 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
+	// firstStretches is the number of parts into which the input is divided at first.
 	firstStretches = 8
-	// Colouring one input takes at most this many runs, and fewer when they are dear.
-	colouringRuns = 48
+	// Colouring one input takes at most colouringRuns. After the first round, it may cost as much as
+	// the edits of colouringTraces traces.
+	colouringRuns   = 48
+	colouringTraces = 2
 )
 
 type stretch struct{ from, to int }
@@ -23,8 +27,8 @@ type colouring struct {
 	halves []stretch
 }
 
-// noise returns as many bytes, each different from the given one.
-func (s *untypedSearch) noise(unlike []byte) []byte {
+// noise returns random bytes, each of which differs from the byte at the same place in unlike.
+func (s *hintsStage) noise(unlike []byte) []byte {
 	bytes := slices.Clone(unlike)
 	for i := range bytes {
 		bytes[i] ^= byte(1 + s.random.Below(255))
@@ -32,15 +36,17 @@ func (s *untypedSearch) noise(unlike []byte) []byte {
 	return bytes
 }
 
-// colour gives random values to as many bytes as it can without changing what the run covers, so
-// that an operand is found at one place and not at every zero. A run costs about cost.
-func (s *untypedSearch) colour(input []byte, limits trace.Limits, cost uint64) ([]byte, error) {
+// colour gives random values to as many bytes as it can without changing what the run covers. An
+// operand is then found at one place, and not at every zero. This is REDQUEEN's colorization.
+func (s *hintsStage) colour(input []byte, limits trace.Limits, runCost uint64) ([]byte, error) {
 	c := colouring{coloured: slices.Clone(input), noise: s.noise(input)}
 	stretches := []stretch{{}} // changing nothing gives the coverage to keep
-	for at, size := 0, len(input)/firstStretches+1; at < len(input); at += size {
+	size := len(input)/firstStretches + 1
+	for at := 0; at < len(input); at += size {
 		stretches = append(stretches, stretch{at, min(at+size, len(input))})
 	}
-	for left := min(colouringRuns, len(stretches)+int(2*s.hintBudget()/cost)); len(stretches) > 0 && left > 0; {
+	left := min(colouringRuns, len(stretches)+int(colouringTraces*s.traceBudget()/runCost))
+	for len(stretches) > 0 && left > 0 {
 		stretches = stretches[:min(len(stretches), left)]
 		left -= len(stretches)
 		for batch := range slices.Chunk(stretches, 1+s.batchBytes()/(1+len(input))) {
@@ -48,21 +54,20 @@ func (s *untypedSearch) colour(input []byte, limits trace.Limits, cost uint64) (
 				return nil, err
 			}
 		}
-		stretches, c.halves = c.halves, nil
+		stretches = c.halves
+		c.halves = nil
 	}
 	return c.coloured, nil
 }
 
 // tryStretches colours the stretches that leave the coverage as it is, and halves the others.
-func (s *untypedSearch) tryStretches(c *colouring, stretches []stretch, limits trace.Limits) error {
+func (s *hintsStage) tryStretches(c *colouring, stretches []stretch, limits trace.Limits) error {
 	s.mutants.reset()
 	for _, each := range stretches {
-		start := len(s.mutants.buffer)
-		s.mutants.buffer = append(s.mutants.buffer, c.coloured...)
-		copy(s.mutants.buffer[start+each.from:], c.noise[each.from:each.to])
-		s.mutants.end()
+		variant := s.mutants.add(c.coloured)
+		copy(variant[each.from:], c.noise[each.from:each.to])
 	}
-	return s.runHints(limits, func(i int, r *trace.Result) bool {
+	return s.runMutants(limits, func(i int, r *trace.Result) bool {
 		each, sum := stretches[i], fingerprint(r)
 		switch {
 		case each.to == 0:
@@ -77,6 +82,7 @@ func (s *untypedSearch) tryStretches(c *colouring, stretches []stretch, limits t
 	})
 }
 
+// fingerprint is a hash of what a run covered.
 func fingerprint(r *trace.Result) (sum uint64) {
 	for _, hit := range r.Hits {
 		sum = (sum + uint64(hit.Slot)<<8 + uint64(hit.Class)) * 0x9e3779b97f4a7c15

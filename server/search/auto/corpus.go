@@ -11,24 +11,34 @@ import (
 	"fizz/server/target/trace"
 )
 
+const (
+	// A mutant may take allowanceFactor times the steps of its parent. A guess.
+	allowanceFactor = 2
+	// Making and sending a mutant costs one step for each bytesPerStep of it, a machine word.
+	bytesPerStep = 8
+	// When maxFresh entries wait for their first mutants, the older half stop waiting. A guess.
+	maxFresh = 256
+)
+
 // entry is a kept input.
 type entry struct {
 	mutate.Seed
-	steps uint64
+	steps  uint64
+	ending trace.Ending
+	// domain is the most valuable one in which its run gained.
+	domain coverage.Domain
 	// allowance is how many steps its mutants may take.
 	allowance uint64
-	picks     int
-	// holders counts the places in the corpus that refer to it.
-	holders int
-
-	// These are for untyped inputs. won has the slots that it passed first, until it is trimmed, and
-	// rank says how little its gain was worth.
-	won    []uint32
-	rank   uint8
-	ending trace.Ending
+	// picks counts how often it has been a parent.
+	picks int
+	// references counts the places in the corpus that point to it.
+	references int
 }
 
-func (s *Search) newEntry(r *trace.Result) *entry {
+// held reports whether the corpus still has the entry. If not, its input is gone.
+func (e *entry) held() bool { return e.references > 0 }
+
+func (s *shared) newEntry(r *trace.Result) *entry {
 	e := &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input)}, steps: r.Steps, allowance: allowanceAfter(r), ending: r.Ending}
 	if !s.untyped() {
 		e.Values = slices.Clone(r.Values)
@@ -37,14 +47,16 @@ func (s *Search) newEntry(r *trace.Result) *entry {
 }
 
 // newPrefix is newEntry for the first bytes of the input.
-func (s *Search) newPrefix(r *trace.Result, bytes uint32) *entry {
+func (s *shared) newPrefix(r *trace.Result, bytes uint32) *entry {
 	if bytes == 0 || s.untyped() {
 		return s.newEntry(r)
 	}
 	prefix := *r
-	prefix.Input, prefix.Values = r.Input[:bytes], r.Values[:valuesWithin(r, bytes)]
+	prefix.Input = r.Input[:bytes]
+	prefix.Values = r.Values[:valuesWithin(r, bytes)]
 	e := s.newEntry(&prefix)
-	// A guess, so it only sets how often the entry is picked, and not its allowance.
+	// The steps of the prefix are only estimated. So they decide how often the entry is picked, but
+	// its allowance stays that of the whole run.
 	e.steps = r.Steps * uint64(bytes) / uint64(len(r.Input))
 	return e
 }
@@ -54,24 +66,22 @@ func valuesWithin(r *trace.Result, bytes uint32) int {
 	return sort.Search(len(r.Values), func(i int) bool { return r.Values[i].End() > int(bytes) })
 }
 
-// allowanceAfter is how many steps a run's offspring may take. One that was stopped passes on no
-// more than it had, or each generation that gains before an endless loop would double the limit.
+// allowanceAfter is how many steps the mutants of a run's input may take. If the run was stopped, they
+// get no more than it had. Otherwise each generation that gains something before an endless loop
+// would double the limit.
 func allowanceAfter(r *trace.Result) uint64 {
 	if r.Limit == trace.StepLimit {
 		return r.Steps
 	}
-	return 2 * r.Steps
+	return allowanceFactor * r.Steps
 }
 
 // cost is what a mutant adds to the fixed cost of a run, in steps.
-func (e *entry) cost() uint64 { return 1 + e.steps + uint64(len(e.Input))/8 }
+func (e *entry) cost() uint64 { return 1 + e.steps + uint64(len(e.Input))/bytesPerStep }
 
 func (e *entry) size() int64 {
 	return int64(unsafe.Sizeof(*e)) + int64(cap(e.Input)) + int64(cap(e.Values))*int64(unsafe.Sizeof(trace.Value{}))
 }
-
-// maxFresh bounds the entries that wait for their first turn; the oldest give way.
-const maxFresh = 256
 
 // corpus holds the inputs worth mutating.
 type corpus struct {
@@ -79,7 +89,8 @@ type corpus struct {
 	kept []*entry
 	// fresh have not been mutated yet. The newest is last.
 	fresh []*entry
-	// For each slot, the cheapest input that passes it, and the closest to its other outcome.
+	// By slot, cheapest has the cheapest input that passes it, and closest has the input that came
+	// closest to its other outcome.
 	cheapest, closest []*entry
 	bytes             int64
 }
@@ -91,14 +102,17 @@ func newCorpus(slots int) corpus {
 // hold points place at e, which may be nil, and keeps count of the memory in use.
 func (c *corpus) hold(place **entry, e *entry) {
 	if e != nil {
-		if e.holders++; e.holders == 1 {
+		if !e.held() {
 			c.bytes += e.size()
 		}
+		e.references++
 	}
-	if old := *place; old != nil {
-		if old.holders--; old.holders == 0 {
+	old := *place
+	if old != nil {
+		old.references--
+		if !old.held() {
 			c.bytes -= old.size()
-			// The queues may still point to it, but must not keep its memory.
+			// A stage's queue may still point to the entry, but must not keep its input in memory.
 			old.Seed = mutate.Seed{}
 		}
 	}
@@ -118,14 +132,15 @@ func (c *corpus) addCloser(e *entry, slots []uint32) {
 	c.addFresh(e)
 }
 
-// addCovering files an input that covered something.
-func (c *corpus) addCovering(e *entry, hits []trace.Hit, gain *coverage.Gain) {
+// addCovering files an input that covered something. It was the first to pass newSlots.
+func (c *corpus) addCovering(e *entry, hits []trace.Hit, newSlots []uint32) {
 	c.keep(e)
-	for _, slot := range gain.Slots {
+	for _, slot := range newSlots {
 		c.hold(&c.closest[slot^1], nil)
 	}
 	for _, hit := range hits {
-		if old := c.cheapest[hit.Slot]; old == nil || e.steps < old.steps {
+		old := c.cheapest[hit.Slot]
+		if old == nil || e.steps < old.steps {
 			c.hold(&c.cheapest[hit.Slot], e)
 		}
 	}
@@ -143,7 +158,8 @@ func (c *corpus) addFresh(e *entry) {
 func (c *corpus) takeFresh() *entry {
 	for len(c.fresh) > 0 {
 		e := c.fresh[len(c.fresh)-1]
-		if c.fresh = c.fresh[:len(c.fresh)-1]; e.holders > 0 {
+		c.fresh = c.fresh[:len(c.fresh)-1]
+		if e.held() {
 			return e
 		}
 	}
@@ -166,7 +182,8 @@ func (c *corpus) shrink(limit int64) {
 	}
 	places[0] = c.kept[1:]
 	for bound := largest; c.bytes > limit && bound > 0; bound /= 2 {
-		// Least useful first: an input that is only kept has a cheaper twin for each of its slots.
+		// The list `kept` goes first. An input that is in no other list is the least useful, because
+		// each of its slots is passed by a cheaper input.
 		for _, list := range places {
 			for i, e := range list {
 				if e != nil && e.size() >= bound && c.bytes > limit {
@@ -176,4 +193,16 @@ func (c *corpus) shrink(limit int64) {
 		}
 	}
 	c.kept = slices.DeleteFunc(c.kept, func(e *entry) bool { return e == nil })
+}
+
+// passesAll reports whether a run passed all the slots. Both lists must be in ascending order.
+func passesAll(hits []trace.Hit, slots []uint32) bool {
+	for _, slot := range slots {
+		i, found := slices.BinarySearchFunc(hits, slot, func(h trace.Hit, slot uint32) int { return int(h.Slot) - int(slot) })
+		if !found {
+			return false
+		}
+		hits = hits[i:]
+	}
+	return true
 }

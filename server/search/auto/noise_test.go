@@ -138,10 +138,10 @@ func TestAProgramThatDoesNotAlwaysReadIsSearched(t *testing.T) {
 
 func TestAStageThatAlwaysPanicsLeavesItsTimeToTheOthers(t *testing.T) {
 	p := siteTable(t)
-	for broken := range 6 {
+	for broken := range newNoisySearch(p, fake.Noisy(1, true), 1, new(engine.Tally)).stages {
 		s := newNoisySearch(p, fake.Noisy(1, true), 1, new(engine.Tally))
 		s.engine.Limit = 50_000
-		s.scheduler.stages[broken].run = func() (bool, error) { panic("on purpose") }
+		s.scheduler.accounts[broken].stage = funcStage{run: func() (bool, error) { panic("on purpose") }}
 		panics := 0
 		s.engine.OnPanic = func(engine.Panic) { panics++ }
 		require.ErrorIs(t, s.engine.Persist(s), engine.ErrSpent)

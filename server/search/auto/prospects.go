@@ -9,8 +9,17 @@ import (
 	"fizz/server/target/program"
 )
 
-// Blocks behind an outcome are counted up to this many.
-const maxProspect = 512
+// All of these are guesses.
+const (
+	// maxProspect bounds the count of blocks behind one outcome, and with it the cost of counting.
+	maxProspect = 512
+	// An outcome's weight is its blocks to the power blockExponent. That is below 1, so that a few
+	// large prospects do not starve the rest: the largest weighs about 40 times as much as the smallest.
+	blockExponent = 0.6
+	// The weight is divided by the square root of the outcome's picks. It starts with priorPicks, so
+	// that the first few picks hardly lower it.
+	priorPicks = 16
+)
 
 // prospects weighs the uncovered outcomes by how much unvisited code lies behind each. In a library
 // most lead to a single error return, and a few to a whole decoder.
@@ -18,12 +27,13 @@ type prospects struct {
 	program    *program.Program
 	coverage   *coverage.Map
 	successors [][]int32
-	// behind and picks are by outcome.
+	// By outcome, behind counts its unvisited blocks, and picks how often it has been picked.
 	behind, picks []int32
-	// slots are the frontier's at the last weighing, and sums their running total of weights.
+	// slots are those that the frontier had at the last weighing. sums has the running total of their weights.
 	slots []uint32
 	sums  []float64
-	// marks holds, for each block, the last walk that came by, or visited.
+	// marks holds, for each block, the number of the last walk that reached it. A block that a run has
+	// reached holds `visited`.
 	marks []int32
 	stack []int32
 }
@@ -44,7 +54,8 @@ func (p *prospects) survey(slots []uint32) (work int) {
 	clear(p.marks)
 	clear(p.behind)
 	for outcome := range uint32(len(p.behind)) {
-		if node := p.target(outcome); !p.coverage.Covered(outcome) && p.program.Sites[outcome/2].Branches {
+		node := p.target(outcome)
+		if !p.coverage.Covered(outcome) && p.program.Sites[outcome/2].Branches {
 			p.marks[node] = guarded
 		}
 	}
@@ -57,7 +68,8 @@ func (p *prospects) survey(slots []uint32) (work int) {
 	work = len(p.marks) + len(p.behind)
 	for i, slot := range slots {
 		outcome, walk := p.program.OutcomeOf(slot^1), int32(i+1)
-		if node := p.target(outcome); p.behind[outcome] == 0 && p.marks[node] != visited {
+		node := p.target(outcome)
+		if p.behind[outcome] == 0 && p.marks[node] != visited {
 			p.behind[outcome] = int32(p.walk(node, walk, maxProspect, func(mark int32) bool { return mark < walk }))
 			work += int(p.behind[outcome])
 		}
@@ -69,7 +81,7 @@ func (p *prospects) target(outcome uint32) int32 {
 	return int32(p.program.Sites[outcome/2].Targets()[outcome&1])
 }
 
-// walk marks the blocks that can be reached through those that are free, and counts them.
+// walk marks and counts up to `most` blocks, starting at from. It enters only blocks whose mark is free.
 func (p *prospects) walk(from, mark int32, most int, free func(mark int32) bool) (count int) {
 	if p.marks[from] == mark {
 		return 0
@@ -87,7 +99,7 @@ func (p *prospects) walk(from, mark int32, most int, free func(mark int32) bool)
 	return count
 }
 
-// weigh shares each outcome's weight between its slots. It falls as the outcome is tried in vain.
+// weigh divides each outcome's weight between its slots. The weight falls as the outcome is picked in vain.
 func (p *prospects) weigh(slots []uint32) {
 	copies := map[uint32]float64{}
 	for _, slot := range slots {
@@ -97,7 +109,7 @@ func (p *prospects) weigh(slots []uint32) {
 	sum := 0.0
 	for _, slot := range slots {
 		outcome := p.program.OutcomeOf(slot ^ 1)
-		weight := math.Pow(float64(1+p.behind[outcome]), 0.6) / math.Sqrt(float64(16+p.picks[outcome]))
+		weight := math.Pow(float64(1+p.behind[outcome]), blockExponent) / math.Sqrt(float64(priorPicks+p.picks[outcome]))
 		sum += weight / copies[outcome]
 		p.sums = append(p.sums, sum)
 	}
@@ -105,9 +117,10 @@ func (p *prospects) weigh(slots []uint32) {
 
 // pick returns a slot by weight. There must be one.
 func (p *prospects) pick(r *mutate.Random) uint32 {
-	at := float64(r.Uint64()>>11) / (1 << 53) * p.sums[len(p.sums)-1]
+	at := r.Fraction() * p.sums[len(p.sums)-1]
 	slot := p.slots[sort.SearchFloat64s(p.sums, at)]
-	if picks := &p.picks[p.program.OutcomeOf(slot^1)]; *picks < math.MaxInt32/2 {
+	picks := &p.picks[p.program.OutcomeOf(slot^1)]
+	if *picks < math.MaxInt32/2 {
 		*picks++
 	}
 	return slot

@@ -3,41 +3,69 @@ package auto
 import (
 	"container/heap"
 	"slices"
+
+	"fizz/server/search/coverage"
 )
 
-// maxWaiting bounds a queue; its dearer half gives way.
-const maxWaiting = 1 << 14
+// All of these are guesses.
+const (
+	// A queue of maxQueued inputs drops the second half of its heap, which has mostly costly ones.
+	maxQueued = 1 << 14
+	// baseQueueCost is added to each input's cost, so that gains decide between very cheap inputs.
+	baseQueueCost = 500
+	// An input that only passed a known outcome in a new context waits as if it cost newSlotPenalty
+	// times as much. One that gained still less waits as if it cost lesserGainPenalty times as much.
+	newSlotPenalty    = 8
+	lesserGainPenalty = 64
+)
 
-// waiting holds the entries that wait for a stage. The cheapest go first, since a run that parses
-// a whole image costs as much as a hundred that stop in a header. Each rank counts as dearer.
-type waiting []*entry
+// costQueue holds the inputs that wait for a stage, each with the stage's own data on it. The cheapest
+// go first, because a run that parses a whole image costs as much as a hundred that stop in its header.
+type costQueue[Data any] []queued[Data]
 
-func (e *entry) price() uint64 { return (e.cost() + 500) << (3 * e.rank) }
+type queued[Data any] struct {
+	entry *entry
+	data  Data
+}
 
-func (w waiting) Len() int           { return len(w) }
-func (w waiting) Less(i, j int) bool { return w[i].price() < w[j].price() }
-func (w waiting) Swap(i, j int)      { w[i], w[j] = w[j], w[i] }
-func (w *waiting) Push(e any)        { *w = append(*w, e.(*entry)) }
+// queueCost orders a queue, least first.
+func queueCost(e *entry) uint64 {
+	cost := e.cost() + baseQueueCost
+	switch e.domain {
+	case coverage.Outcomes:
+		return cost
+	case coverage.Slots:
+		return cost * newSlotPenalty
+	default:
+		return cost * lesserGainPenalty
+	}
+}
 
-func (w *waiting) Pop() any {
-	last := (*w)[len(*w)-1]
-	*w = slices.Delete(*w, len(*w)-1, len(*w))
+func (q costQueue[Data]) Len() int           { return len(q) }
+func (q costQueue[Data]) Less(i, j int) bool { return queueCost(q[i].entry) < queueCost(q[j].entry) }
+func (q costQueue[Data]) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *costQueue[Data]) Push(item any)     { *q = append(*q, item.(queued[Data])) }
+
+func (q *costQueue[Data]) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = slices.Delete(*q, len(*q)-1, len(*q))
 	return last
 }
 
-func (w *waiting) add(e *entry) {
-	if len(*w) == maxWaiting {
-		*w = slices.Delete(*w, maxWaiting/2, maxWaiting)
+func (q *costQueue[Data]) add(e *entry, data Data) {
+	if len(*q) == maxQueued {
+		*q = slices.Delete(*q, maxQueued/2, maxQueued)
 	}
-	heap.Push(w, e)
+	heap.Push(q, queued[Data]{e, data})
 }
 
-// take returns an entry that the corpus still holds, or nil.
-func (w *waiting) take() *entry {
-	for len(*w) > 0 {
-		if e := heap.Pop(w).(*entry); e.holders > 0 {
-			return e
+// take removes and returns the first input that the corpus still holds, or nil.
+func (q *costQueue[Data]) take() (e *entry, data Data) {
+	for len(*q) > 0 {
+		first := heap.Pop(q).(queued[Data])
+		if first.entry.held() {
+			return first.entry, first.data
 		}
 	}
-	return nil
+	return nil, data
 }

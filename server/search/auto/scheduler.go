@@ -2,105 +2,113 @@ package auto
 
 import "fizz/server/search/coverage"
 
-// What a gain is worth. Only new outcomes are the aim; the rest merely tend to lead to them.
+// outcomeReward is the unit of rewards.
+const outcomeReward = 1
+
+// rewards says what a run earns its stage, by the best domain in which it gained. New outcomes are the
+// aim. The other domains only tend to lead to them, and how well they do is a guess.
+var rewards = [coverage.DomainCount]float64{
+	coverage.Outcomes:  outcomeReward,
+	coverage.Slots:     0.2,
+	coverage.HitCounts: 0.02,
+	coverage.Distances: 0.01,
+	coverage.States:    0.002,
+}
+
+// All of these are guesses.
 const (
-	outcomeReward = 1
-	slotReward    = 0.2
-	classReward   = 0.02
-	closerReward  = 0.01
-	stateReward   = 0.002
+	// A stage's past rewards and costs fade by half while it spends halfLife, about a tenth of a second.
+	halfLife = 50_000_000
+	// priorCost is added to what a stage has spent, so that one lucky first turn does not decide all.
+	priorCost = halfLife / 100
+	// The stages divide bonusShares by their yields, on top of their least shares.
+	bonusShares = 30
+	// leastYield is one outcome in two seconds or so. Yields far below it earn next to no bonus.
+	leastYield = outcomeReward / (20.0 * halfLife)
+	// A stage that panics is charged panicCost. The charge doubles with each further panic in a row,
+	// up to a few seconds. So a stage that always panics leaves its time to the others.
+	panicCost         = 1_000_000
+	maxPanicDoublings = 12
 )
 
-const (
-	// A stage's record fades by half in this much of its own cost: about a tenth of a second.
-	memorySpan = 50_000_000
-	// Stages that win get this many shares between them, on top of their floors.
-	prizeShares = 30
-	// A stage that panics is charged this much, and twice as much for each further panic in a row, up
-	// to a few seconds. So one that always fails leaves its time to the others.
-	panicCost, maxPanicDoublings = 1_000_000, 12
-)
-
-// stage is one way to make inputs.
-type stage struct {
-	name string
-	// run does a small piece of work, and reports whether it had any.
-	run func() (bool, error)
-	// floor is the stage's share of the time when no stage wins anything.
-	floor float64
-
-	won, spent float64 // recently
-	// due is the virtual time of its next turn, which advances by cost over share.
+// account is the scheduler's record of one stage.
+type account struct {
+	stage      stage
+	leastShare float64
+	// earned and spent are the stage's recent rewards and costs.
+	earned, spent float64
+	// due is the virtual time of the stage's next turn. Each turn advances it by cost divided by share.
 	due float64
-	// panics counts its turns in a row that were dropped.
+	// panics counts the turns in a row that ended in a panic.
 	panics int
 }
 
-func (s *stage) yield() float64 { return s.won / (s.spent + memorySpan/100) }
+// yield is the stage's recent reward for each step that it spent.
+func (a *account) yield() float64 { return a.earned / (a.spent + priorCost) }
 
-// scheduler shares counted cost between stages by what each has recently won for it.
+// baseShare is the stage's share without a bonus.
+func (a *account) baseShare() float64 { return a.leastShare / a.stage.backoff() }
+
+// scheduler divides counted cost between the stages, by stride scheduling. A stage's share grows with
+// its yield.
 type scheduler struct {
-	stages []*stage
-	// current is the stage whose turn has not come to its end, or nil.
-	current *stage
+	accounts []*account
+	// running is the account of the stage whose turn has not ended, or nil.
+	running *account
 }
 
-func (s *scheduler) reward(gain *coverage.Gain, newState bool) {
-	if s.current == nil {
-		return
-	}
-	switch {
-	case gain.Outcomes > 0:
-		s.current.won += outcomeReward
-	case len(gain.Slots) > 0:
-		s.current.won += slotReward
-	case gain.Classes > 0:
-		s.current.won += classReward
-	case len(gain.Closer) > 0:
-		s.current.won += closerReward
-	case newState:
-		s.current.won += stateReward
+func (s *scheduler) add(st stage, leastShare float64) {
+	s.accounts = append(s.accounts, &account{stage: st, leastShare: leastShare})
+}
+
+// reward credits a gain to the running stage.
+func (s *scheduler) reward(gain *coverage.Gain) {
+	domain, gained := gain.Best()
+	if gained && s.running != nil {
+		s.running.earned += rewards[domain]
 	}
 }
 
 // turn runs the stage that is furthest behind its share.
 func (s *scheduler) turn(clock func() uint64) error {
-	next, yields := s.stages[0], 0.0
-	for _, each := range s.stages {
-		yields += each.yield()
+	next := s.accounts[0]
+	totalYield := 0.0
+	for _, each := range s.accounts {
+		totalYield += each.yield()
 		if each.due < next.due {
 			next = each
 		}
 	}
 	before := clock()
-	s.current = next
-	worked, err := next.run()
+	s.running = next
+	worked, err := next.stage.turn()
 	if err != nil {
 		return err
 	}
-	s.current = nil
+	s.running = nil
 	if !worked {
-		// It must not save up turns while idle. The first stage always has work.
-		next.due = s.stages[0].due + 1
+		// An idle stage must not save up turns. It waits for the first stage, which always has work.
+		next.due = s.accounts[0].due + 1
 		return nil
 	}
 	next.panics = 0
 	cost := float64(clock() - before)
-	// One outcome in a few seconds is the least that counts as winning.
-	const leastYield = outcomeReward / (20.0 * memorySpan)
-	next.due += cost / (next.floor + prizeShares*next.yield()/(yields+leastYield))
-	fade := memorySpan / (memorySpan + cost)
-	next.won, next.spent = next.won*fade, next.spent*fade+cost
+	bonus := bonusShares * next.yield() / (totalYield + leastYield)
+	next.due += cost / (next.baseShare() + bonus)
+	fade := halfLife / (halfLife + cost)
+	next.earned *= fade
+	next.spent = next.spent*fade + cost
 	return nil
 }
 
-// holdBack ends the turn of a stage that has panicked, and delays its next one.
-func (s *scheduler) holdBack() {
-	failed := s.current
+// penalise ends the turn of a stage that has panicked, and delays its next one.
+func (s *scheduler) penalise() {
+	failed := s.running
 	if failed == nil {
 		return
 	}
-	failed.due += float64(uint64(panicCost)<<min(failed.panics, maxPanicDoublings)) / failed.floor
+	charge := uint64(panicCost) << min(failed.panics, maxPanicDoublings)
+	failed.due += float64(charge) / failed.baseShare()
 	failed.panics++
-	s.current = nil
+	s.running = nil
 }

@@ -43,12 +43,14 @@ func run(t *testing.T, source string, executions uint64, o Options, each func(*S
 		}
 		return imports()
 	}
-	if o.Source, o.CustomMutator = target.Source, target.CustomMutator; o.Source.Untyped() {
+	o.Source, o.CustomMutator = target.Source, target.CustomMutator
+	if o.Source.Untyped() {
 		o.Limits.Bytes = 4096
 	}
 	s = New(e, target.Program, o)
 	e.Observe(func(_ string, r *trace.Result, _ *coverage.Gain) error {
-		if reached = reached || r.ErrorReached; reached {
+		reached = reached || r.ErrorReached
+		if reached {
 			return engine.ErrSpent
 		}
 		return nil
@@ -113,7 +115,12 @@ func TestHoldsToItsMemoryOnEndlessStates(t *testing.T) {
 	peak := func(limit int64) (most int64) {
 		run(t, source, 50_000, Options{MaxMemory: limit}, func(s *Search) {
 			require.NotEmpty(t, s.corpus.kept)
-			most = max(most, s.states.bytes+s.corpus.bytes)
+			for _, each := range s.stages {
+				states, ok := each.(*statesStage)
+				if ok {
+					most = max(most, states.bytes+s.corpus.bytes)
+				}
+			}
 		})
 		return most
 	}

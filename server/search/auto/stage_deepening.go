@@ -2,69 +2,66 @@ package auto
 
 import (
 	"fizz/server/search/auto/mutate"
+	"fizz/server/search/coverage"
 	"fizz/server/target/trace"
 )
 
-// Each rerun raises the limits by this factor.
-const deepeningFactor = 8
+const (
+	// Each rerun multiplies the limits by deepeningFactor. A guess.
+	deepeningFactor = 8
+	// A rerun may read one more byte of padding for each stepsPerPaddingByte of its step limit. A guess.
+	stepsPerPaddingByte = 64
+	// Padding stops at about manyValues, unless the user raises the limit on bytes. Each value is a
+	// line of a test, and this many lines take a third of a second to write.
+	manyValues = 1 << 20
+	// usualValueSize is that of an int, by which a limit on bytes becomes one on values.
+	usualValueSize = 4
+	// maxStopped bounds each list of inputs that wait for a rerun. A guess.
+	maxStopped = 1024
+)
 
-// Each value is a line of a test. Unless the user raises the limit on bytes, padding stops at about
-// this many, which take a third of a second to write.
-const manyValues = 1 << 20
-
-// maxCut bounds the inputs that wait for a rerun.
-const maxCut = 1024
-
-// cutQueue holds inputs whose runs a limit cut short. Those that covered something go first.
-type cutQueue struct {
-	covering, others []*entry
+// deepeningStage runs again, with higher limits, the inputs whose runs a limit has stopped. It is the
+// report's optimizer, but takes turns throughout the search. If a rerun gains something and is stopped
+// again, its input comes back. So the limits rise for as long as that pays.
+type deepeningStage struct {
+	*shared
+	noHooks
+	// covering holds the stopped inputs that passed a new slot. They go before the others.
+	covering, others stoppedList
 }
 
-func (q *cutQueue) add(e *entry, covering bool) {
-	list := &q.others
-	if covering {
-		list = &q.covering
+func newDeepeningStage(s *shared) stage { return &deepeningStage{shared: s} }
+
+func (s *deepeningStage) observe(r *trace.Result, gain *coverage.Gain, kept *entry) {
+	keptWhole := kept != nil && len(kept.Input) == len(r.Input)
+	if !keptWhole || r.Ending != trace.Violation {
+		return
 	}
-	if len(*list) < maxCut {
-		*list = append(*list, e)
+	if gain.Has(coverage.Slots) {
+		s.covering.add(kept)
+	} else {
+		s.others.add(kept)
 	}
 }
 
-// take returns the cheapest input, or nil.
-func (q *cutQueue) take() *entry {
-	for _, list := range []*[]*entry{&q.covering, &q.others} {
-		for len(*list) > 0 {
-			best := 0
-			for i, e := range *list {
-				if e.steps < (*list)[best].steps {
-					best = i
-				}
-			}
-			e, last := (*list)[best], len(*list)-1
-			(*list)[best] = (*list)[last]
-			if *list = (*list)[:last]; e.holders > 0 {
-				return e
-			}
-		}
-	}
-	return nil
-}
-
-// deepen is the stage that raises limits: it is the report's optimizer, run all along. An input
-// that gains from a rerun and is cut short again comes back, so limits rise as far as it pays.
-func (s *Search) deepen() (bool, error) {
-	e := s.cut.take()
+func (s *deepeningStage) turn() (bool, error) {
+	e := s.covering.takeCheapest()
 	if e == nil {
-		return true, s.leap()
+		e = s.others.takeCheapest()
+	}
+	if e == nil {
+		return true, s.runLongMutant()
 	}
 	return true, s.rerun(e, e.Input, max(deepeningFactor*e.steps, firstSteps))
 }
 
-// leap gives a mutant far higher limits, for long loops that come no closer to anything on the way.
-func (s *Search) leap() error {
+// runLongMutant gives one mutant a random and far higher limit. That gets through a long loop in
+// which nothing is gained on the way.
+func (s *deepeningStage) runLongMutant() error {
 	parent := s.pickParent()
-	input := s.kind.Append(nil, &parent.Seed, &parent.Seed)
-	// Each order of magnitude gets about the same time, and none more than was spent so far.
+	input := s.appendMutant(nil, &parent.Seed, &parent.Seed)
+	// A limit that is 8 times as high is 4 times as rare, so each order of magnitude gets a similar
+	// share of the time. No run gets more than the whole search has cost so far.
 	steps := uint64(firstSteps)
 	for steps < s.cost()/deepeningFactor && s.random.OneIn(deepeningFactor/2) {
 		steps *= deepeningFactor
@@ -72,17 +69,48 @@ func (s *Search) leap() error {
 	return s.rerun(parent, input, steps)
 }
 
-func (s *Search) rerun(parent *entry, input []byte, steps uint64) error {
-	b := trace.Batch{
-		Inputs: [][]byte{input}, Limits: s.options.Limits, Mode: trace.Screen, Watch: s.watch(true),
-		Padding: mutate.Pick(&s.random, paddings), MaxPadding: deepeningFactor*len(input) + int(steps/64),
-		Seed: s.random.Uint64(), Analysis: nameDeepening,
-	}
-	b.Limits.Steps = min(b.Limits.Steps, steps)
+func (s *deepeningStage) rerun(parent *entry, input []byte, steps uint64) error {
 	s.subject = input
-	values := min(max(b.Limits.Bytes/4, manyValues), workspace(s.options.MaxMemory)/2/valueSize)
+	b := trace.Batch{
+		Inputs: [][]byte{input}, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
+		MaxPadding: deepeningFactor*len(input) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening,
+	}
+	b.Padding = mutate.Pick(&s.random, paddings)
+	b.Seed = s.random.Uint64()
 	if !s.untyped() {
-		b.Limits.Bytes = min(b.Limits.Bytes, values*max(1, len(parent.Input)/max(1, len(parent.Values))))
+		values := max(b.Limits.Bytes/usualValueSize, manyValues)
+		values = min(values, workspace(s.options.MaxMemory)/traceShare/valueSize)
+		bytesPerValue := max(1, len(parent.Input)/max(1, len(parent.Values)))
+		b.Limits.Bytes = min(b.Limits.Bytes, values*bytesPerValue)
 	}
 	return s.engine.Run(&b, nil)
+}
+
+// stoppedList holds inputs that wait for a rerun.
+type stoppedList []*entry
+
+func (l *stoppedList) add(e *entry) {
+	if len(*l) < maxStopped {
+		*l = append(*l, e)
+	}
+}
+
+// takeCheapest removes and returns the cheapest input that the corpus still holds, or nil.
+func (l *stoppedList) takeCheapest() *entry {
+	for len(*l) > 0 {
+		list := *l
+		best := 0
+		for i, e := range list {
+			if e.steps < list[best].steps {
+				best = i
+			}
+		}
+		e := list[best]
+		list[best] = list[len(list)-1]
+		*l = list[:len(list)-1]
+		if e.held() {
+			return e
+		}
+	}
+	return nil
 }

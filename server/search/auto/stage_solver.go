@@ -1,107 +1,151 @@
 package auto
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"fizz/server/search/auto/solver"
 	"fizz/server/target/trace"
 )
 
-// The solver's budget for one condition doubles with each failure, up to a fifth of a second or so.
 const (
+	// firstExecutions and firstSolveSteps are the solver's budget for its first try at an edge. Guesses.
 	firstExecutions = 200
 	firstSolveSteps = 200_000
-	maxDoublings    = 9
-	// The solver's own work is counted in traced steps, which cost this many plain ones.
-	ownStepCost = 8
-	// This many checks may be passed, at the first try, without the distance falling.
+	// The budget doubles with each failure, maxDoublings times. It then takes about a fifth of a second.
+	maxDoublings = 9
+	// The solver counts its own work in traced steps. The engine charges 8 steps for a traced record.
+	tracedStepCost = 8
+	// firstPatience is how many checks prolong passes, at first, while the distance does not fall. It
+	// doubles with the budget. A guess.
 	firstPatience = 4
-)
-
-// The stage's least share falls with each failure after these, down to a fraction.
-const (
-	solverFloor     = 3
+	// The stage's least share is divided by the number of failures beyond patientFailures, and at most
+	// by maxBackoff. Guesses.
 	patientFailures = 5
 	maxBackoff      = 8
 )
 
-func (e edge) doublings() int { return min(e.failures, maxDoublings) }
+// solverStage hands one uncovered outcome to the solver in each turn.
+type solverStage struct {
+	*shared
+	noHooks
+	solver *solver.Solver
+	// failures is how often the solver had failed at the last edge that it took. It takes the most
+	// promising edge, so a high number means that it gets nowhere on any.
+	failures int
+}
 
-// solve is the stage that hands one uncovered outcome to the solver.
-func (s *Search) solve() (bool, error) {
+func newSolverStage(s *shared) stage {
+	o := solver.Options{
+		Limits: s.options.Limits, Untyped: s.untyped(), MaxMemory: workspace(s.options.MaxMemory), Without: s.without,
+		OnWork: func(steps uint64) { s.ownCost += tracedStepCost * steps },
+	}
+	return &solverStage{shared: s, solver: solver.New(s.engine, rand.New(&s.random), o)}
+}
+
+func (s *solverStage) backoff() float64 {
+	return float64(min(max(s.failures-patientFailures, 1), maxBackoff))
+}
+
+func (s *solverStage) abandon() { s.solver.Reset() }
+
+func (s *solverStage) turn() (bool, error) {
 	e, ok := s.frontier.takeUnsolved()
 	if !ok {
 		return false, nil
 	}
-	// Even the most promising edge has had this many tries, so the whole stage backs off.
-	s.scheduler.current.floor = solverFloor / float64(min(max(e.failures-patientFailures, 1), maxBackoff))
+	s.failures = e.failures
 	from := s.corpus.best(e.slot)
-	// Without an input it was forgotten for lack of memory, or passed only by a run that read nothing.
+	// An edge has no input if that was forgotten for lack of memory, or if its run read nothing.
 	if from == nil || s.tooLong(from) {
 		s.frontier.failed(e)
 		return false, nil
 	}
 	s.subject = from.Input
-	number, outcome := s.program.SiteOf(e.slot), e.slot&1 == 1
-	site := &s.program.Sites[number]
-	budget := solver.Budget{Executions: firstExecutions << e.doublings(), Steps: firstSolveSteps << e.doublings()}
-	if before := s.engine.Executions(); s.options.Tried != nil {
-		defer func() { s.options.Tried(s.program.OutcomeOf(e.slot^1), s.engine.Executions()-before) }()
-	}
-	solution, err := s.solver.Solve(solver.Goal{
-		Input: from.Input, Site: number, Direction: !outcome,
-		Context: func(context uint32) bool { return site.Slot(context, outcome) == e.slot },
-	}, budget)
-	switch {
-	case err != nil:
-		return true, err
-	case solution != nil:
-		// The solver's runs end soon after their goal. See where this one leads.
-		s.mutants.reset()
-		s.mutants.expect(from.cost(), from.allowance+firstSteps)
-		s.mutants.buffer = append(s.mutants.buffer, solution...)
-		s.mutants.end()
-		err = s.screen(trace.Batch{Analysis: nameSolver, MaxPadding: firstPadding})
-	default:
-		err = s.kind.retry(e, from, budget)
-	}
+	before := s.engine.Executions()
+	err := s.solve(e, from)
 	if s.frontier.open(e.slot) {
 		s.frontier.failed(e)
+	}
+	if s.options.Tried != nil {
+		s.options.Tried(s.program.OutcomeOf(e.slot^1), s.engine.Executions()-before)
 	}
 	return true, err
 }
 
-// prolong passes the check that ends the closest run, again and again, while that brings the edge's
-// other outcome closer. It gets through a loop of assumptions, each of whose outcomes is covered.
-func (s *Search) prolong(e edge, budget solver.Budget) error {
-	slot, patience := e.slot, firstPatience<<e.doublings()
-	closest := s.corpus.closest[slot]
+// solve tries for the other outcome of an edge, starting from an input that passes the edge.
+func (s *solverStage) solve(e edge, from *entry) error {
+	number := s.program.SiteOf(e.slot)
+	site := &s.program.Sites[number]
+	direction := e.slot&1 == 1
+	goal := solver.Goal{
+		Input: from.Input, Site: number, Direction: !direction,
+		Context: func(context uint32) bool { return site.Slot(context, direction) == e.slot },
+	}
+	solution, err := s.solver.Solve(goal, budgetFor(e))
+	if err != nil {
+		return err
+	}
+	if solution != nil {
+		return s.runToEnd(solution, from)
+	}
+	taken, err := s.peers.offerEdge(e, from)
+	if taken || err != nil {
+		return err
+	}
+	return s.prolong(e)
+}
+
+func doublings(e edge) int { return min(e.failures, maxDoublings) }
+
+func budgetFor(e edge) solver.Budget {
+	return solver.Budget{Executions: firstExecutions << doublings(e), Steps: firstSolveSteps << doublings(e)}
+}
+
+// runToEnd shows where a solution leads. The solver's own runs stop soon after their goal.
+func (s *solverStage) runToEnd(solution []byte, from *entry) error {
+	s.mutants.reset()
+	s.mutants.expect(from.cost(), from.allowance+firstSteps)
+	s.mutants.add(solution)
+	return s.screen(trace.Batch{Analysis: nameSolver, MaxPadding: firstPadding})
+}
+
+// prolong gets through a loop of assumptions, in which every outcome is covered after one iteration.
+// It takes the input that is closest to the edge's other outcome, and solves the check that ends its
+// run. It repeats that for as long as the distance keeps falling.
+func (s *solverStage) prolong(e edge) error {
+	closest := s.corpus.closest[e.slot]
 	if closest == nil || s.tooLong(closest) || e.failures == 0 || s.without[nameProlonging] {
 		return nil
 	}
-	input, until := closest.Input, s.cost()+ownStepCost*budget.Steps
-	for left := patience; left > 0 && s.cost() < until && s.frontier.open(slot); left-- {
+	budget := budgetFor(e)
+	patience := firstPatience << doublings(e)
+	deadline := s.cost() + tracedStepCost*budget.Steps
+	input := closest.Input
+	for left := patience; left > 0 && s.cost() < deadline && s.frontier.open(e.slot); left-- {
 		goal, err := s.lastCheck(input, budget.Steps)
 		if err != nil || goal == nil {
 			return err
 		}
-		if now := s.corpus.closest[slot]; now != closest {
-			closest, left = now, patience
+		if s.corpus.closest[e.slot] != closest {
+			closest = s.corpus.closest[e.slot]
+			left = patience
 		}
-		if input, err = s.solver.Solve(*goal, budget); err != nil || input == nil {
+		input, err = s.solver.Solve(*goal, budget)
+		if err != nil || input == nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// lastCheck returns the goal of flipping the last condition of a run that ends by itself, or nil.
-func (s *Search) lastCheck(input []byte, steps uint64) (goal *solver.Goal, err error) {
+// lastCheck returns the goal of flipping the last condition of a run. It returns nil unless the run
+// ends normally or aborts.
+func (s *solverStage) lastCheck(input []byte, steps uint64) (goal *solver.Goal, err error) {
 	b := trace.Batch{
-		Inputs: [][]byte{input}, Limits: s.options.Limits, Mode: trace.Trace, MaxPadding: firstPadding,
+		Inputs: [][]byte{input}, Limits: s.limits(steps), Mode: trace.Trace, MaxPadding: firstPadding,
 		Analysis: nameProlonging,
 	}
-	b.Limits.Steps = min(b.Limits.Steps, steps)
 	err = s.engine.Run(&b, func(_ int, r *trace.Result) bool {
 		if len(r.Records) > 0 && (r.Ending == trace.Normal || r.Ending == trace.Aborted) {
 			last := r.Records[len(r.Records)-1]

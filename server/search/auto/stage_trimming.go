@@ -7,64 +7,93 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
-	// Trimming one input may cost this, and a few dozen of its runs.
+	// Each of the two passes over an input may cost trimmingCost, and trimmingRuns runs of the input.
 	trimmingCost = 1_000_000
 	trimmingRuns = 48
-	// Below this many steps a run is not worth making cheaper.
+	// A run of fewer than cheapRun steps is not worth making cheaper.
 	cheapRun = 3000
-	// A batch has this many variants. The first that works makes the rest obsolete.
-	variants = 8
+	// trimmingBatch is small, because the first variant that works makes the rest obsolete.
+	trimmingBatch = 8
+	// A byte is lowered by dividing it by loweringFactor. That is kept if the run then takes at most
+	// cheaperPercent of its steps.
+	loweringFactor = 8
+	cheaperPercent = 75
+	// A shorter input may take more steps than before: one part in slackShare, and slackSteps.
+	slackShare = 8
+	slackSteps = 16
 )
 
-// trimmer makes one untyped input shorter and cheaper, while it still passes the slots that it won.
-// Its offspring then run faster, and a mutation is more likely to hit a byte that matters.
-type trimmer struct {
-	*Search
-	slots []uint32
-	best  *entry
-	hits  []trace.Hit // of best, once it has changed
-	until uint64
+// trimmingStage makes one untyped input shorter and cheaper in each turn, and then offers it to the
+// other stages. Mutants of a trimmed input run faster, and more of them change a byte that matters.
+type trimmingStage struct {
+	*shared
+	noHooks
+	queue costQueue[[]uint32] // with each input, the slots that it was the first to pass
 }
 
-// trim is the stage that trims one input, and passes it on for its hints.
-func (s *untypedSearch) trim() (bool, error) {
-	e := s.untrimmed.take()
+func newTrimmingStage(s *shared) stage { return &trimmingStage{shared: s} }
+
+func (s *trimmingStage) takeInput(e *entry, gain *coverage.Gain) bool {
+	if !gain.Has(coverage.Slots) {
+		return false
+	}
+	s.queue.add(e, slices.Clone(gain.Of(coverage.Slots)))
+	return true
+}
+
+func (s *trimmingStage) turn() (bool, error) {
+	e, slots := s.queue.take()
 	if e == nil {
 		return false, nil
 	}
+	s.subject = e.Input
 	original := *e // the corpus may forget e meanwhile
-	t := trimmer{Search: s.Search, slots: e.won, best: &original}
-	e.won, s.subject = nil, e.Input
+	t := trimmer{shared: s.shared, slots: slots, best: &original}
 	for _, pass := range []func() error{t.cheapen, t.shorten} {
-		t.until = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
+		t.deadline = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
 		if err := pass(); err != nil {
 			return true, err
 		}
 	}
 	if t.hits != nil {
-		t.best.rank = e.rank
+		t.best.domain = e.domain
 		e = t.best
-		s.corpus.addCovering(e, t.hits, &coverage.Gain{})
+		s.corpus.addCovering(e, t.hits, nil)
 	}
-	s.unhinted.add(e)
+	// With an empty gain, this stage does not take the input again.
+	s.peers.offerInput(e, &coverage.Gain{})
 	return true, nil
 }
 
-// cheapen lowers bytes in search of the sizes and counts that make the run long.
+// trimmer is the work on one input.
+type trimmer struct {
+	*shared
+	// slots are those that the input must still pass.
+	slots []uint32
+	best  *entry
+	// hits are those of best. They are nil while best is the original input.
+	hits []trace.Hit
+	// deadline is the cost at which the current pass ends.
+	deadline uint64
+}
+
+func (t *trimmer) batchFull() bool { return t.mutants.count() >= trimmingBatch || t.mutants.tooLarge() }
+
+// cheapen lowers one byte at a time, to find the sizes and counts that make the run long.
 func (t *trimmer) cheapen() error {
-	for at := 0; at < len(t.best.Input) && t.best.steps > cheapRun && t.cost() < t.until; {
+	for at := 0; at < len(t.best.Input) && t.best.steps > cheapRun && t.cost() < t.deadline; {
 		t.mutants.reset()
 		var places []int
-		for ; at < len(t.best.Input) && len(places) < variants && !t.mutants.large(); at++ {
-			if b := t.best.Input[at]; b > 0 {
+		for ; at < len(t.best.Input) && !t.batchFull(); at++ {
+			if t.best.Input[at] > 0 {
 				places = append(places, at)
-				t.mutants.buffer = append(t.mutants.buffer, t.best.Input...)
-				t.mutants.buffer[len(t.mutants.buffer)-len(t.best.Input)+at] = b / 8
-				t.mutants.end()
+				variant := t.mutants.add(t.best.Input)
+				variant[at] /= loweringFactor
 			}
 		}
-		taken, err := t.try(t.best.steps * 3 / 4)
+		taken, err := t.try(t.best.steps * cheaperPercent / 100)
 		if err != nil {
 			return err
 		}
@@ -78,18 +107,17 @@ func (t *trimmer) cheapen() error {
 // shorten cuts out ever smaller blocks, from the end backwards.
 func (t *trimmer) shorten() error {
 	for size := (len(t.best.Input) + 1) / 2; size > 0; size /= 2 {
-		for end := len(t.best.Input); end >= size && t.cost() < t.until; {
+		for end := len(t.best.Input); end >= size && t.cost() < t.deadline; {
 			t.mutants.reset()
-			for at := end - size; at >= 0 && len(t.mutants.ends) < variants && !t.mutants.large(); at -= size {
-				t.mutants.buffer = append(append(t.mutants.buffer, t.best.Input[:at]...), t.best.Input[at+size:]...)
-				t.mutants.end()
+			for at := end - size; at >= 0 && !t.batchFull(); at -= size {
+				t.mutants.add(t.best.Input[:at], t.best.Input[at+size:])
 			}
-			taken, err := t.try(t.best.steps + t.best.steps/8 + 16)
+			taken, err := t.try(t.best.steps + t.best.steps/slackShare + slackSteps)
 			if err != nil {
 				return err
 			}
 			if taken < 0 {
-				taken = len(t.mutants.ends) - 1
+				taken = t.mutants.count() - 1
 			}
 			end -= (taken + 1) * size
 		}
@@ -97,34 +125,25 @@ func (t *trimmer) shorten() error {
 	return nil
 }
 
-// try takes the first of the mutants that works within the steps, and returns its index or -1.
+// try runs the mutants. The first that passes the slots within that many steps becomes the best
+// input. try returns its index, or -1.
 func (t *trimmer) try(steps uint64) (taken int, err error) {
 	b := trace.Batch{
-		Inputs: t.mutants.list(), Limits: t.options.Limits, Mode: trace.Screen, AllHits: true, Watch: t.watch(false),
-		Analysis: nameTrimming,
+		Inputs: t.mutants.list(), Limits: t.limits(steps), Mode: trace.Screen, AllHits: true,
+		Watch: t.watch(coverage.WatchFresh), Analysis: nameTrimming,
 	}
-	b.Limits.Steps, taken = min(b.Limits.Steps, steps), -1
+	taken = -1
 	err = t.engine.Run(&b, func(i int, r *trace.Result) bool {
-		// The passes count on an input that is as they made it.
-		if len(r.Input) != len(b.Inputs[i]) {
+		// The passes keep offsets into the input, so its length must be the one that they gave it.
+		sameLength := len(r.Input) == len(b.Inputs[i])
+		endsAsWell := r.Ending == trace.Normal || r.Ending == t.best.ending
+		if !sameLength || !endsAsWell || r.Steps > steps || !passesAll(r.Hits, t.slots) {
 			return true
 		}
-		if r.Steps > steps || r.Ending != trace.Normal && r.Ending != t.best.ending || !passesAll(r.Hits, t.slots) {
-			return true
-		}
-		t.best, t.hits, taken = t.newEntry(r), append(t.hits[:0], r.Hits...), i
+		t.best = t.newEntry(r)
+		t.hits = append(t.hits[:0], r.Hits...)
+		taken = i
 		return false
 	})
 	return taken, err
-}
-
-// passesAll needs both lists in ascending order.
-func passesAll(hits []trace.Hit, slots []uint32) bool {
-	for _, slot := range slots {
-		i, found := slices.BinarySearchFunc(hits, slot, func(h trace.Hit, slot uint32) int { return int(h.Slot) - int(slot) })
-		if hits = hits[i:]; !found {
-			return false
-		}
-	}
-	return true
 }

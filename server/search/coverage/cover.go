@@ -5,30 +5,31 @@ import "container/heap"
 // Candidate is a test for MinimalCover.
 type Candidate struct {
 	Goals []uint32
-	// Rank orders candidates before their goals do: all that one rank can cover is covered before
-	// the next is considered.
+	// Rank counts before the number of goals, least first. A candidate is chosen only for goals that
+	// no candidate of a lower rank has.
 	Rank int
 	// Cost breaks ties.
 	Cost uint64
 }
 
-type bid struct{ index, rank, fresh int }
+// offer is a candidate in the queue. fresh is how many of its goals were uncovered at the last count.
+type offer struct{ index, rank, fresh int }
 
-type bids struct {
-	list       []bid
+type offers struct {
+	list       []offer
 	candidates []Candidate
 }
 
-func (b *bids) Len() int      { return len(b.list) }
-func (b *bids) Swap(i, j int) { b.list[i], b.list[j] = b.list[j], b.list[i] }
-func (b *bids) Push(any)      { panic("bids only shrink") }
+func (b *offers) Len() int      { return len(b.list) }
+func (b *offers) Swap(i, j int) { b.list[i], b.list[j] = b.list[j], b.list[i] }
+func (b *offers) Push(any)      { panic("offers only shrink") }
 
-func (b *bids) Pop() any {
+func (b *offers) Pop() any {
 	b.list = b.list[:len(b.list)-1]
 	return nil
 }
 
-func (b *bids) Less(i, j int) bool {
+func (b *offers) Less(i, j int) bool {
 	x, y := b.list[i], b.list[j]
 	if x.rank != y.rank {
 		return x.rank < y.rank
@@ -39,12 +40,13 @@ func (b *bids) Less(i, j int) bool {
 	return b.candidates[x.index].Cost < b.candidates[y.index].Cost
 }
 
-// MinimalCover returns the indices of few candidates that have all their goals, best first. Goals
-// are below limit. It is the greedy set cover, recounting a candidate only when it comes on top.
+// MinimalCover returns the indices of a few candidates that together have the goals of all, best
+// first. Goals must be below limit. This is the lazy greedy set cover: it counts a candidate's
+// uncovered goals again only when the candidate is at the top of the queue.
 func MinimalCover(candidates []Candidate, limit int) []int {
-	queue := &bids{candidates: candidates}
+	queue := &offers{candidates: candidates}
 	for i, c := range candidates {
-		queue.list = append(queue.list, bid{i, c.Rank, len(c.Goals)})
+		queue.list = append(queue.list, offer{i, c.Rank, len(c.Goals)})
 	}
 	heap.Init(queue)
 	covered := make([]bool, limit)

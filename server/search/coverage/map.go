@@ -9,28 +9,12 @@ import (
 	"fizz/server/target/trace"
 )
 
-// The levels of Guide.Watch. A batch pays for measuring the distances from its level up.
+// The levels of Guide.Watch. A batch names a level, and the target measures the distances of the slots
+// at that level or above.
 const (
-	WatchStale = 1 // uncovered, but not coming closer
-	WatchFresh = 2
+	WatchStale = 1 // the other outcome is uncovered, and its distance has stopped falling
+	WatchFresh = 2 // the distance is new, or has fallen lately
 )
-
-// Gain is what one run added. Its slices are valid until the next Add.
-type Gain struct {
-	// Slots were passed for the first time. Outcomes counts those that are new in any context, and
-	// Goals those of them that a test suite should cover.
-	Slots           []uint32
-	Outcomes, Goals int
-	// Classes counts known slots that were passed a new number of times.
-	Classes int
-	// Closer are the slots whose other outcome came closer.
-	Closer []uint32
-	// CloserWithin is how many input bytes it took to come that close to all of them.
-	CloserWithin uint32
-}
-
-// Covers reports whether the run passed something new, or something a new number of times.
-func (g *Gain) Covers() bool { return len(g.Slots) > 0 || g.Classes > 0 }
 
 // Map is the coverage of one program.
 type Map struct {
@@ -63,10 +47,10 @@ func New(p *program.Program, distances bool) *Map {
 	return m
 }
 
-// Add records a run.
+// Add records a run, and returns what it added.
 func (m *Map) Add(r *trace.Result) *Gain {
 	g := &m.gain
-	*g = Gain{Slots: g.Slots[:0], Closer: g.Closer[:0]}
+	g.reset()
 	for _, hit := range r.Hits {
 		seen := m.guide.Seen[hit.Slot]
 		if hit.Class&^seen == 0 {
@@ -76,31 +60,32 @@ func (m *Map) Add(r *trace.Result) *Gain {
 		if seen == 0 {
 			m.addSlot(hit.Slot)
 		} else {
-			g.Classes++
+			g.add(HitCounts, hit.Slot, 0)
 		}
 	}
 	for _, a := range r.Approaches {
 		if a.Distance < m.guide.Closest[a.Slot] {
 			m.guide.Closest[a.Slot] = a.Distance
-			g.Closer, g.CloserWithin = append(g.Closer, a.Slot), max(g.CloserWithin, a.NBytes)
-			if a.Distance <= 1 { // any closer is flipping it
+			g.add(Distances, a.Slot, a.NBytes)
+			if a.Distance <= 1 { // a run that comes any closer has the other outcome
 				m.SetWatch(a.Slot, 0)
 			}
 		}
+	}
+	if r.NewStateAt > 0 {
+		g.add(States, r.NewStateAt, r.NewStateAt)
 	}
 	return g
 }
 
 func (m *Map) addSlot(slot uint32) {
-	m.gain.Slots = append(m.gain.Slots, slot)
+	m.gain.add(Slots, slot, 0)
 	m.guide.Closest[slot^1] = 0
 	m.SetWatch(slot^1, 0)
-	if outcome := m.program.OutcomeOf(slot); !m.outcomes[outcome] {
+	outcome := m.program.OutcomeOf(slot)
+	if !m.outcomes[outcome] {
 		m.outcomes[outcome] = true
-		m.gain.Outcomes++
-		if IsGoal(m.program, outcome) {
-			m.gain.Goals++
-		}
+		m.gain.add(Outcomes, outcome, 0)
 	}
 }
 
@@ -117,9 +102,10 @@ func (m *Map) Passed(slot uint32) bool { return m.guide.Seen[slot] != 0 }
 // Covered reports whether any run has had the outcome, in any context.
 func (m *Map) Covered(outcome uint32) bool { return m.outcomes[outcome] }
 
-// SetWatch changes how much a slot's distance matters, unless it no longer matters at all.
+// SetWatch changes the level at which a slot's distance is measured. Level 0 ends that for good.
 func (m *Map) SetWatch(slot uint32, level uint8) {
-	if old := m.guide.Watch[slot]; old != 0 && old != level {
+	old := m.guide.Watch[slot]
+	if old != 0 && old != level {
 		m.guide.Watch[slot], m.changed = level, true
 	}
 }

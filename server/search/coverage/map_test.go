@@ -37,27 +37,25 @@ func TestMapAgreesWithSets(t *testing.T) {
 		hits, slots, outcomes := map[trace.Hit]bool{}, map[uint32]bool{}, map[uint32]bool{}
 		for range 50 {
 			var r trace.Result
-			var want coverage.Gain
+			var want coverage.Features
 			for _, i := range random.Perm(p.Slots())[:random.IntN(4)] {
 				hit := trace.Hit{Slot: uint32(i), Class: 1 << random.IntN(3)}
 				outcome := p.OutcomeOf(hit.Slot)
 				if !slots[hit.Slot] {
-					want.Slots = append(want.Slots, hit.Slot)
+					want[coverage.Slots] = append(want[coverage.Slots], hit.Slot)
 				} else if !hits[hit] {
-					want.Classes++
+					want[coverage.HitCounts] = append(want[coverage.HitCounts], hit.Slot)
 				}
 				if !outcomes[outcome] {
-					want.Outcomes++
-					if coverage.IsGoal(p, outcome) {
-						want.Goals++
-					}
+					want[coverage.Outcomes] = append(want[coverage.Outcomes], outcome)
 				}
 				hits[hit], slots[hit.Slot], outcomes[outcome] = true, true, true
 				r.Hits = append(r.Hits, hit)
 			}
 			got := m.Add(&r)
-			require.ElementsMatch(t, want.Slots, got.Slots, "seed %d", seed)
-			require.Equal(t, []int{want.Outcomes, want.Goals, want.Classes}, []int{got.Outcomes, got.Goals, got.Classes})
+			for domain := range coverage.DomainCount {
+				require.ElementsMatch(t, want[domain], got.Of(domain), "seed %d", seed)
+			}
 			require.False(t, m.Add(&r).Covers())
 			for slot := range uint32(p.Slots()) {
 				require.Equal(t, slots[slot], m.Passed(slot))
@@ -73,12 +71,14 @@ func TestDistancesAndGuide(t *testing.T) {
 	approach := func(m *coverage.Map, distance uint64) *coverage.Gain {
 		return m.Add(&trace.Result{Approaches: []trace.Approach{{Slot: slot, NBytes: 4, Distance: distance}}})
 	}
-	require.Empty(t, approach(coverage.New(p, false), 9).Closer)
+	require.Empty(t, approach(coverage.New(p, false), 9).Of(coverage.Distances))
 
 	m := coverage.New(p, true)
 	require.EqualValues(t, coverage.WatchFresh, m.Guide().Watch[slot])
-	require.Equal(t, &coverage.Gain{Closer: []uint32{slot}, CloserWithin: 4}, approach(m, 9))
-	require.Empty(t, approach(m, 9).Closer)
+	gain := approach(m, 9)
+	require.Equal(t, coverage.Features{coverage.Distances: {slot}}, gain.Features)
+	require.EqualValues(t, 4, gain.Prefix[coverage.Distances])
+	require.Empty(t, approach(m, 9).Of(coverage.Distances))
 	require.Nil(t, m.Guide(), "the target keeps its distances itself")
 	m.Invalidate()
 	require.EqualValues(t, 9, m.Guide().Closest[slot])
@@ -89,5 +89,20 @@ func TestDistancesAndGuide(t *testing.T) {
 	m.Add(&trace.Result{Hits: []trace.Hit{{Slot: slot ^ 1, Class: 1}}})
 	m.SetWatch(slot, coverage.WatchFresh)
 	require.Zero(t, m.Guide().Watch[slot], "the other outcome is covered")
-	require.Empty(t, approach(m, 2).Closer)
+	require.Empty(t, approach(m, 2).Of(coverage.Distances))
+}
+
+func TestTheBestDomainOfAGain(t *testing.T) {
+	t.Parallel()
+	p, slot := load(t)
+	gain := coverage.New(p, true).Add(&trace.Result{Approaches: []trace.Approach{{Slot: slot, Distance: 9}}, NewStateAt: 8})
+	require.False(t, gain.Covers())
+	for _, want := range []coverage.Domain{coverage.Distances, coverage.States} {
+		best, found := gain.Best()
+		require.True(t, found)
+		require.Equal(t, want, best)
+		gain = gain.Without(best)
+	}
+	_, found := gain.Best()
+	require.False(t, found)
 }

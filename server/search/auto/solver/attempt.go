@@ -7,10 +7,16 @@ import (
 )
 
 const (
-	// padding lets a probe read on when a move lengthens a loop, yet ends a program that reads forever.
+	// padding bounds the bytes that a probe may read past its input. It lets a probe go on when a move
+	// lengthens a loop, and still ends a program that reads for ever. A guess.
 	padding = 4096
-	// stepsPerExecution is the solver's own work that takes about as long as a short run.
+	// stepsPerExecution is how much of the solver's own work counts as one execution. It is an estimate
+	// of a short run.
 	stepsPerExecution = 256
+	// One probe may take one part in probeShare of the steps that are left, or probeFactor times the
+	// steps of the goal's input if that is more. Guesses.
+	probeShare  = 4
+	probeFactor = 2
 )
 
 // attempt is one call of Solve. Every run passes through it, so it keeps the budget and notices a
@@ -23,16 +29,18 @@ type attempt struct {
 	analysis string
 	// baseSteps is the cost of the run of the goal's input.
 	baseSteps uint64
-	// skip is how many evaluations of the goal's site do not count, and aiming that it is being set.
-	skip   int
-	aiming bool
+	// skip is how many evaluations of the goal's site do not count; see Goal.Last.
+	skip int
+	// counting says that the current run is the one that sets skip.
+	counting bool
 
 	solution []byte
 	err      error
 
 	batch trace.Batch
-	// charged counts the batch's inputs that have been paid for, and stopped says that a visit ended it.
-	charged  int
+	// charged counts the inputs of the batch that the budget has been charged for.
+	charged int
+	// stopped says that the observer, or the end of the budget, has ended the batch early.
 	stopped  bool
 	observer observer
 	visitor  trace.Visit
@@ -72,11 +80,12 @@ func (a *attempt) left() Budget {
 	return Budget{a.allowed.Executions - a.spent.Executions, a.allowed.Steps - a.spent.Steps}
 }
 
-// within runs f on a percentage of what is left, and on at most the given executions.
-func (a *attempt) within(percent, executions int, f func()) {
+// within runs f on a share of what is left, and on at most the given executions.
+func (a *attempt) within(percent share, executions int, f func()) {
 	outer, left := a.allowed, a.left()
-	share := left.Executions/100*percent + (left.Executions%100*percent+99)/100
-	a.allowed.Executions = a.spent.Executions + min(share, executions)
+	// This rounds up, and does not overflow on an unlimited budget.
+	part := left.Executions/100*int(percent) + (left.Executions%100*int(percent)+99)/100
+	a.allowed.Executions = a.spent.Executions + min(part, executions)
 	a.allowed.Steps = a.spent.Steps + min(left.Steps, left.Steps/100*uint64(percent)+a.baseSteps)
 	f()
 	a.allowed = outer
@@ -84,7 +93,9 @@ func (a *attempt) within(percent, executions int, f func()) {
 
 // charge counts work that the solver did itself.
 func (a *attempt) charge(steps int) {
-	a.ownSteps += uint64(steps)
+	if a.options.OnWork != nil {
+		a.options.OnWork(uint64(steps))
+	}
 	a.spent.Steps += uint64(steps)
 	a.spent.Executions += steps / stepsPerExecution
 }
@@ -100,7 +111,8 @@ func (a *attempt) run(inputs [][]byte, v view, o observer) {
 		limits.Records = v.records
 	}
 	// One probe that turns a loop bound into billions must not take the whole budget.
-	if most := max(left.Steps/4, 2*a.baseSteps); a.baseSteps > 0 && (limits.Steps == 0 || most < limits.Steps) {
+	most := max(left.Steps/probeShare, probeFactor*a.baseSteps)
+	if a.baseSteps > 0 && (limits.Steps == 0 || most < limits.Steps) {
 		limits.Steps = most
 	}
 	a.batch = trace.Batch{
@@ -129,7 +141,7 @@ func (a *attempt) visit(i int, r *trace.Result) bool {
 	}
 	a.chargeUpTo(i + 1)
 	a.spent.Steps += r.Steps
-	if a.aiming {
+	if a.counting {
 		a.skip = -1
 		for j := range r.Records {
 			if a.goal.covers(r.Records[j].ID) {
@@ -137,8 +149,9 @@ func (a *attempt) visit(i int, r *trace.Result) bool {
 			}
 		}
 	}
-	if j := a.closestToGoal(r.Records); j >= 0 && r.Records[j].Direction == a.goal.Direction &&
-		(!a.aiming || r.Limit != trace.RecordLimit) {
+	j := a.closestToGoal(r.Records)
+	if j >= 0 && r.Records[j].Direction == a.goal.Direction &&
+		(!a.counting || r.Limit != trace.RecordLimit) {
 		a.solution = withPadding([]byte{}, a.batch.Inputs[i], r, &r.Records[j])
 	}
 	a.stopped = !a.observer.observe(i, r) || a.over()
@@ -146,11 +159,12 @@ func (a *attempt) visit(i int, r *trace.Result) bool {
 }
 
 // closestToGoal returns the index of a record that meets the goal, or else of the closest, or -1.
-// It prefers the first of equals, whose probes are the cheapest.
+// Of equally close records it takes the first, because a probe can then stop soonest.
 func (a *attempt) closestToGoal(records []trace.Record) int {
 	found, skip := -1, a.skip
 	for i := range records {
-		switch rec := &records[i]; {
+		rec := &records[i]
+		switch {
 		case !a.goal.covers(rec.ID):
 		case skip > 0:
 			skip--
@@ -166,7 +180,8 @@ func (a *attempt) closestToGoal(records []trace.Record) int {
 // withPadding copies to dst the whole input, and the padding that the run read before rec.
 func withPadding(dst, input []byte, r *trace.Result, rec *trace.Record) []byte {
 	dst = append(dst[:0], input...)
-	if read := min(int(rec.NBytes), len(r.Input)); read > len(dst) {
+	read := min(int(rec.NBytes), len(r.Input))
+	if read > len(dst) {
 		dst = append(dst, r.Input[len(dst):read]...)
 	}
 	return dst

@@ -147,7 +147,8 @@ func bytesFrom(values trace.Layout, i, most int) int {
 func (s *search) fields() []field {
 	var fields []field
 	for _, ax := range s.axes {
-		if f, ok := ax.(field); ok {
+		f, ok := ax.(field)
+		if ok {
 			fields = append(fields, f)
 		}
 	}

@@ -2,8 +2,16 @@ package solver
 
 import "math"
 
-// bracketsPerSide bounds the sign changes that are looked into: beyond the first few they come from overflow.
-const bracketsPerSide = 3
+// All of these are guesses.
+const (
+	// bracketsPerSide bounds the changes of sign that are bisected. Later ones mostly come from overflow.
+	bracketsPerSide = 3
+	// Each step of a galloping search is 2^stride times as long as the one before.
+	bisectionStride = 3
+	descentStride   = 2
+	// gallopBatch is how many steps are run together.
+	gallopBatch = 8
+)
 
 // mark is the condition's reading at a position of an axis.
 type mark struct {
@@ -28,8 +36,8 @@ func (s *search) bisectAxes() {
 }
 
 func (s *search) bisect(ax axis) {
-	var room [2][72]mark
-	sides := [2][]mark{s.gallop(room[0][:0], ax, true, 3), s.gallop(room[1][:0], ax, false, 3)}
+	var room [2][72]mark // keeps the marks of any axis off the heap
+	sides := [2][]mark{s.gallop(room[0][:0], ax, true, bisectionStride), s.gallop(room[1][:0], ax, false, bisectionStride)}
 	for _, marks := range sides {
 		brackets, rising := 0, false
 		for i := 1; i < len(marks) && brackets < bracketsPerSide; i++ {
@@ -52,12 +60,12 @@ func crosses(near, far mark) bool {
 
 func farther(a, b mark) bool { return math.Abs(a.f) > math.Abs(b.f) }
 
-// gallop appends the marks of the base and of steps that grow by stride bits, up to one end of the axis.
-// It stops early behind an earlier condition that long steps keep breaking.
+// gallop is a galloping search towards one end of the axis. It appends a mark for the base and for
+// each step. It stops early when the last step of a batch no longer reaches the condition.
 func (s *search) gallop(marks []mark, ax axis, up bool, stride int) []mark {
-	const batch = 8
 	at, end := ax.locate(s.base.input)
-	switch scale := ax.scale(); {
+	scale := ax.scale()
+	switch {
 	case scale.Float() && up:
 		end = rankOf(scale, math.Inf(1)).sub(one)
 	case scale.Float():
@@ -75,9 +83,10 @@ func (s *search) gallop(marks []mark, ax axis, up bool, stride int) []mark {
 	}
 	for shift := 0; marks[len(marks)-1].p != end && marks[len(marks)-1].reached && !s.done(); {
 		first := len(marks)
-		for ; len(marks) < first+batch && marks[len(marks)-1].p != end; shift += stride {
+		for ; len(marks) < first+gallopBatch && marks[len(marks)-1].p != end; shift += stride {
 			p := end
-			if step := bit(shift); shift < room.bitLen() && up {
+			step := bit(shift)
+			if shift < room.bitLen() && up {
 				p = at.add(step)
 			} else if shift < room.bitLen() {
 				p = at.sub(step)
@@ -92,8 +101,9 @@ func (s *search) gallop(marks []mark, ax axis, up bool, stride int) []mark {
 	return marks
 }
 
-// closeIn bisects until near and far are neighbours. A position that loses the condition counts
-// as far, and so does a farther one while no change of sign is in sight.
+// closeIn bisects until near and far are neighbours. The midpoint replaces far if it does not reach
+// the condition, or if the sign changes before it. While no change of sign is known, it also replaces
+// far if its distance is greater than near's.
 func (s *search) closeIn(ax axis, near, far mark) {
 	for !s.done() {
 		p := midpoint(near.p, far.p)

@@ -9,7 +9,7 @@ import (
 // maxBits is the most input bits that are flipped: one for each bit of a uint128.
 const maxBits = 128
 
-// solveBits serves equalities whose operands are mixed bit by bit, where nearness means nothing.
+// solveBits solves equalities whose operands are mixed bit by bit, so that their distance is no guide.
 func (s *search) solveBits() {
 	if !s.base.integer() || s.base.predicate.Relation(s.cond.want)&trace.Level == 0 {
 		return
@@ -17,7 +17,8 @@ func (s *search) solveBits() {
 	var places []int
 	for _, f := range s.fields() {
 		for i := 0; i < f.width() && len(places) < maxBits; i++ {
-			if place := 8*f.offset + i; f.typ != trace.Bool && s.free(f) && !slices.Contains(places, place) {
+			place := 8*f.offset + i
+			if f.typ != trace.Bool && s.free(f) && !slices.Contains(places, place) {
 				places = append(places, place)
 			}
 		}
@@ -49,11 +50,13 @@ func (s *search) solveXors(places []int) {
 		return r
 	}
 	for i, x := range s.flush() {
-		if r := reduce(row{x.mismatch().xor(s.base.mismatch()), bit(i)}); x.reached && !r.change.zero() {
+		r := reduce(row{x.mismatch().xor(s.base.mismatch()), bit(i)})
+		if x.reached && !r.change.zero() {
 			pivots[r.change.trailingZeros()] = r
 		}
 	}
-	if r := reduce(row{change: s.base.mismatch()}); r.change.zero() {
+	r := reduce(row{change: s.base.mismatch()})
+	if r.change.zero() {
 		flipBits(s.variant(), places, r.flips)
 		s.flush()
 	}
@@ -75,7 +78,8 @@ func (s *search) liftBits(places []int) {
 		}
 		best := -1
 		for i, x := range s.flush() {
-			if n := x.mismatch().trailingZeros(); x.reached && n > agree {
+			n := x.mismatch().trailingZeros()
+			if x.reached && n > agree {
 				best, agree = i, n
 			}
 		}

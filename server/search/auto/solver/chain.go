@@ -7,18 +7,25 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
-	// maxVariables and maxDomain bound what counts as a chain over small domains.
+	// A chain has at most maxVariables values. Each has a range of at most maxDomain numbers, except for
+	// one value in wideShare, which then stays as it is.
 	maxVariables = 512
 	maxDomain    = 256
-	// maxSegment bounds the comparisons that are taken to feed one assumption.
+	wideShare    = 4
+	// maxRanges bounds the ranges that are remembered from one goal to the next.
+	maxRanges = 16 * maxVariables
+	// maxSegment bounds the comparisons from which one assumption is taken to be computed.
 	maxSegment = 64
-	// maxLearned bounds the model's memory, in numbers held. A model that outgrows it starts again.
+	// maxLearned bounds the numbers that the model holds, to 32 MiB. A model that outgrows it starts again.
 	maxLearned = 4 << 20
-	// leastEffort is the steps that one search of the model gets at first.
+	// leastEffort is how many steps one search of the model gets at first.
 	leastEffort = 50_000
-	// maxIdle is how many runs in a row may teach the model nothing, besides three for each constraint.
-	maxIdle = 64
+	// The model is given up after maxIdle runs in a row that teach it nothing, and idlePerConstraint
+	// more for each of its constraints.
+	maxIdle           = 64
+	idlePerConstraint = 3
 )
 
 // chain is what the solver has learned of a program that reads values from small ranges and then
@@ -35,8 +42,9 @@ type chain struct {
 	bounds      []model.Range
 	constraints map[condition]*model.Constraint
 	effort      int
-	// doubts and stirs count the constraints and the variables that have been put to the test.
-	doubts, stirs int
+	// relaxations counts the calls of relaxConstraint, and perturbations the variables that
+	// perturbVariable has looked at. So each call goes on where the last one stopped.
+	relaxations, perturbations int
 	// proven says that the model solved the last goal that it was given.
 	proven bool
 }
@@ -52,19 +60,20 @@ func (s *search) followChain() {
 	w := &chainWalk{search: s, counts: map[trace.ID]int{}, active: map[*model.Constraint]bool{}}
 	w.hint = w.assignment(s.base.input)
 	w.try(w.hint)
-	for idle := 0; idle < maxIdle+3*len(w.order) && !s.done(); idle++ {
+	for idle := 0; idle < maxIdle+idlePerConstraint*len(w.order) && !s.done(); idle++ {
 		if w.target == nil || c.model.Size() > maxLearned {
 			c.model = nil
 			break
 		}
-		if w.try(w.propose()); w.learned {
-			idle, w.refuted = 0, false
+		w.try(w.propose())
+		if w.learned {
+			idle, w.unsatisfiable = 0, false
 		}
 	}
 	// Running out of budget says nothing against the model.
 	c.proven = s.solution != nil || c.proven && s.over()
 	if s.solution != nil {
-		c.doubts, c.effort = 0, max(c.effort/2, leastEffort)
+		c.relaxations, c.effort = 0, max(c.effort/2, leastEffort)
 	}
 }
 
@@ -74,7 +83,7 @@ func (s *search) prepareChain() bool {
 		return false
 	}
 	c, values := &s.chain, slices.Collect(s.base.values.All())
-	if c.ranges == nil || len(c.ranges) > 16*maxVariables {
+	if c.ranges == nil || len(c.ranges) > maxRanges {
 		c.ranges, c.exits = map[trace.Value]model.Range{}, map[uint32]bool{}
 	}
 	bounds := make([]model.Range, len(values))
@@ -82,14 +91,17 @@ func (s *search) prepareChain() bool {
 	for i, v := range values {
 		r, known := c.ranges[v]
 		if !known {
-			if r = s.findRange(fieldOf(v)); s.done() {
+			r = s.findRange(fieldOf(v))
+			if s.done() {
 				return false
 			}
 			c.ranges[v] = r
 		}
-		if n := fieldOf(v).integer(s.base.input); n < r.Min || n > r.Max {
+		n := fieldOf(v).integer(s.base.input)
+		if n < r.Min || n > r.Max {
 			r = model.Range{Min: n, Max: n}
-			if wide++; wide > len(values)/4 {
+			wide++
+			if wide > len(values)/wideShare {
 				return false
 			}
 		}
@@ -111,9 +123,10 @@ type chainWalk struct {
 	target *model.Constraint
 	// hint is the last assignment that reached the target.
 	hint []int64
-	// refuted says that the model, as it stands, has no solution; tests counts the runs made instead.
-	refuted bool
-	tests   int
+	// unsatisfiable says that the model, as it stands, has no solution.
+	unsatisfiable bool
+	// tests counts the runs that tested the model, for want of a solution to run.
+	tests int
 	// pause counts down the tests before the whole model is searched again.
 	pause int
 
@@ -135,7 +148,8 @@ func (w *chainWalk) assignment(input []byte) []int64 {
 func (w *chainWalk) try(numbers []int64) {
 	w.inputs[0] = append(w.inputs[0][:0], w.base.input...)
 	for i, v := range w.chain.values {
-		if b := w.chain.bounds[i]; b.Min < b.Max {
+		b := w.chain.bounds[i]
+		if b.Min < b.Max {
 			fieldOf(v).store(w.inputs[0], signExtend(numbers[i]))
 		}
 	}
@@ -147,7 +161,8 @@ func (w *chainWalk) try(numbers []int64) {
 // observe shows the model each assumption that the run passed or failed.
 func (w *chainWalk) observe(_ int, r *trace.Result) bool {
 	c, records := &w.chain, r.Records
-	if n := min(len(r.Values), len(c.values)); !slices.Equal(r.Values[:n], c.values[:n]) {
+	n := min(len(r.Values), len(c.values))
+	if !slices.Equal(r.Values[:n], c.values[:n]) {
 		return true
 	}
 	at := w.cond.find(records)
@@ -169,7 +184,8 @@ func (w *chainWalk) observe(_ int, r *trace.Result) bool {
 			if rec.Direction != onward && i < len(records)-1 {
 				continue
 			}
-			if k := w.teach(condition{rec.ID, nth, onward}, records[:i+1]); !w.active[k] {
+			k := w.teach(condition{rec.ID, nth, onward}, records[:i+1])
+			if !w.active[k] {
 				w.active[k], w.order, w.learned = true, append(w.order, k), true
 			}
 		}
@@ -177,15 +193,17 @@ func (w *chainWalk) observe(_ int, r *trace.Result) bool {
 	return true
 }
 
-// noteExit takes the last record of a run that ended by itself for a failed assumption.
+// noteExit notes the last record of a run as a failed assumption, unless the run crashed or was stopped.
 func (c *chain) noteExit(r *trace.Result) {
-	if n := len(r.Records); n > 0 && r.Ending <= trace.Asserted {
+	n := len(r.Records)
+	if n > 0 && r.Ending <= trace.Asserted {
 		c.exits[r.Records[n-1].Site] = !r.Records[n-1].Direction
 	}
 }
 
-// teach shows a constraint the last record. A flat one comes with the comparisons since the site's
-// evaluation before, from which the Boolean was presumably computed.
+// teach shows the last record to the constraint of cond. If that record only tests a Boolean, the
+// constraint also gets the comparisons since the site was last evaluated. The Boolean was probably
+// computed from them.
 func (w *chainWalk) teach(cond condition, records []trace.Record) *model.Constraint {
 	last := len(records) - 1
 	first := last

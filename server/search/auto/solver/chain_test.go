@@ -22,7 +22,7 @@ func passAssumptions(t *testing.T, program func(*machine), budget int) uint64 {
 	for {
 		records := replay(t, program, input)
 		if slices.ContainsFunc(records, meetsGoal) {
-			t.Log(runner.Executions, "runs,", s.OwnSteps(), "own steps")
+			t.Log(runner.Executions, "runs")
 			return runner.Executions
 		}
 		last := records[len(records)-1]

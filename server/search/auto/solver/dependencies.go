@@ -6,12 +6,20 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
 	// maxDependencies bounds the axes of one round. Later rounds draw other ones.
 	maxDependencies = 128
-	maxGuards       = 64
-	// blocksPerBatch keeps the walk close to depth first, so that a small budget finds something.
+	// maxGuards bounds the guards of one round.
+	maxGuards = 64
+	// blocksPerBatch is small, which keeps the walk close to depth first. So a small budget still gets
+	// down to single values.
 	blocksPerBatch = 8
+	// floatNudge is a small change of a float, both relative and absolute. It is a power of two, and large
+	// enough to survive rounding to a float's 24 bits.
+	floatNudge = 1.0 / 1024
+	// A scrambled float has a normal distribution with the deviation floatScramble.
+	floatScramble = 1000
 )
 
 // block is a range of indices into the base's values.
@@ -22,15 +30,15 @@ type effect uint8
 
 const (
 	noEffect effect = iota
-	// hidden: a small change does nothing, and a large one loses the condition.
-	hidden
-	loses
-	moves
+	hidden          // a small change does nothing, and after a large one the condition is not reached
+	loses           // even after a small change the condition is not reached
+	moves           // the condition's operands change
 )
 
-// findDependencies sets the axes to the values that move the condition's operands, and the guards to
-// those whose change loses it. It halves the blocks that have an effect, so each costs about log n
-// runs. Only a thorough search looks into blocks whose effect is hidden.
+// findDependencies finds the values that move the condition's operands, and makes them the axes. The
+// values whose change keeps a run from the condition become the guards. It halves each block of values
+// that has an effect, so a dependency costs about log n runs. Only a thorough search looks into large
+// blocks whose effect is hidden.
 func (s *search) findDependencies(thorough bool) {
 	var found []field
 	s.guards = s.guards[:0]
@@ -49,7 +57,8 @@ func (s *search) findDependencies(thorough bool) {
 			effects[i] = s.effect(&readings[2*i], &readings[2*i+1])
 		}
 		for i, b := range blocks[:n] {
-			switch e := effects[i]; {
+			e := effects[i]
+			switch {
 			case e == noEffect || b.from == b.to || e == hidden && !thorough && b.to-b.from > blocksPerBatch:
 			case b.to-b.from > 1:
 				mid := (b.from + b.to) / 2
@@ -90,6 +99,7 @@ func (s *search) effect(small, large *reading) effect {
 // effectOfSteps looks for a step that stays within the range that earlier conditions allow a value.
 func (s *search) effectOfSteps(f field) effect {
 	at, _ := f.locate(s.base.input)
+	// The steps are 2^shift. They are guesses, spread over the sizes of the usual ranges.
 	shifts := []int{0, 3, 7, 12}
 	if f.typ.Float() {
 		shifts = []int{0, f.width() / 2, f.width()*3/4 - 2}
@@ -123,8 +133,9 @@ func (s *search) perturb(b block, change func(f field, input []byte)) {
 
 // nudge makes a change that most range checks let through.
 func (s *search) nudge(f field, input []byte) {
-	if x := f.number(input); f.typ.Float() {
-		f.move(input, rankOf(f.typ, x*(1+1.0/1024)+1.0/1024))
+	x := f.number(input)
+	if f.typ.Float() {
+		f.move(input, rankOf(f.typ, x*(1+floatNudge)+floatNudge))
 	} else {
 		input[f.offset] ^= 1
 	}
@@ -134,7 +145,7 @@ func (s *search) nudge(f field, input []byte) {
 func (s *search) scramble(f field, input []byte) {
 	switch {
 	case f.typ.Float():
-		f.move(input, rankOf(f.typ, s.rng.NormFloat64()*1000))
+		f.move(input, rankOf(f.typ, s.rng.NormFloat64()*floatScramble))
 	case f.typ == trace.Bool:
 		input[f.offset] ^= byte(s.rng.IntN(2))
 	default:
@@ -170,7 +181,8 @@ func (s *search) setAxes(found []field, shuffle bool) {
 func (s *search) recentAxes(n int) []axis {
 	var axes []axis
 	for i := s.base.values.Len() - 1; i >= 0 && len(axes) < n; i-- {
-		if f := fieldOf(s.base.values.At(i)); s.free(f) {
+		f := fieldOf(s.base.values.At(i))
+		if s.free(f) {
 			axes = append(axes, f)
 		}
 	}

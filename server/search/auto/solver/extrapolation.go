@@ -7,8 +7,10 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
-	// maxLoops and maxIterations bound the calls, and the different iterations of each, that are repeated.
+	// Extrapolation looks at up to maxLoops calls that read input, and repeats up to maxIterations
+	// different iterations of each.
 	maxLoops      = 8
 	maxIterations = 6
 	// maxGrowth bounds the bytes that repeating an iteration adds.
@@ -45,9 +47,9 @@ func (r *repetition) move(input []byte, p uint128) []byte {
 	return input
 }
 
-// extrapolate serves conditions on counters. It sees how the distance moves when a loop runs once
-// more, and goes as many iterations as that calls for. Since they change which evaluation of the
-// condition matters, it follows whichever is closest.
+// extrapolate solves conditions on counters. It sees how the distance moves when a loop runs once
+// more, and goes as many iterations as that calls for. More iterations change which evaluation
+// of the condition matters, so it follows whichever is closest.
 func (s *search) extrapolate() {
 	if s.skip > 0 {
 		// The closest evaluation would be one of those that do not count.
@@ -60,8 +62,9 @@ func (s *search) extrapolate() {
 	for progress := true; progress && !whole.done(); {
 		progress = false
 		for _, r := range whole.repetitions() {
+			// Bisection follows if the line did not even halve the distance.
 			if whole.fitLine(r) && whole.bestDistance >= whole.base.distance()/2 {
-				whole.within(25, unlimited, func() { whole.bisect(r) })
+				whole.within(smallShare, unlimited, func() { whole.bisect(r) })
 			}
 			// The other repetitions hold offsets in this base. On a noisy target, advancing may
 			// leave it for an input that proves to be no closer.
@@ -88,7 +91,8 @@ func (s *search) repetitions() []*repetition {
 	first := max(s.base.values.Len()-s.memory()/iterationShare, 0)
 	for i := s.base.values.Len() - 1; i >= first; i-- {
 		v := s.base.values.At(i)
-		if _, known := reads[v.Origin]; !known {
+		_, known := reads[v.Origin]
+		if !known {
 			if len(latest) == maxLoops {
 				continue
 			}

@@ -2,29 +2,36 @@ package solver
 
 import "fizz/server/target/trace"
 
+// All of these are guesses.
 const (
 	// flipCost bounds the runs spent on flipping one earlier condition.
 	flipCost = 300
 	// flipFailures is how often an instruction's flips may come to nothing before it is left alone.
 	flipFailures = 3
+	// The last firstWindow conditions are flipped first. The window then grows by windowGrowth.
+	firstWindow  = 4
+	windowGrowth = 4
+	// flipPasses is how often each window is gone through.
+	flipPasses = 3
 )
 
-// flipEarlier serves conditions that depend on the path alone, like a stored Boolean or a count of
+// flipEarlier solves conditions that depend on the path alone, like a stored Boolean or a count of
 // matches. It flips the conditions before them, nearest first, and keeps the flips that come closer.
 func (s *search) flipEarlier() {
 	if s.focus {
 		return
 	}
 	failures := map[trace.ID]int{}
-	for window := 4; !s.done(); window *= 4 {
-		for pass := range 3 {
+	for window := firstWindow; !s.done(); window *= windowGrowth {
+		for pass := range flipPasses {
 			for i := max(len(s.base.path)-1-window, 0); i < len(s.base.path)-1 && !s.done(); i++ {
 				rec := s.base.path[i]
 				if failures[rec.ID] >= flipFailures || rec.ID == s.cond.id {
 					continue
 				}
-				// A flat distance cannot tell a step forwards from a step back. Equalities are rare by
-				// chance, so the first pass collects them, and the later ones walk at random.
+				// A flip that leaves the distance as it is may be a step forwards or back. The first pass
+				// keeps such a flip if it makes an equality true, which is rare by chance. The later
+				// passes keep it at random.
 				sideways := s.rng.IntN(2) == 0
 				if pass == 0 {
 					sideways = rec.Predicate.Relation(!rec.Direction) == trace.Level
@@ -43,16 +50,18 @@ func (s *search) flipEarlier() {
 	}
 }
 
-// flipArgument serves the commonest flat condition: the test inside assume or assert, of the
-// comparison just before it.
+// flipArgument solves the test inside assume or assert, by flipping the comparison just before it.
+// That comparison is usually the function's argument.
 func (s *search) flipArgument() {
 	path := s.base.path
 	n := len(path)
 	if s.focus || n < 2 || !flat(&path[n-1]) || path[n-2].NBytes != path[n-1].NBytes {
 		return
 	}
-	if inner := s.nested(conditionAt(path, n-2, !path[n-2].Direction), s.base.input, false); inner != nil {
-		if inner.guess(); inner.met() {
+	inner := s.nested(conditionAt(path, n-2, !path[n-2].Direction), s.base.input, false)
+	if inner != nil {
+		inner.guess()
+		if inner.met() {
 			s.probe(inner.best)
 		}
 	}
@@ -65,7 +74,7 @@ func (s *search) flip(i int, sideways bool) bool {
 	if inner == nil {
 		return false
 	}
-	s.within(25, flipCost, inner.solveNested)
+	s.within(smallShare, flipCost, inner.solveNested)
 	if !inner.met() {
 		return false
 	}

@@ -2,6 +2,12 @@ package solver
 
 import "fizz/server/target/trace"
 
+// lengthen adds leastGrowth bytes, doubled fewer than growthSizes times. Guesses.
+const (
+	leastGrowth = 16
+	growthSizes = 5
+)
+
 // length is the axis of an untyped input's size. It grows by zeros.
 type length struct{ most int }
 
@@ -23,13 +29,13 @@ func (s *search) addLength() {
 	}
 }
 
-// lengthen gives the base more bytes, for a condition on what the program makes up once its input
-// has run out.
+// lengthen gives the base more bytes. If no byte moves the operands, they may be defaults that the
+// program uses once its input has run out.
 func (s *search) lengthen() {
 	n := len(s.base.input)
 	if !s.options.Untyped || s.options.Without[nameLength] || s.done() || n >= s.longest() {
 		return
 	}
-	longer := uint128{lo: uint64(n + 16<<s.rng.IntN(5))}
+	longer := uint128{lo: uint64(n + leastGrowth<<s.rng.IntN(growthSizes))}
 	s.rebase(length{s.longest()}.move(append([]byte{}, s.base.input...), longer))
 }

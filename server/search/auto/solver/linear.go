@@ -5,8 +5,19 @@ import (
 	"math/big"
 )
 
-// secantSteps is enough for a smooth function; bisection takes over from there.
-const secantSteps = 8
+// All of these are guesses.
+const (
+	// secantSteps is enough for a smooth function. Bisection takes over from there.
+	secantSteps = 8
+	// A modulus is looked for with steps of 2^shift + 1. The shift starts at firstModulusShift, grows
+	// by modulusStride, and stays below modulusShiftLimit.
+	firstModulusShift = 2
+	modulusStride     = 3
+	modulusShiftLimit = 40
+)
+
+// float64Precision is the number of significant bits in a float64.
+const float64Precision = 53
 
 // fitLines takes the difference of the operands as linear along each axis in turn, and goes to its root.
 func (s *search) fitLines() {
@@ -52,7 +63,7 @@ func (s *search) fitIntegers(ax axis) bool {
 	l := integerLine{search: s, ax: ax, at: at.big(false), last: last.big(false)}
 	if s.base.float() {
 		_, e := math.Frexp(x.f - s.base.f)
-		l.exponent = 53 - e
+		l.exponent = float64Precision - e
 	}
 	origin := sample{new(big.Int), l.difference(&s.base.reading)}
 	next := sample{new(big.Int).Sub(near.big(false), l.at), l.difference(&x)}
@@ -64,7 +75,7 @@ func (s *search) fitIntegers(ax axis) bool {
 	return true
 }
 
-// firstChange takes growing steps until the operands change, as they must behind a division.
+// firstChange takes growing steps until the operands change. A division or a shift hides small steps.
 func (s *search) firstChange(ax axis, at, last uint128) (uint128, reading, bool) {
 	for shift := 0; shift < last.bitLen() && !s.done(); shift = 2*shift + 2 {
 		var x reading
@@ -118,7 +129,8 @@ func (l *integerLine) secant(a, b sample) {
 		x := l.probeAt(l.ax, p)
 		// The root is rounded, and a strict inequality holds only past it.
 		for _, d := range [...]int64{1, -1} {
-			if q, ok := l.position(new(big.Int).Add(t, big.NewInt(d))); ok && (x.reached || step == 0) {
+			q, ok := l.position(new(big.Int).Add(t, big.NewInt(d)))
+			if ok && (x.reached || step == 0) {
 				l.queueMove(l.ax, q)
 			}
 		}
@@ -134,8 +146,9 @@ func (l *integerLine) secant(a, b sample) {
 	}
 }
 
-// solveModular solves d + slope*t = 0 modulo the widths of C's integers, and then modulo whatever
-// divides the errors of the line further out, which finds the m of an x % m.
+// solveModular solves d + slope*t = 0 modulo 2^w, for the widths w of C's integers. Then it looks for
+// the m of an x % m. At a distant point the line is wrong by a multiple of m, so m divides the greatest
+// common divisor of such errors.
 func (l *integerLine) solveModular(d, slope *big.Int) {
 	if slope.Sign() == 0 || !l.base.predicate.Equality() {
 		return
@@ -148,7 +161,7 @@ func (l *integerLine) solveModular(d, slope *big.Int) {
 	}
 	l.flush()
 	modulus := new(big.Int)
-	for shift := 2; shift < min(l.last.BitLen(), 40) && !l.done(); shift += 3 {
+	for shift := firstModulusShift; shift < min(l.last.BitLen(), modulusShiftLimit) && !l.done(); shift += modulusStride {
 		t := big.NewInt(1<<shift + 1)
 		p, ok := l.position(t)
 		if !ok {
@@ -162,7 +175,8 @@ func (l *integerLine) solveModular(d, slope *big.Int) {
 		if miss.GCD(nil, nil, miss, modulus).Cmp(modulus) == 0 {
 			continue
 		}
-		if modulus = miss; modulus.BitLen() < 2 {
+		modulus = miss
+		if modulus.BitLen() < 2 {
 			return
 		}
 		l.queueRoot(d, slope, modulus)
@@ -181,7 +195,8 @@ func (l *integerLine) queueRoot(d, slope, m *big.Int) {
 	period := new(big.Int).Quo(m, g)
 	t.Neg(t).Mul(t, inverse).Mod(t, period)
 	for range 2 {
-		if p, ok := l.position(t); ok {
+		p, ok := l.position(t)
+		if ok {
 			l.queueMove(l.ax, p)
 		}
 		t.Sub(t, period)
@@ -197,10 +212,11 @@ func (s *search) fitFloats(ax axis) bool {
 		return false
 	}
 	t1, f1 := t0, f0
-	h := max(math.Abs(t0)/1024, 1.0/1024)
-	for _, step := range [...]float64{h, -h, max(1, math.Abs(f0)/1024)} {
+	h := max(math.Abs(t0)*floatNudge, floatNudge)
+	for _, step := range [...]float64{h, -h, max(1, math.Abs(f0)*floatNudge)} {
 		p := rankOf(scale, t0+step)
-		if x := s.probeAt(ax, p); x.reached && x.f != f0 {
+		x := s.probeAt(ax, p)
+		if x.reached && x.f != f0 {
 			t1, f1 = floatAt(scale, p), x.f
 			break
 		}

@@ -6,10 +6,11 @@ import (
 )
 
 const (
-	// copiesPerSearch is how many copies of its input a search needs at the least: the base, the
-	// closest, the pins and a batch of two.
+	// copiesPerSearch is how many copies of its input a search needs at the least: the base, the closest
+	// input, the marks of pinned bytes, and a batch of two.
 	copiesPerSearch = 5
-	// Each depth's batch may take one part in this many of the memory, and its buffers twice that.
+	// The batch at each depth may take one part in batchShare of the memory, so all take a quarter.
+	// Their buffers may grow to twice that.
 	batchShare = 4 * (maxDepth + 1)
 	// Extrapolation needs 16 bytes for each value that it looks at, and gets a quarter of the memory.
 	iterationShare = 4 * 16

@@ -7,6 +7,9 @@ import (
 	"fizz/server/target/trace"
 )
 
+// numeralGuesses bounds the places at which a number is written where the input has none. A guess.
+const numeralGuesses = 2
+
 // replaceNumeral finds an operand printed in the input, and prints the other in its place.
 func (s *search) replaceNumeral(own, other uint128, wanted trace.Relation) {
 	if !hasBytes(s.base.values) {
@@ -40,7 +43,7 @@ func hasBytes(values trace.Layout) bool {
 	return false
 }
 
-// longTextStarts leaves out the single bytes, which are seldom text.
+// longTextStarts is textStarts without the calls that read a single byte, which is seldom text.
 func (s *search) longTextStarts() []int {
 	var starts []int
 	values := s.base.values
@@ -50,7 +53,7 @@ func (s *search) longTextStarts() []int {
 			starts = append(starts, at)
 		}
 	}
-	return starts[:min(len(starts), 2)]
+	return starts[:min(len(starts), numeralGuesses)]
 }
 
 func printNumber(x uint128, base int) []byte {

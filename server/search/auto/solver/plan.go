@@ -2,24 +2,47 @@ package solver
 
 import "math"
 
+// All of these are guesses.
 const (
-	// recentValues is how many of the last values read are tried before dependencies are known.
+	// recentValues is how many of the last values read are tried before the dependencies are known.
 	recentValues = 3
-	// patience is how many rounds in a row may fail to come closer. Each round after the first
-	// starts from a random point, so a larger budget buys more of them.
-	patience         = 2
-	executionsPerTry = 1000
-	unlimited        = math.MaxInt
+	// patience is how many rounds in a row may fail to come closer. Each executionsPerRound of the
+	// budget allow one more, since a further round starts from another random point.
+	patience           = 2
+	executionsPerRound = 1000
+	// A round or a sweep makes real progress only if it brings the distance below progressFactor times
+	// what it was. A distance that only creeps down must not keep the search from a restart.
+	progressFactor = 0.99
+	// When no value matters, the search gives up after about roundsWithoutFields rounds.
+	roundsWithoutFields = 4
 )
 
-// use runs a technique on a percentage of the remaining budget, unless it is turned off, and
+// share is a percentage of the remaining budget. It is the most that a technique may spend. Most
+// finish with far less, and what they leave goes to the techniques after them.
+type share int
+
+// Which technique gets which share is a guess. The rule of thumb: the likelier a technique is to
+// solve the condition once it applies, the more it gets.
+const (
+	smallShare    share = 25
+	mediumShare   share = 40
+	halfShare     share = 50
+	largeShare    share = 70
+	dominantShare share = 90
+	wholeShare    share = 100
+)
+
+const unlimited = math.MaxInt
+
+// use runs a technique on a share of the remaining budget, unless it is turned off, and
 // advances to the closest input that it found.
-func (s *search) use(name string, percent int, technique func(*search)) {
+func (s *search) use(name string, percent share, technique func(*search)) {
 	if s.done() || s.options.Without[name] {
 		return
 	}
 	// Runs are credited to the outermost technique: a repair's substitutions count as repair.
-	if outer := s.analysis; s.depth == 0 && !s.repairing {
+	if s.depth == 0 && !s.repairing {
+		outer := s.analysis
 		s.analysis = name
 		defer func() { s.analysis = outer }()
 	}
@@ -29,38 +52,40 @@ func (s *search) use(name string, percent int, technique func(*search)) {
 
 // solveGoal is the order of the techniques for the goal's own condition, cheapest first.
 func (s *search) solveGoal() {
-	s.use(nameFlips, 50, (*search).flipArgument)
+	s.use(nameFlips, halfShare, (*search).flipArgument)
 	s.guess()
 	if s.chain.proven {
-		s.use(nameChain, 90, (*search).followChain)
+		s.use(nameChain, dominantShare, (*search).followChain)
 	}
-	rounds := patience + s.left().Executions/executionsPerTry
-	record := s.base.distance()
-	for round, stale := 0, 0; !s.done() && stale < rounds; round++ {
+	rounds := patience + s.left().Executions/executionsPerRound
+	bestDistance := s.base.distance()
+	stale := 0 // rounds in a row without progress
+	for round := 0; !s.done() && stale < rounds; round++ {
 		s.findAxes(round > 0)
 		s.calculate()
 		if s.lost > 0 {
-			s.use(nameSpaces, 25, (*search).moveInLocalSpace)
+			s.use(nameSpaces, smallShare, (*search).moveInLocalSpace)
 		}
-		s.use(nameChain, 50, (*search).followChain)
+		s.use(nameChain, halfShare, (*search).followChain)
 		if s.lost > 0 {
-			s.use(nameRepair, 40, (*search).solveWithRepairs)
+			s.use(nameRepair, mediumShare, (*search).solveWithRepairs)
 		}
-		s.use(nameExtrapolation, 40, (*search).extrapolate)
-		s.use(nameBits, 25, (*search).solveBits)
-		s.use(nameDescent, 25, (*search).descend)
-		s.use(nameFlips, 50, (*search).flipEarlier)
-		if d := s.base.distance(); d < record {
-			// A distance that only creeps down must not keep the search from a restart.
-			creeping := d > record*0.99
-			if record, stale = d, 0; !creeping {
+		s.use(nameExtrapolation, mediumShare, (*search).extrapolate)
+		s.use(nameBits, smallShare, (*search).solveBits)
+		s.use(nameDescent, smallShare, (*search).descend)
+		s.use(nameFlips, halfShare, (*search).flipEarlier)
+		if s.base.distance() < bestDistance {
+			progress := s.base.distance() <= bestDistance*progressFactor
+			bestDistance = s.base.distance()
+			stale = 0
+			if progress {
 				s.guess()
 				continue
 			}
 		}
 		stale++
 		if len(s.fields()) == 0 {
-			stale += rounds / 4
+			stale += rounds / roundsWithoutFields
 			s.lengthen()
 		}
 		s.restart()
@@ -73,31 +98,31 @@ func (s *search) solveNested() {
 	s.findAxes(false)
 	s.calculate()
 	if s.lost > 0 && s.depth < maxDepth {
-		s.use(nameRepair, 100, (*search).solveWithRepairs)
+		s.use(nameRepair, wholeShare, (*search).solveWithRepairs)
 	}
 }
 
 // guess tries what needs no knowledge of dependencies.
 func (s *search) guess() {
-	s.use(nameStrings, 50, (*search).replaceText)
-	s.use(nameSubstitution, 50, (*search).substituteAnywhere)
+	s.use(nameStrings, halfShare, (*search).replaceText)
+	s.use(nameSubstitution, halfShare, (*search).substituteAnywhere)
 	s.axes = s.recentAxes(recentValues)
 	s.addLength()
-	s.use(nameLinear, 25, (*search).fitLines)
+	s.use(nameLinear, smallShare, (*search).fitLines)
 }
 
 func (s *search) findAxes(thorough bool) {
 	if s.options.Without[nameDependencies] {
 		s.axes = s.recentAxes(maxDependencies)
 	}
-	s.use(nameDependencies, 50, func(s *search) { s.findDependencies(thorough) })
+	s.use(nameDependencies, halfShare, func(s *search) { s.findDependencies(thorough) })
 	s.addLength()
 }
 
 // calculate tries the techniques that work out a position on an axis.
 func (s *search) calculate() {
-	s.use(nameStrings, 50, (*search).matchBytes)
-	s.use(nameSubstitution, 25, (*search).substituteAxes)
-	s.use(nameLinear, 70, (*search).fitLines)
-	s.use(nameBisection, 40, (*search).bisectAxes)
+	s.use(nameStrings, halfShare, (*search).matchBytes)
+	s.use(nameSubstitution, smallShare, (*search).substituteAxes)
+	s.use(nameLinear, largeShare, (*search).fitLines)
+	s.use(nameBisection, mediumShare, (*search).bisectAxes)
 }

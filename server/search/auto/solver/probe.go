@@ -2,7 +2,7 @@ package solver
 
 import "fizz/server/target/trace"
 
-// bytesPerStep is how much can be copied in the time of a step.
+// bytesPerStep is how much can be copied in the time of a step. It is an estimate: one cache line.
 const bytesPerStep = 64
 
 // variant queues a copy of the base input, for the caller to change before it asks for the next.
@@ -11,7 +11,7 @@ func (s *search) variant() []byte {
 		s.drain()
 	}
 	if s.queued == 0 && s.capacity > 2*max(s.batchBytes(), 2*len(s.base.input)) {
-		s.buffers, s.capacity = nil, 0 // each has grown to the longest input that it ever held
+		s.buffers, s.capacity = nil, 0 // each buffer is as large as the longest input that it ever held
 	}
 	if s.queued == len(s.buffers) {
 		s.buffers = append(s.buffers, nil)
@@ -25,7 +25,7 @@ func (s *search) variant() []byte {
 // full reports whether the queued inputs take all the memory of a batch. Two always fit.
 func (s *search) full() bool { return s.queued >= 2 && s.queuedBytes >= s.batchBytes() }
 
-// variants counts those since the last flush.
+// variants counts the variants that were queued since the last flush.
 func (s *search) variants() int { return s.drained + s.queued }
 
 func (s *search) setBuffer(i int, input []byte) {
@@ -42,7 +42,7 @@ func (s *search) replaceVariant(input []byte) {
 // queueMove queues the base input moved to position p of an axis.
 func (s *search) queueMove(ax axis, p uint128) {
 	input := ax.move(s.variant(), p)
-	// Repeating a loop can add a megabyte that the run never reads, and so never pays for.
+	// Repeating a loop can add a megabyte. If the run never reads it, only this charge pays for the copy.
 	s.charge(max(len(input)-len(s.base.input), 0) / bytesPerStep)
 	s.replaceVariant(input)
 }
@@ -100,7 +100,7 @@ func (s *search) takeQueue() [][]byte {
 	return inputs
 }
 
-// reading returns that of the i-th buffer.
+// reading returns the reading of the i-th buffer.
 func (s *search) reading(i int) *reading { return &s.readings[s.drained+i] }
 
 // measure runs the buffers from..to into their readings.
@@ -117,7 +117,8 @@ func (s *search) observe(i int, r *trace.Result) bool {
 	at := s.cond.find(r.Records)
 	if at >= 0 {
 		*x = read(r, &r.Records[at], s.cond.want)
-		if d := x.distance(); d < s.bestDistance {
+		d := x.distance()
+		if d < s.bestDistance {
 			s.best, s.bestDistance = withPadding(s.best, s.buffers[i], r, &r.Records[at]), d
 		}
 		return !x.met

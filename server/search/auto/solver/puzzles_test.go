@@ -236,7 +236,8 @@ func TestLongInputs(t *testing.T) {
 		{"one of 20,000 values", 300, make([]byte, 80_000), func(m *machine) {
 			var chosen int64
 			for i := range 20_000 {
-				if x := m.Read(trace.Uint32); m.Int(1, int64(i), eq, 137) {
+				x := m.Read(trace.Uint32)
+				if m.Int(1, int64(i), eq, 137) {
 					chosen = int64(x)
 				}
 			}

@@ -8,8 +8,8 @@ import (
 // noRange holds no number.
 var noRange = model.Range{Min: 1, Max: 0}
 
-// findRange gives a value the extremes of its type, and reads its bounds from the comparisons that
-// turn them away. It returns noRange unless they are close together.
+// findRange runs the extremes of a value's type, and reads the value's bounds from the comparisons
+// that reject them. It returns noRange unless the bounds are less than maxDomain apart.
 func (s *search) findRange(f field) model.Range {
 	if f.typ == trace.Bool {
 		return model.Range{Min: 0, Max: 1}
@@ -28,7 +28,8 @@ func (s *search) findRange(f field) model.Range {
 		f.store(s.variant(), signExtend(n))
 	}
 	s.run(s.takeQueue(), s.view(), &finder)
-	if r := finder.found; r != extremes && r.Max-r.Min < maxDomain && r.Max-r.Min >= 0 {
+	r := finder.found
+	if r != extremes && r.Max-r.Min < maxDomain && r.Max-r.Min >= 0 {
 		return r
 	}
 	return noRange
@@ -55,7 +56,8 @@ func (f *rangeFinder) observe(i int, r *trace.Result) bool {
 		return true
 	}
 	f.chain.noteExit(r)
-	if bound += wanted.Steps()[0]; wanted&trace.Above != 0 {
+	bound += wanted.Steps()[0]
+	if wanted&trace.Above != 0 {
 		f.found.Min = max(f.found.Min, bound)
 	} else {
 		f.found.Max = min(f.found.Max, bound)

@@ -64,8 +64,8 @@ type reading struct {
 	digest uint32
 	f      float64
 
-	// A run that missed the condition left the path at index fork, or -1, where it had the value
-	// forkF. blame is the condition to repair, if blamed.
+	// The rest is for a run that missed the condition. fork is the index at which it left the base's
+	// path, or -1, and forkF is its branching value there. If blamed, blame is the condition to repair.
 	fork   int
 	forkF  float64
 	blame  condition

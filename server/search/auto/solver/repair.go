@@ -6,14 +6,16 @@ import (
 	"fizz/server/target/trace"
 )
 
+// Both are guesses.
 const (
-	// repairsPerProbe bounds the conditions mended for one move, and repairCost the runs for each.
+	// repairsPerProbe bounds the conditions that are repaired for one move.
 	repairsPerProbe = 6
-	repairCost      = 400
+	// repairCost bounds the runs of one repair, for each level of nesting that is left.
+	repairCost = 400
 )
 
-// solveWithRepairs repeats the calculating techniques with every probe mended that breaks an earlier
-// condition. To them it looks as if the checksum or the length simply followed the move.
+// solveWithRepairs repeats the techniques of calculate, and repairs each probe that breaks an earlier
+// condition. To those techniques it then looks as if a checksum or a length followed each move.
 func (s *search) solveWithRepairs() {
 	if s.focus {
 		return
@@ -21,12 +23,13 @@ func (s *search) solveWithRepairs() {
 	axes := s.axes
 	s.axes = slices.Clip(axes)
 	s.repairing = true
-	s.use(nameStrings, 25, (*search).replaceText)
-	s.use(nameSubstitution, 25, (*search).substituteAnywhere)
+	s.use(nameStrings, smallShare, (*search).replaceText)
+	s.use(nameSubstitution, smallShare, (*search).substituteAnywhere)
 	// Only a repaired probe can show whether a guard is a dependency too.
-	s.within(70, unlimited, func() {
+	s.within(largeShare, unlimited, func() {
 		for _, i := range s.rng.Perm(len(s.guards)) {
-			if f := s.guards[i]; s.fitsOrMoves(f) {
+			f := s.guards[i]
+			if s.fitsOrMoves(f) {
 				s.axes = append(s.axes, f)
 			}
 			s.advance()
@@ -47,7 +50,7 @@ func (s *search) fitsOrMoves(f field) bool {
 	return moves
 }
 
-// repair mends the conditions that the ith probe breaks, one after another, and updates its reading.
+// repair solves the conditions that the ith probe breaks, one after another, and updates its reading.
 func (s *search) repair(i int) {
 	for range repairsPerProbe {
 		x := *s.reading(i)
@@ -58,10 +61,10 @@ func (s *search) repair(i int) {
 		if inner == nil {
 			return
 		}
-		s.within(50, repairCost*(maxDepth-s.depth), func() {
+		s.within(halfShare, repairCost*(maxDepth-s.depth), func() {
 			if s.repairAxes != nil {
 				inner.axes = s.repairAxes
-				inner.use(nameLinear, 100, (*search).fitLines)
+				inner.use(nameLinear, wholeShare, (*search).fitLines)
 				return
 			}
 			inner.pinChanges(s.base.input)
@@ -83,7 +86,8 @@ func (s *search) pinChanges(before []byte) {
 	shifted := len(before) != len(s.base.input)
 	for i := range n {
 		if before[i] != s.base.input[i] {
-			if s.pinned[i] = true; shifted {
+			s.pinned[i] = true
+			if shifted {
 				return
 			}
 		}
@@ -112,7 +116,7 @@ func (p *point) blame(records []trace.Record, fork int) (condition, bool) {
 	if culprit < 0 {
 		return condition{}, false
 	}
-	// An assumption's own test is flat; the comparison that was passed to it is not.
+	// The test inside assume has no useful distance, so the comparison that was passed to it is blamed.
 	if culprit > fork && flat(&records[culprit]) && (stray(culprit-1) || culprit-1 == fork) {
 		culprit--
 	}

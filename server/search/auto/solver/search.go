@@ -6,11 +6,15 @@ import (
 	"fizz/server/target/trace"
 )
 
+// All of these are guesses.
 const (
 	// maxDepth bounds the nesting of searches: a repair within a repair within a flip.
 	maxDepth = 3
 	// longPath is the trace length from which recording only the condition's site pays.
 	longPath = 8192
+	// A probe may record more than the base's path: one part in spareRecordShare, and spareRecords.
+	spareRecordShare = 4
+	spareRecords     = 32
 )
 
 // search works on one condition: the goal's, or an earlier one that must be flipped or repaired.
@@ -25,9 +29,9 @@ type search struct {
 	// pinned marks the input bytes that must stay as they are.
 	pinned []bool
 
-	// axes are the ways to move the input that are known to matter. Moving one of guards loses the
-	// condition.
-	axes   []axis
+	// axes are the ways to change the input that are known to move the operands.
+	axes []axis
+	// guards are the fields whose change keeps a run from reaching the condition.
 	guards []field
 	// repairing makes flush repair the probes that lose the condition, along repairAxes if set.
 	repairing  bool
@@ -42,8 +46,8 @@ type search struct {
 	buffers               [][]byte
 	queued                int
 	queuedBytes, capacity int
-	// readings has one for each variant run since the last flush. `drained` of them are of batches
-	// before the one in buffers.
+	// readings has an element for each variant that was run since the last flush. The first `drained`
+	// belong to earlier batches than the one in buffers.
 	readings []reading
 	drained  int
 	// first is the index in buffers of the running batch's first input.
@@ -130,7 +134,7 @@ func (s *search) view() view {
 		v = view{mode: trace.Focus, site: s.cond.id.Site}
 	}
 	if s.cond.nth != closest {
-		v.records = len(s.base.path) + len(s.base.path)/4 + 32
+		v.records = len(s.base.path) + len(s.base.path)/spareRecordShare + spareRecords
 	}
 	return v
 }
@@ -157,12 +161,15 @@ type loader struct {
 func (l *loader) observe(_ int, r *trace.Result) bool {
 	s, p := l.search, &l.search.base
 	var i int
-	if !l.aim {
+	if l.aim {
+		i = s.closestToGoal(r.Records)
+	} else {
 		i = s.cond.find(r.Records)
-	} else if i = s.closestToGoal(r.Records); i >= 0 {
+	}
+	if l.aim && i >= 0 {
 		s.cond = conditionAt(r.Records, i, s.goal.Direction)
 	}
-	l.cutShort = r.Limit == trace.RecordLimit && (i < 0 || s.aiming || i > len(r.Records)/2 && s.cond.nth > 0)
+	l.cutShort = r.Limit == trace.RecordLimit && (i < 0 || s.counting || i > len(r.Records)/2 && s.cond.nth > 0)
 	if i < 0 {
 		return true
 	}

@@ -40,8 +40,8 @@ type Goal struct {
 	Direction bool
 	// Context says which calling contexts count; nil means any.
 	Context func(ctx uint32) bool
-	// Last says that the evaluations before the last one in Input's run do not count. It asks for
-	// one more pass of an assumption in a loop, which earlier iterations have passed already.
+	// Last says that the site's evaluations count only from the last one in Input's run on. That suits
+	// an assumption in a loop: earlier iterations have passed it, and the goal is to pass it once more.
 	Last bool
 }
 
@@ -66,6 +66,9 @@ type Options struct {
 	MaxMemory int
 	// Without holds the techniques that are turned off.
 	Without map[string]bool
+	// OnWork, unless nil, hears of the work that the solver does between runs, which the runner cannot
+	// see. One of its steps takes about as long as a traced step. Budgets are charged for it.
+	OnWork func(steps uint64)
 }
 
 // Solver solves goals of one program, one at a time.
@@ -77,7 +80,6 @@ type Solver struct {
 	// searches has one search for each depth of nesting, so that buffers outlive a call.
 	searches [maxDepth + 1]search
 	chain    chain
-	ownSteps uint64
 }
 
 // New returns a solver that runs inputs on runner and draws all its random choices from rng.
@@ -90,9 +92,9 @@ func New(runner trace.Runner, rng *rand.Rand, o Options) *Solver {
 func (s *Solver) Solve(g Goal, budget Budget) ([]byte, error) {
 	a := newAttempt(s, g, budget)
 	top := a.search(0)
-	a.aiming = g.Last
+	a.counting = g.Last
 	reached := top.anchor(g.Input)
-	a.aiming = false
+	a.counting = false
 	if reached {
 		top.solveGoal()
 	}
@@ -102,9 +104,5 @@ func (s *Solver) Solve(g Goal, budget Budget) ([]byte, error) {
 
 // Reset forgets what the solver has learned, after a call of Solve that did not come to its end.
 func (s *Solver) Reset() {
-	*s = Solver{runner: s.runner, rng: s.rng, options: s.options, ownSteps: s.ownSteps}
+	*s = Solver{runner: s.runner, rng: s.rng, options: s.options}
 }
-
-// OwnSteps is the work that the solver has done between runs since it was made, in units that take
-// about as long as a traced step. Budgets are charged for it, but the runner cannot see it.
-func (s *Solver) OwnSteps() uint64 { return s.ownSteps }

@@ -105,7 +105,8 @@ func TestSurvivesGarbledResults(t *testing.T) {
 		runner.Observe = func(_ *trace.Batch, r *trace.Result) error {
 			r.Blob = []byte("0123456789abcdefghijklmnopqrstuvwxyz")
 			for i := range r.Records {
-				if rec := &r.Records[i]; rng.IntN(rarity) == 0 {
+				rec := &r.Records[i]
+				if rng.IntN(rarity) == 0 {
 					rec.Operands, rec.Predicate = trace.Operands(rng.IntN(10)), trace.Predicate(rng.IntN(7))
 					rec.Left, rec.Right, rec.NBytes = operand(), operand(), uint32(rng.IntN(20))
 					rec.F = []float64{0, math.NaN(), math.Inf(-1), math.MaxFloat64, rng.NormFloat64()}[rng.IntN(5)]

@@ -8,12 +8,16 @@ import (
 )
 
 const (
-	// maxDimensions bounds a local space, which costs a run for each dimension and each equality.
+	// maxDimensions bounds a local space, which costs a run for each dimension and each equality. A guess.
 	maxDimensions = 32
-	// reach is the most steps along an integer direction.
+	// reach is the most steps along an integer direction: more than an int needs, and far from
+	// overflowing an int64 when it is multiplied by a rate.
 	reach = 1 << 40
-	// floatStep is a power of two, so that sums of such steps are exact.
+	// floatStep is a power of two, so that sums of such steps are exact. Its size is a guess.
 	floatStep = 1.0 / 16
+	// maxEliminations bounds Euclid's algorithm, which need not end if the slopes are not whole numbers.
+	// It is the number of bits in a slope.
+	maxEliminations = 64
 )
 
 // direction is an axis that moves several fields in proportion: all integers, or all floats.
@@ -40,7 +44,8 @@ func (d *direction) locate([]byte) (at, last uint128) {
 
 func (d *direction) move(input []byte, p uint128) []byte {
 	for i, f := range d.fields {
-		switch rate := d.rates[i]; {
+		rate := d.rates[i]
+		switch {
 		case rate == 0:
 		case f.typ.Float():
 			f.move(input, rankOf(f.typ, f.number(input)+rate*floatAt(trace.Float64, p)))
@@ -107,7 +112,8 @@ func (s *search) localSpace(fields []field) []*direction {
 		for i, d := range basis {
 			d.slope = 0
 			for j, sign := range [...]float64{1, -1} {
-				if x := &readings[2*i+j]; first == len(s.base.path) && x.reached {
+				x := &readings[2*i+j]
+				if first == len(s.base.path) && x.reached {
 					d.slope = sign * (x.f - s.base.f)
 				} else if !x.reached && x.fork == first {
 					d.slope = sign * x.forkF
@@ -132,8 +138,7 @@ func eliminate(basis []*direction) {
 		}
 		return math.Abs(d.slope)
 	}
-	// Slopes that are not whole numbers need not come to an end.
-	for range 64 {
+	for range maxEliminations {
 		for i, d := range basis {
 			if steepness(d) < steepness(basis[0]) {
 				basis[0], basis[i] = d, basis[0]
@@ -145,7 +150,8 @@ func eliminate(basis []*direction) {
 				continue
 			}
 			times := d.slope / pivot.slope
-			if d.slope = math.Remainder(d.slope, pivot.slope); d.scale().Float() {
+			d.slope = math.Remainder(d.slope, pivot.slope)
+			if d.scale().Float() {
 				d.slope = 0
 			} else {
 				times = math.RoundToEven(times)
@@ -162,7 +168,7 @@ func eliminate(basis []*direction) {
 }
 
 // solveInSpace first takes the condition as linear: one direction leads to its root, and the others,
-// which leave it alone, mend the inequalities that the step breaks. Failing that, it bisects along
+// which leave it alone, repair the inequalities that the step breaks. Failing that, it bisects along
 // each direction, where inequalities clip the steps.
 func (s *search) solveInSpace(basis []*direction) {
 	if len(basis) == 0 {
@@ -177,7 +183,7 @@ func (s *search) solveInSpace(basis []*direction) {
 		s.repairAxes = append(s.repairAxes, d)
 	}
 	s.repairing = s.repairAxes != nil
-	s.within(50, unlimited, func() { s.fitLine(basis[0]) })
+	s.within(halfShare, unlimited, func() { s.fitLine(basis[0]) })
 	s.repairing, s.repairAxes = false, nil
 	s.advance()
 	s.fitLines()

@@ -7,7 +7,7 @@ import (
 	"fizz/server/target/trace"
 )
 
-// textGuesses bounds the places at which one text is replaced.
+// textGuesses bounds the places at which one text is replaced. A guess.
 const textGuesses = 8
 
 // replaceText finds one operand in the input as text, and writes the other in its place.
@@ -41,8 +41,9 @@ func (s *search) replaceBuffer(own, other []byte) {
 	}
 }
 
-// queueText queues the ways to put text in the place of the n bytes at an offset: over them with and
-// without its terminator, for fixed buffers, and in their stead, for text whose length is free.
+// queueText queues the ways to put text in the place of the n bytes at an offset. For a buffer of fixed
+// size, the text overwrites the input, with and without its terminator. For text of any length, it
+// replaces exactly those n bytes.
 func (s *search) queueText(at, n int, text []byte) {
 	over := func(b []byte) { s.queueSplice(at, min(at+len(b), len(s.base.input)), b) }
 	trimmed := bytes.TrimRight(text, "\x00")
@@ -71,7 +72,8 @@ func hasFolded(input, prefix []byte) bool {
 		return false
 	}
 	for i, c := range prefix {
-		if lower := c | 0x20; input[i] != c && (input[i]|0x20 != lower || lower < 'a' || lower > 'z') {
+		lower := c | 0x20
+		if input[i] != c && (input[i]|0x20 != lower || lower < 'a' || lower > 'z') {
 			return false
 		}
 	}

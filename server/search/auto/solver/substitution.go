@@ -7,7 +7,7 @@ import (
 )
 
 // blindSubstitutions bounds the guesses made without dependencies: in an input of zeros, every
-// value looks like the operand.
+// value looks like the operand. A guess.
 const blindSubstitutions = 16
 
 // substituteAnywhere looks for an operand among the values, last read first, and writes the other
@@ -81,7 +81,8 @@ func (s *search) substituteOperand(f field, own, other uint128, wanted trace.Rel
 	switch {
 	case s.base.float():
 		x, y := math.Float64frombits(own.lo), math.Float64frombits(other.lo)
-		if n := f.number(s.base.input); n == x || float64(float32(n)) == x || math.IsNaN(n) && math.IsNaN(x) {
+		n := f.number(s.base.input)
+		if n == x || float64(float32(n)) == x || math.IsNaN(n) && math.IsNaN(x) {
 			s.queueAround(f, y)
 		}
 	case f.typ.Float() && math.Trunc(f.number(s.base.input)) == float64(int64(own.lo)):

@@ -5,8 +5,14 @@ import (
 	"slices"
 )
 
-// maxConflicts ends the search for a table's scope, which a nondeterministic operand would not.
-const maxConflicts = 128
+const (
+	// maxConflicts ends the search for a table's scope, which would never end for a nondeterministic
+	// operand. It is what two machine words hold.
+	maxConflicts = 128
+	// conflictsPerScope is how many one scope may add, so that there is room left to refute the later
+	// scopes. A guess.
+	conflictsPerScope = 8
+)
 
 // conflicts are pairs of assignments that gave an operand different values.
 type conflicts struct {
@@ -48,7 +54,8 @@ func (m *Model) explain(c *conflicts, likely []int) []int {
 	for {
 		best, left := -1, open.size()
 		for _, v := range m.varying {
-			if n := open.without(c.differing[v]).size(); n < left {
+			n := open.without(c.differing[v]).size()
+			if n < left {
 				best, left = v, n
 			}
 		}
@@ -57,7 +64,8 @@ func (m *Model) explain(c *conflicts, likely []int) []int {
 		}
 		// The greedy choice favours variables with many values, so look for an exact pair first.
 		if left > 0 {
-			if pair := m.explainByPair(c, open); pair != nil {
+			pair := m.explainByPair(c, open)
+			if pair != nil {
 				return append(scope, pair...)
 			}
 		}
@@ -67,7 +75,7 @@ func (m *Model) explain(c *conflicts, likely []int) []int {
 
 func (m *Model) explainByPair(c *conflicts, open conflictSet) []int {
 	for i, v := range m.varying {
-		m.steps += i/8 + 1
+		m.steps += i/comparesPerStep + 1
 		rest := open.without(c.differing[v])
 		for _, w := range m.varying[:i] {
 			if rest.without(c.differing[w]) == (conflictSet{}) {

@@ -6,7 +6,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// trustedRows is how many runs must agree before the last of several comparisons is taken to decide alone.
+// A Boolean may be computed from several comparisons. It is taken to repeat only the last of them once
+// trustedRows runs agree with that. A guess.
 const trustedRows = 8
 
 // Constraint is one test that a run must pass, as a relation between two learned terms.
@@ -85,12 +86,12 @@ func (c *Constraint) Observe(numbers []int64, comparisons []Comparison) bool {
 	c.model.steps += len(comparisons)
 	r := row{numbers, comparisons}
 	verdict := c.judge(&r)
-	if verdict == foreseen {
+	if verdict == predicted {
 		return false
 	}
 	r.comparisons = slices.Clone(comparisons)
 	c.rows = append(c.rows, r)
-	c.model.size += len(numbers) + 3*len(comparisons) + 16
+	c.model.size += len(numbers) + comparisonSize*len(comparisons) + rowOverhead
 	if verdict == contradicted || len(c.rows) == trustedRows {
 		c.fit()
 	} else {
@@ -103,7 +104,7 @@ func (c *Constraint) Observe(numbers []int64, comparisons []Comparison) bool {
 type verdict uint8
 
 const (
-	foreseen verdict = iota
+	predicted verdict = iota
 	unknown
 	contradicted
 )
@@ -120,16 +121,17 @@ func (c *Constraint) judge(r *row) verdict {
 			}
 		}
 	}
-	v := foreseen
+	v := predicted
 	for _, t := range [...]*term{&c.left, &c.right} {
-		if n, known := t.value(r.numbers); !known {
+		n, known := t.value(r.numbers)
+		if !known {
 			v = unknown
 		} else if n != r.operand(t.operand) {
 			return contradicted
 		}
 	}
-	// Early rows are kept even when foreseen: they rule out the wrong guesses of a later fit.
-	if v == foreseen && len(c.rows) < trustedRows &&
+	// Early rows are kept even when predicted: they rule out the wrong guesses of a later fit.
+	if v == predicted && len(c.rows) < trustedRows &&
 		!slices.ContainsFunc(c.rows, func(old row) bool { return slices.Equal(old.numbers, r.numbers) }) {
 		return unknown
 	}
@@ -157,7 +159,8 @@ func (c *Constraint) fit() {
 	var likely []int
 	for back := c.back + 1; back < shortest; back++ {
 		for _, o := range [...]operand{{back, false}, {back, true}} {
-			if s, ok := c.model.fitSum(c.rows, o); ok {
+			s, ok := c.model.fitSum(c.rows, o)
+			if ok {
 				c.clues = append(c.clues, clue{o, s})
 				likely = union(likely, s.scope())
 			}
@@ -169,7 +172,8 @@ func (c *Constraint) fit() {
 }
 
 // passesOn reports whether the test only repeats the comparison before it, as in assume(x < y).
-// A comparison with a constant that has company is more likely one literal of a clause.
+// If that comparison has a constant operand and others come before it, it is more likely one literal
+// of a clause.
 func (c *Constraint) passesOn() bool {
 	first := &c.rows[0]
 	alone, leftVaries, rightVaries := true, false, false
@@ -185,7 +189,8 @@ func (c *Constraint) passesOn() bool {
 	return alone || leftVaries && rightVaries && len(c.rows) >= trustedRows
 }
 
-// allows gives an assignment the benefit of the doubt, so that a run will settle it.
+// allows reports whether an assignment satisfies the constraint. If a table does not have the answer
+// yet, it says yes, so that a run will find out.
 func (c *Constraint) allows(numbers []int64) bool {
 	left, known := c.left.value(numbers)
 	if !known {

@@ -9,6 +9,22 @@ import (
 	"fizz/server/target/trace"
 )
 
+// Work is counted in steps, each about one evaluation of a constraint. These are estimates.
+const (
+	// One step compares comparesPerStep numbers or sets, or scans scansPerStep variables.
+	comparesPerStep = 8
+	scansPerStep    = 16
+	// Entering a row into a table takes tableSteps.
+	tableSteps = 4
+)
+
+// A row's memory is counted in numbers: comparisonSize for each Comparison, and rowOverhead for its
+// slices and its entries in tables.
+const (
+	comparisonSize = 3
+	rowOverhead    = 16
+)
+
 // Range holds the numbers from Min to Max.
 type Range struct{ Min, Max int64 }
 

@@ -2,8 +2,12 @@ package model
 
 import "slices"
 
-// search is backtracking with forward checking. It sets next the variable that has the fewest numbers
-// left for the dead ends that its constraints have caused, and restarts to profit from those counts.
+// A search restarts after firstDeadEnds dead ends, and then after half as many again each time. A guess.
+const firstDeadEnds = 64
+
+// search is backtracking with forward checking, and with the variable order known as dom/wdeg: the
+// next variable is the one with the fewest numbers left, divided by the dead ends that its constraints
+// have caused. It restarts now and then, so that those counts also decide the first variables.
 type search struct {
 	*Model
 	variables []variable
@@ -34,7 +38,7 @@ func (m *Model) Solve(constraints []*Constraint, hint []int64, effort int) (numb
 	if !s.prepare(constraints) {
 		return nil, false
 	}
-	for allowance := 64; m.steps < s.limit; allowance += allowance / 2 {
+	for allowance := firstDeadEnds; m.steps < s.limit; allowance += allowance / 2 {
 		s.deadEnds = allowance
 		if s.extend() {
 			return slices.Clone(s.numbers), false
@@ -72,7 +76,8 @@ func (s *search) prepare(constraints []*Constraint) bool {
 			return false
 		}
 		for _, v := range c.scope {
-			if x := &s.variables[v]; c.open > 1 {
+			x := &s.variables[v]
+			if c.open > 1 {
 				x.constraints, x.weight = append(x.constraints, c), x.weight+c.weight
 			}
 		}
@@ -119,7 +124,7 @@ func (s *search) extend() bool {
 
 func (s *search) choose() int {
 	best := -1
-	s.steps += len(s.variables)/16 + 1
+	s.steps += len(s.variables)/scansPerStep + 1
 	for v := range s.variables {
 		x := &s.variables[v]
 		switch {
@@ -159,7 +164,8 @@ func (s *search) filter(c *Constraint) bool {
 	before := x.size
 	s.steps += before
 	for i := before - 1; i >= 0; i-- {
-		if s.numbers[v] = x.domain[i]; !c.allows(s.numbers) {
+		s.numbers[v] = x.domain[i]
+		if !c.allows(s.numbers) {
 			x.size--
 			x.domain[i], x.domain[x.size] = x.domain[x.size], x.domain[i]
 		}

@@ -57,7 +57,8 @@ func (t *term) note(rows []row, i int) int {
 		return -1
 	}
 	key, value := t.key(rows[i].numbers), rows[i].operand(t.operand)
-	if e, known := t.table[key]; known && e.value != value {
+	e, known := t.table[key]
+	if known && e.value != value {
 		return e.row
 	}
 	t.table[key] = entry{value, i}
@@ -77,14 +78,16 @@ func (m *Model) fitSum(rows []row, o operand) (sum, bool) {
 		}
 		// The latest rows are the ones that earlier guesses failed on.
 		for i := len(rows) - 1; i > 0; i-- {
-			if m.steps++; s.value(rows[i].numbers) != rows[i].operand(o) {
+			m.steps++
+			if s.value(rows[i].numbers) != rows[i].operand(o) {
 				return false
 			}
 		}
 		fallback, anyFits = s, true
 		return s.constant == 0
 	}
-	if fits(sum{}); anyFits {
+	fits(sum{})
+	if anyFits {
 		return fallback, true
 	}
 	for _, v := range m.varying {
@@ -110,7 +113,8 @@ func (m *Model) fitTerm(rows []row, o operand, likely []int) term {
 	// A Boolean that was computed from other comparisons equals a sum only by chance.
 	boolean := o.back == 0 && !o.right && len(rows[0].comparisons) > 1
 	if !boolean {
-		if s, ok := m.fitSum(rows, o); ok {
+		s, ok := m.fitSum(rows, o)
+		if ok {
 			return term{operand: o, sum: s, scope: s.scope()}
 		}
 	}
@@ -120,11 +124,11 @@ func (m *Model) fitTerm(rows []row, o operand, likely []int) term {
 		clear(t.table)
 		known := found.count
 		for i := range rows {
-			m.steps += 4
-			// A few conflicts for each scope tried leave room to refute the later ones.
-			if j := t.note(rows, i); j >= 0 && found.count < min(known+8, maxConflicts) {
+			m.steps += tableSteps
+			j := t.note(rows, i)
+			if j >= 0 && found.count < min(known+conflictsPerScope, maxConflicts) {
 				found.add(rows[i].numbers, rows[j].numbers)
-				m.steps += len(m.ranges) / 8
+				m.steps += len(m.ranges) / comparesPerStep
 			}
 		}
 		if found.count == known {

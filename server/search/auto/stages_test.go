@@ -1,0 +1,28 @@
+package auto
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"fizz/server/search/coverage"
+	"fizz/server/search/engine"
+	"fizz/server/target/trace"
+)
+
+func TestEveryStageButTheFirstCanBeTurnedOff(t *testing.T) {
+	p := siteTable(t)
+	// stages counts those of a typed and of an untyped search together.
+	stages := func(without ...string) (count int) {
+		for _, source := range []trace.Source{trace.Nondet, trace.Harness} {
+			e := engine.New(&fakeExecutor{}, coverage.New(p, true), new(engine.Tally))
+			count += len(New(e, p, Options{Limits: limits, Source: source, CustomMutator: true, Without: without}).stages)
+		}
+		return count
+	}
+	require.NotContains(t, Techniques, stageTable[0].name)
+	for _, row := range stageTable[1:] {
+		require.Contains(t, Techniques, row.name)
+		require.Less(t, stages(row.name), stages(), row.name)
+	}
+}
