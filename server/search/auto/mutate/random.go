@@ -29,7 +29,7 @@ func (r *Random) Fraction() float64 { return float64(r.Uint64()>>11) / (1 << 53)
 func (r *Random) OneIn(n int) bool { return r.Below(n) == 0 }
 
 // Coin is true half of the time. The mutators toss it where neither choice is known to be better.
-func (r *Random) Coin() bool { return r.OneIn(2) }
+func (r *Random) Coin() bool { return r.Uint64()>>63 == 0 }
 
 // Skewed returns a number from 0 to n-1, mostly a small one: each bit length is about equally likely.
 func (r *Random) Skewed(n int) int {
