@@ -93,6 +93,7 @@ void instrumentModule(Module &module) {
   for (Function &function : module) {
     if (isUncountedCopy(function)) function.addFnAttr(Attribute::NoInline);
     keepEndingsApart(function);
+    if (hasBody(function)) keepAllocationsApart(function);
   }
   inject(module, functions, survey.contexts);
   redirectToRuntime(module, false);

@@ -135,6 +135,7 @@ bool mayOptimise(const Module &module, bool task);
 void keepUnoptimised(Function &function);
 void pinBehaviour(Function &function, bool keepFrame);
 void keepEndingsApart(Function &function);
+void keepAllocationsApart(Function &function);
 
 }  // namespace fizz
 

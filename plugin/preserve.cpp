@@ -187,4 +187,17 @@ void keepEndingsApart(Function &function) {
       call->addFnAttr(Attribute::NoMerge);
 }
 
+// The leak of a block from a function such as xmalloc belongs to that function's caller. Sanitizers
+// find the caller by the frame pointer, and each call must keep its own line.
+void keepAllocationsApart(Function &function) {
+  bool omitsFramePointer = function.getFnAttribute("frame-pointer").getValueAsString() != "all";
+  if (function.getReturnType()->isPointerTy() && omitsFramePointer)
+    function.addFnAttr("frame-pointer", "non-leaf");
+  if (!function.hasFnAttribute(Attribute::SanitizeAddress)) return;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    if (call && call->getType()->isPointerTy()) call->addFnAttr(Attribute::NoMerge);
+  }
+}
+
 }  // namespace fizz

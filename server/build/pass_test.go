@@ -201,7 +201,7 @@ func TestBranchOutcomesAndErrorDistances(t *testing.T) {
 		// The loop's condition is a phi, which no Boolean instruction reports.
 		require.True(t, slices.ContainsFunc(s.Sites, func(site program.Site) bool { return site.Role == abi.Branch }))
 
-		r, distances := s.run(1, 0), s.ErrorDistances()
+		r, distances := s.run(1, 0), s.ErrorDistances(s.Graph())
 		for line, distance := range map[int]int{3: 1, 4: 0} {
 			site := s.onLine(r, line)[0].Site
 			require.Equal(t, []int{program.Unreachable, distance}, distances[2*site:2*site+2])

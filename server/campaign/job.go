@@ -113,7 +113,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	if kept {
 		j.shareKept(j.number, r.Input)
 	}
-	if err != nil || !kept && gain.Outcomes == 0 && !r.ErrorReached {
+	if err != nil || !kept && !gain.Has(coverage.Outcomes) && !r.ErrorReached {
 		return err
 	}
 	errorReached, allCovered := j.keeper.Progress()

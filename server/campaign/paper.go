@@ -38,7 +38,7 @@ func (r reruns) Run() error {
 func (j *job) searchByPaper(ctx context.Context) error {
 	queue := &optimizer.Queue{MaxBytes: int(j.memory() / 4)}
 	j.engine.ObserveAsStage(func(_ string, r *trace.Result, gain *coverage.Gain) error {
-		queue.Note(r, len(gain.Slots) > 0)
+		queue.Note(r, gain.Has(coverage.Slots))
 		return nil
 	})
 	searchCtx := ctx

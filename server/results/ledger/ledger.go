@@ -64,13 +64,13 @@ type run struct {
 
 // Observe hears of every run that was novel to a search.
 func (l *Ledger) Observe(analysis string, r *trace.Result, gain *coverage.Gain) {
-	if gain.Outcomes == 0 && len(r.Approaches) == 0 && len(r.Records) == 0 {
+	if !gain.Has(coverage.Outcomes) && len(r.Approaches) == 0 && len(r.Records) == 0 {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	this := run{Result: r, analysis: analysis}
-	for _, slot := range gain.Slots {
+	for _, slot := range gain.Of(coverage.Slots) {
 		outcome := l.program.OutcomeOf(slot)
 		if l.had[outcome] {
 			continue

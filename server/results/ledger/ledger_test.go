@@ -40,7 +40,7 @@ func below(l *Ledger, analysis string, x uint32) {
 	l.Observe(analysis, &trace.Result{
 		Input: binary.LittleEndian.AppendUint32(nil, x), Values: []trace.Value{{Type: trace.Int32}},
 		Approaches: []trace.Approach{{Slot: 2, Operands: trace.Signed, Left: uint64(x), Right: 100}},
-	}, &coverage.Gain{Slots: []uint32{1, 2}, Outcomes: 2})
+	}, &coverage.Gain{Features: coverage.Features{coverage.Slots: {1, 2}, coverage.Outcomes: {1, 2}}})
 }
 
 func save(t testing.TB, l *Ledger, dir *output.Dir, final bool) {

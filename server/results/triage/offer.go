@@ -69,9 +69,9 @@ func (k *Keeper) admit(r *trace.Result) (a admission) {
 		return a
 	}
 	gain := k.seen.Add(r)
-	a.fresh = gain.Outcomes > 0
+	a.fresh = gain.Has(coverage.Outcomes)
 	if a.fresh {
-		a.newSlots = slices.Clone(gain.Slots)
+		a.newSlots = slices.Clone(gain.Of(coverage.Slots))
 	}
 	a.joins = k.isHarmlessLocked(r) && k.corpus.Add(r).Covers()
 	a.kept = gain.Covers() || a.joins

@@ -65,7 +65,7 @@ func (f *frontier) open(slot uint32) bool { return !f.coverage.Passed(slot ^ 1) 
 
 // add takes in the edges that a run has found or come closer on.
 func (f *frontier) add(gain *coverage.Gain, now uint64) {
-	for _, slot := range gain.Slots {
+	for _, slot := range gain.Of(coverage.Slots) {
 		role := f.program.Sites[f.program.SiteOf(slot)].Role
 		if !f.open(slot) || role == abi.Error || role == abi.Loop {
 			continue
@@ -76,11 +76,11 @@ func (f *frontier) add(gain *coverage.Gain, now uint64) {
 			heap.Push(&f.unsolved, edge{slot: slot, rank: f.handicap(slot), born: f.born})
 		}
 	}
-	for _, slot := range gain.Closer {
+	for _, slot := range gain.Of(coverage.Distances) {
 		f.improvedAt[slot] = now
 		f.coverage.SetWatch(slot, coverage.WatchFresh)
 	}
-	if f.errorDistances != nil && gain.Outcomes > 0 {
+	if f.errorDistances != nil && gain.Has(coverage.Outcomes) {
 		f.errorDistances.outdated = true
 	}
 	f.steer(now)
