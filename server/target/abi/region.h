@@ -1,7 +1,7 @@
 // The memory that the server and a target share. The layout is the same for 32 and 64 bits.
 //
 // The server owns the region until it writes a byte to FIZZ_COMMAND_FD, and again once it has read
-// a byte from FIZZ_REPLY_FD. rt/serve.c has the protocol.
+// a byte from FIZZ_REPLY_FD. rt/protocol_serve.c has the protocol.
 #ifndef FIZZ_REGION_H
 #define FIZZ_REGION_H
 

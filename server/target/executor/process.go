@@ -39,7 +39,7 @@ type damage struct {
 
 func (damage) Error() string { return abi.ErrCorrupt.Error() }
 
-// process is a running target, on the server's side of the protocol in rt/serve.c.
+// process is a running target, on the server's side of the protocol in rt/protocol_serve.c.
 type process struct {
 	cmd *exec.Cmd
 	// Plain blocking descriptors: a hand-off through Go's poller would cost more than a short batch.
