@@ -1,7 +1,7 @@
 // Puts back the program's arguments and environment, which it may cut or reorder in place.
 #include <string.h>
 
-#include "runtime.h"
+#include "base.h"
 
 // A list of strings that ends with NULL. The kernel lays the strings end to end.
 struct strings {
@@ -29,8 +29,11 @@ static void restore(const struct strings *saved) {
   memcpy(saved->text, saved->copy + saved->list_size, saved->text_size);
 }
 
-void fizz_note_arguments(const struct state *s, char **argv) {
-  if (s->module_flags & FIZZ_USES_ARGUMENTS && s->setup.resettable) save(&arguments, argv);
+void fizz_save_arguments(const struct state *s) {
+  if (s->module_flags & FIZZ_USES_ARGUMENTS) save(&arguments, s->argv);
+}
+
+void fizz_save_environment(const struct state *s) {
   if (s->module_flags & FIZZ_USES_ENVIRONMENT) save(&environment, environ);
 }
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime.h"
+#include "base.h"
 
 // For the stacks of threads, and what the allocator keeps.
 enum { SPARE_BYTES = 64 << 20 };
@@ -47,9 +47,10 @@ uint64_t fizz_read_number(const char *path, int column) {
 // What counts against RLIMIT_DATA now.
 uint64_t fizz_data_bytes(void) { return fizz_read_number("/proc/self/statm", 6) * PAGE; }
 
-// The arena has its own limit. So has a sanitizer's heap, beside which lie terabytes of shadow.
+// Has the kernel enforce the batch's memory limit. The arena checks the limit itself. So does the
+// hook on a sanitizer's heap, as the kernel would count the sanitizer's terabytes of shadow memory.
 void fizz_limit_memory(struct state *s) {
-  if (s->setup.resettable || fizz_sanitizer_has_heap() || s->limited_to == s->batch.max_memory)
+  if (s->reset.has_arena || fizz_sanitizer_has_heap() || s->limited_to == s->batch.max_memory)
     return;
   s->limited_to = s->batch.max_memory;
   struct rlimit64 limit;

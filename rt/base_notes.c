@@ -1,7 +1,7 @@
 // Collects what the server is told of a run that ended badly; see enum fizz_note_kind.
 #include <string.h>
 
-#include "runtime.h"
+#include "base.h"
 
 // Returns where the note's bytes go, or NULL if there is no room.
 uint8_t *fizz_add_note(struct state *s, enum fizz_note_kind kind, uint32_t size) {

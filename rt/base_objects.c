@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "base.h"
 
 // A static program gets no warning from the linker.
 #pragma weak dlopen

@@ -1,11 +1,11 @@
-// Puts the program's globals, and the library state that it uses, back as they were before main.
+// Saves the program's global variables and the library state that it uses, and puts them back.
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xmmintrin.h>
 
-#include "runtime.h"
+#include "base.h"
 
 enum {
   // Below this, copying everything is cheaper than finding out what changed.
@@ -18,9 +18,10 @@ enum {
 
 extern uint8_t __data_start[], _edata[], _end[];
 
-// The pages from `first` to `last` are read-only until written. The ends around them are copied.
-// A read system call would fail on such a page. So in a program that takes bytes, they are its
-// longest stretch of zeros, and are dropped after each run.
+// A restore copies all of the program's data but the pages from `first` to `last`. Those are
+// handled in one of two ways:
+//  - Protected: they are read-only until written, and only the written ones are copied.
+//  - Dropped: they are the longest stretch of zeros, and go back to the system after each run.
 struct snapshot {
   uint8_t *copy, *first, *last;
   uint32_t written_count, runs;
@@ -75,15 +76,16 @@ static uint16_t x87_modes(void) {
   return modes;
 }
 
-void fizz_snapshot(const struct state *s) {
+// A read system call fails on a protected page, so `may_protect` is only for a program that makes
+// none. Only a worker may protect pages.
+void fizz_snapshot(bool may_protect) {
   size_t size = _end - __data_start;
   snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
   snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
   snapshot->first = snapshot->last = _end;
-  snapshot->dropped = s->setup.source != FIZZ_NONDET;
+  snapshot->dropped = !may_protect;
   snapshot->sse_modes = _mm_getcsr();
   snapshot->x87_modes = x87_modes();
-  if (s->restores) dl_iterate_phdr(copy_thread_locals, NULL);
   if (snapshot->dropped) {
     find_zeros();
   } else if (size > COPIED_BYTES) {
@@ -94,6 +96,9 @@ void fizz_snapshot(const struct state *s) {
   memcpy(snapshot->copy, __data_start, snapshot->first - __data_start);
   memcpy(snapshot->copy + (snapshot->last - __data_start), snapshot->last, _end - snapshot->last);
 }
+
+// Adds the thread-local variables to the snapshot.
+void fizz_snapshot_thread_locals(void) { dl_iterate_phdr(copy_thread_locals, NULL); }
 
 // Says whether a fault was only the first write to a protected page, and lets that write go on.
 bool fizz_first_write(uintptr_t address) {

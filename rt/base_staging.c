@@ -2,7 +2,7 @@
 // lead to them as they were typed, and no write reaches the user's own.
 #include <string.h>
 
-#include "runtime.h"
+#include "base.h"
 
 enum { COPIED_AT_ONCE = 1 << 30 };
 

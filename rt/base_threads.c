@@ -1,7 +1,7 @@
 // Keeps a run's report whole when the program has threads, and its forks out of it.
 #include <pthread.h>
 
-#include "runtime.h"
+#include "base.h"
 
 // ThreadSanitizer sees the runtime's copies, but must not see its lock, which would order the
 // program's threads. These turn off its checks of writes too.
@@ -30,7 +30,7 @@ void fizz_unlock(struct state *s) {
 
 // Ending this process after the run also ends what it has started.
 static void after_fork_in_parent(void) {
-  if (fizz_state && fizz_state->worker) fizz_state->spoiled = true;
+  if (fizz_state && fizz_state->worker) fizz_state->must_exit = true;
 }
 
 // The copy runs as it would without fizz. Functions under way still hold the counters' address.

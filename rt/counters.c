@@ -2,7 +2,7 @@
 #include <emmintrin.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "counters.h"
 
 static bool same_heat(const struct fizz_batch *a, const struct fizz_batch *b) {
   if (a->mode != b->mode) return false;

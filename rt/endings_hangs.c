@@ -4,7 +4,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-#include "runtime.h"
+#include "endings.h"
 
 #ifdef __x86_64__
 enum { RESULT = REG_RAX };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "endings.h"
 
 WEAK int __lsan_do_recoverable_leak_check(void);
 WEAK void __asan_init(void);
@@ -53,9 +53,9 @@ static uint64_t note_leaks(struct state *s, char *line) {
 static bool has_leaks(struct state *s) {
   int working_folder = sys_open(".", O_PATH);
   sys_fchdir(HOME_FD);
-  s->busy = true;
+  s->untimed = true;
   bool leaked = __lsan_do_recoverable_leak_check();
-  s->busy = false;
+  s->untimed = false;
   sys_fchdir(working_folder);
   sys_close(working_folder);
   return leaked;
@@ -70,7 +70,7 @@ static __attribute__((noinline)) void check_leaks(struct state *s) {
     return;
   }
   s->must_repeat = s->after_cut;  // a run that is cut short leaks all that it holds
-  s->spoiled = true;
+  s->must_exit = true;
   fizz_set_ending(s, FIZZ_SANITIZED, 0,
                   note_leaks(s, strstr(fizz_read_report(s), "LeakSanitizer")));
   fizz_end(FIZZ_SANITIZED, 0, 0);

@@ -1,5 +1,5 @@
 // Decides whether the server should hear of a run because of how it ended.
-#include "runtime.h"
+#include "endings.h"
 
 enum {
   // A judge's run costs about a thousand of a search's, so judging these adds a quarter at most.
@@ -39,12 +39,6 @@ bool fizz_ending_is_news(const struct state *s) {
          fizz_covers_news(s);
 }
 
-static bool is_wanted_exit(const struct state *s) {
-  const struct fizz_result *result = &s->run.result;
-  return s->setup.wants_exits && result->flags & FIZZ_EXITED &&
-         (result->status || s->setup.source == FIZZ_HARNESS);
-}
-
 static bool is_power_of_two(uint32_t count) { return !(count & (count - 1)); }
 
 // Whether the C library notices damage to its heap depends on what was written. So the server
@@ -66,7 +60,8 @@ static bool samples_cut(struct state *s) {
 bool fizz_ending_is_novel(struct state *s) {
   const struct fizz_result *result = &s->run.result;
   if (UNLIKELY(result->flags & FIZZ_HEAP_DAMAGED) && samples_damage(s)) return true;
-  if (result->ending == FIZZ_NORMAL && !is_wanted_exit(s)) return false;
+  bool wanted_exit = result->flags & FIZZ_EXITED && is_wanted_exit(s, result->status);
+  if (result->ending == FIZZ_NORMAL && !wanted_exit) return false;
   if (result->ending == FIZZ_VIOLATION) return samples_cut(s);
   // The server wants every timeout, because it costs so much.
   if (result->ending == FIZZ_TIMEOUT) return true;

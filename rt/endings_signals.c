@@ -2,17 +2,10 @@
 // of the program's own, which may repair a fault but cannot hide one by ending the program.
 #include <signal.h>
 #include <string.h>
-#include <ucontext.h>
 
-#include "runtime.h"
+#include "endings.h"
 
 enum { SIGNAL_STACK_BYTES = 256 << 10, CRASHES_PER_PROCESS = 256 };
-
-#ifdef __x86_64__
-enum { PC = REG_RIP, SP = REG_RSP };
-#else
-enum { PC = REG_EIP, SP = REG_ESP };
-#endif
 
 extern const char __executable_start[], etext[];
 WEAK void __asan_init(void);
@@ -47,40 +40,6 @@ static struct action packed(const struct sigaction *full) {
   return action;
 }
 
-// Where the fault in run.fault_signal interrupted the program.
-static ucontext_t *fault_context;
-static uintptr_t fault_address;
-static bool fault_is_call;  // to nowhere
-
-void fizz_die_of(int number) {
-  sigset_t none;
-  sigemptyset(&none);
-  __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-  sys_sigprocmask(SIG_SETMASK, &none, NULL);
-  syscall(SYS_tgkill, syscall(SYS_getpid), syscall(SYS_gettid), number);
-  sys_exit(2);
-}
-
-// After a call to nowhere the unwinder can only start from the caller.
-static uintptr_t undo_call(greg_t *registers) {
-  uintptr_t *top = (uintptr_t *)registers[SP];
-  // A return to nowhere may have left no stack at all.
-  unsigned char resident;
-  if (syscall(SYS_mincore, (uintptr_t)top & -PAGE, (size_t)1, &resident) || !(resident & 1))
-    return 0;
-  registers[SP] = (greg_t)(top + 1);
-  return registers[PC] = (greg_t)(*top - 1);
-}
-
-// If the caller runs inside a handler of a fault, returns the fault's address. Otherwise that
-// handler has left by a long jump, and the program has gone on.
-uintptr_t fizz_unhandled_fault(struct state *s) {
-  if (fizz_was_interrupted_at(s, fault_address))
-    return fault_is_call ? undo_call(fault_context->uc_mcontext.gregs) : fault_address;
-  s->run.fault_signal = 0;
-  return 0;
-}
-
 static void call_handler(int signal, siginfo_t *info, void *context) {
   struct action action = *wanted(signal);
   if (action.flags & SA_RESETHAND) wanted(signal)->handler = SIG_DFL;
@@ -96,15 +55,8 @@ static void call_handler(int signal, siginfo_t *info, void *context) {
 
 // The supervisor reports the fault if the worker dies before the handler is back.
 static void let_handler_try(struct state *s, int signal, siginfo_t *info, ucontext_t *context) {
-  uintptr_t address = context->uc_mcontext.gregs[PC];
   bool is_real = info->si_code > 0 || signal == SIGABRT;
-  if (is_real) {
-    fault_context = context;
-    fault_address = address;
-    fault_is_call = signal == SIGSEGV && (uintptr_t)info->si_addr == address;
-    s->run.fault_place = fault_is_call ? 0 : fizz_locate(s, address, address);
-    s->run.fault_signal = signal;
-  }
+  if (is_real) fizz_note_fault(s, signal, info, context);
   call_handler(signal, info, context);
   s->run.fault_signal = 0;
 }
@@ -129,16 +81,17 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
     fizz_die_of(signal);
   }
   // A handler that gets its own signal again has failed.
-  bool again = s->run.fault_signal == signal && fizz_was_interrupted_at(s, fault_address);
+  bool again = s->run.fault_signal == signal && fizz_in_fault_handler(s);
   if (s->stack - accessed - 1 < GUARD_BYTES) s->run.result.flags |= FIZZ_OVERFLOW;
   if (has_handler(signal) && !again) return let_handler_try(s, signal, info, context);
   if (address < (uintptr_t)__executable_start || address >= (uintptr_t)etext) {
-    // A resettable program calls only functions without state, so a fault in one can leak at worst.
-    // An abort there means that the library found itself damaged. Streams do have state.
-    s->spoiled |=
-        signal == SIGABRT || reads_file(s) || ++s->library_crashes % CRASHES_PER_PROCESS == 0;
+    // The fault is in a library. A program whose memory is restored calls only functions without
+    // state, so they can leak at worst. The exceptions are streams, and an abort, which means that
+    // the library found itself damaged.
+    s->must_exit |= signal == SIGABRT || s->input.uses_streams ||
+                    ++s->library_crashes % CRASHES_PER_PROCESS == 0;
   }
-  fizz_end(FIZZ_CRASH, signal, accessed == address ? undo_call(registers) : address);
+  fizz_end(FIZZ_CRASH, signal, accessed == address ? fizz_undo_call(registers) : address);
 }
 
 // ASan says more about a bad access than the signal does. The other sanitizers add nothing.

@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "runtime.h"
+#include "endings.h"
 
 // Enough for a sanitizer's frames, and then a full stack.
 enum { MOST_STEPS = 4 * FIZZ_MAX_FRAMES };
 // A block may come through a few functions that only allocate.
 enum { TRAIL_FRAMES = 4 };
 
-// runtime.h adds these for each file.
+// base.h adds these for each file.
 extern const struct { int32_t start, end; } __start_fizz_code[], __stop_fizz_code[];
 
 static uintptr_t address_at(const int32_t *distance) { return (uintptr_t)distance + *distance; }

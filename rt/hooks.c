@@ -1,11 +1,8 @@
 // What instrumented code calls when a slot is hot or its counter is full.
 #include <string.h>
 
-#include "runtime.h"
+#include "hooks.h"
 #include "shim/probes.h"
-
-uint32_t __fizz_frame;
-uint8_t __fizz_shortcuts;
 
 // A full counter falls back to here: the least count of the highest class.
 enum { MANY = 64 };
@@ -95,7 +92,7 @@ static void come_closer_blob(struct state *s, uint32_t slot, uint64_t distance, 
 
 // What precedes the first read cannot depend on the input, so it is not recorded.
 INLINE bool recording(const struct state *s) {
-  return s->batch.mode != FIZZ_SCREEN && (s->run.result.bytes_read || s->setup.source);
+  return s->batch.mode != FIZZ_SCREEN && (s->run.result.bytes_read || s->input.untyped);
 }
 
 INLINE void store_words(volatile uint64_t *to, uint64_t value) {

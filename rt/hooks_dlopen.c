@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "hooks.h"
 
 #pragma weak dladdr1
 #pragma weak dlinfo

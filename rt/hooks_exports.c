@@ -1,7 +1,7 @@
 // The runtime's side of shim/exports.h.
 #include "shim/exports.h"
 
-#include "runtime.h"
+#include "hooks.h"
 
 // For position-independent code that ends up in the executable.
 uint32_t *__fizz_frame_address = &__fizz_frame;
@@ -9,7 +9,7 @@ uint32_t *__fizz_frame_address = &__fizz_frame;
 // In a program that runs alone, a library keeps to its own stand-ins.
 static bool load(struct fizz_module *module) {
   __fizz_register(module);
-  return fizz_kept;
+  return fizz_attached;
 }
 
 void __fizz_charge(size_t size);

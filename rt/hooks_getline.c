@@ -1,9 +1,9 @@
-// getline resizes the caller's block, which in a resettable program is not the C library's.
+// getline resizes the caller's block, which the C library cannot do if it is in the arena.
 // The linker takes this file only for a program that calls one of these and does not define it.
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "hooks.h"
 
 // Without <stdio.h>, which defines getline inline.
 struct _IO_FILE;
@@ -14,7 +14,7 @@ enum { FIRST_ROOM = 120 };  // as in glibc
 
 static ssize_t read_line(char **line, size_t *room, int delimiter, struct _IO_FILE *stream) {
   struct state *s = fizz_state;
-  if (!s || !s->setup.resettable) return __getdelim(line, room, delimiter, stream);
+  if (!s || !s->reset.has_arena) return __getdelim(line, room, delimiter, stream);
   ssize_t length = __getdelim(&s->line, &s->line_room, delimiter, stream);
   size_t needed = length < 0 ? 1 : length + 1;
   if (!*line || *room < needed) {

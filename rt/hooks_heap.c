@@ -1,12 +1,12 @@
-// The heap of a resettable program: an arena that is dropped whole after each run. The pass sends
-// malloc and its relatives here. For other programs they pass through to the C library.
+// The pass sends malloc and its relatives here. If the kind of reset has an arena, they allocate
+// from it, and it is dropped whole after each run. Otherwise they pass through to the C library.
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "hooks.h"
 
 enum {
   ALIGNMENT = 16,
@@ -44,7 +44,7 @@ void fizz_reserve_heap(struct state *s) {
 }
 
 static struct heap *arena(void) {
-  return fizz_state && fizz_state->setup.resettable ? &fizz_state->heap : NULL;
+  return fizz_state && fizz_state->reset.has_arena ? &fizz_state->heap : NULL;
 }
 
 static uint32_t class_of(size_t size) {
@@ -90,9 +90,8 @@ static void check_blocks(struct state *s) {
 
 void fizz_drop_heap(struct state *s) {
   struct heap *heap = &s->heap;
-  if (!heap->used) return;
   check_blocks(s);
-  if (s->setup.in_process) {
+  if (s->reset.reuses_worker) {
     size_t dirty = heap->used + 256;  // with what an overflow may have reached
     memset(heap->base, 0, dirty < CLEARED_BYTES ? dirty : CLEARED_BYTES);
     if (dirty > CLEARED_BYTES) sys_drop_pages(heap->base + CLEARED_BYTES, dirty - CLEARED_BYTES);
@@ -177,16 +176,17 @@ static struct heap *arena_of(void *pointer) {
   if (!heap || !pointer || !(fizz_state->module_flags & FIZZ_USES_SCANF) ||
       (uintptr_t)((uint8_t *)pointer - heap->base) < heap->capacity)
     return heap;
-  fizz_state->spoiled = true;
+  fizz_state->must_exit = true;
   return NULL;
 }
 
 // Holds a program with the C library's heap to the run's limits. Small blocks are paid for by the
-// sites around them. Before a judge, a sanitizer has the first word on a size.
+// sites around them. When an input is judged, a sanitizer is left to report a size that is too
+// large.
 static void charge(size_t size, uintptr_t caller) {
   struct state *s = fizz_state;
   if (!s) fizz_allocated_early = true;
-  if (!s || !s->running || s->setup.source == FIZZ_NONDET || !is_possible(size)) return;
+  if (!s || !s->running || !s->input.untyped || !is_possible(size)) return;
   if (size > s->batch.max_memory) {
     if (s->setup.judge && fizz_sanitizer_has_heap()) return;
     fizz_end(FIZZ_OUT_OF_MEMORY, 0, caller);

@@ -1,9 +1,9 @@
-// Calls a libFuzzer harness and its custom mutator.
+// Input as the arguments of a libFuzzer harness, which may have a custom mutator.
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "input.h"
 
 WEAK int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 WEAK int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -16,28 +16,17 @@ WEAK void __lsan_disable(void);
 WEAK void __lsan_enable(void);
 WEAK void *__real_malloc(size_t size);  // if the program has the linker wrap malloc
 WEAK void __real_free(void *block);
-extern WEAK const bool fizz_drives;
 
 enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
 
-// A run that is cut short leaks what it holds, and may leave the harness's state half changed. A
-// new worker mends both, but costs as much as hundreds of runs, so it is put off for a while.
-enum {
-  MOST_LEAKED = 48 << 20,
-  UNSEEN_LEAK = 256 << 10,  // for what libraries allocate, and so that descriptors cannot run out
-  STEPS_AFTER_CUT = 20000000,
-  STEPS_PER_RUN = 100,
-  FIRST_RUNS_AFTER_CUT = 10,  // a harness may set itself up in its first run
-};
-
 uint32_t fizz_harness_features(void) {
-  return (LLVMFuzzerTestOneInput ? FIZZ_HAS_HARNESS : 0) | (&fizz_drives ? 0 : FIZZ_HAS_MAIN) |
+  return (LLVMFuzzerTestOneInput ? FIZZ_HAS_HARNESS : 0) |
          (LLVMFuzzerCustomMutator ? FIZZ_HAS_MUTATOR : 0);
 }
 
 // Otherwise each run gives its memory back to the system, and the next one faults it in again. This
 // is a shortcut: a large block that is freed stays readable.
-void fizz_tune_malloc(void) {
+static void keep_freed_memory(void) {
   mallopt(M_MMAP_THRESHOLD, KEPT_BY_MALLOC);
   mallopt(M_TRIM_THRESHOLD, 4 * KEPT_BY_MALLOC);
 }
@@ -78,7 +67,7 @@ static void run_list(struct state *s, const struct fizz_list *list) {
   }
 }
 
-void fizz_prime_harness(const struct state *s) {
+static void run_primers(const struct state *s) {
   if (__lsan_disable) __lsan_disable();
   run_list(NULL, &s->region->primers);
   if (__lsan_enable) __lsan_enable();
@@ -99,7 +88,7 @@ static size_t call_mutator(struct state *s, uint32_t seed) {
     fizz_enter_program(4);
     size = LLVMFuzzerCustomMutator(s->bytes, run->input_size, s->batch.max_bytes, seed);
   } else {
-    struct fizz_input other = fizz_input_at(s, mix(~seed) % s->batch.count);
+    struct fizz_input other = input_at(s, mix(~seed) % s->batch.count);
     fizz_enter_program(7);
     size = LLVMFuzzerCustomCrossOver(run->input, run->input_size,
                                      s->region->input_bytes + other.offset, other.size, s->bytes,
@@ -124,49 +113,28 @@ static void mutate(struct state *s) {
   run->result.bytes_read = size;
 }
 
-void fizz_run_harness(struct state *s) {
+static void call(struct state *s) {
   if (s->batch.custom && LLVMFuzzerCustomMutator) mutate(s);
   if (s->batch.earlier) run_earlier_inputs(s);
   int verdict = fizz_call_harness(s->run.input, s->run.result.bytes_read);
-  if (!fizz_state || !is_intact(s)) sys_exit(0);  // the former is a process that the harness forked
+  if (!fizz_state) sys_exit(0);  // this is a process that the harness forked
+  if (!is_intact(s)) sys_exit(0);
   s->run.fault_signal = 0;
   if (verdict == -1) s->run.result.flags |= FIZZ_REJECTED;
   fizz_check_leaks();
   s->run.ended = true;
 }
 
-static __attribute__((noinline)) bool completes(struct state *s) {
-  if (__builtin_setjmp(s->leave)) return false;
-  fizz_run_harness(s);
-  return true;
+// Sets the harness up as libFuzzer would, and runs the inputs that belong to its start.
+static void start(struct state *s) {
+  if (!s->setup.judge) keep_freed_memory();
+  fizz_initialize_harness(&s->argc, &s->argv);
+  run_primers(s);
 }
 
-// With the globals restored, the blocks that the harness held are out of its reach.
-static void restore(struct state *s) {
-  fizz_restore(s);
-  s->forgets = true;
-  struct mallinfo2 heap = mallinfo2();
-  s->leaked = heap.uordblks + heap.hblkhd + 1;
-}
-
-void fizz_run_harness_in_process(struct state *s) {
-  s->runs_here++;
-  if (s->forgets) fizz_forget_inputs(s);
-  s->forgets = false;
-  if (s->after_cut) s->run.result.flags |= FIZZ_AFTER_CUT;
-  if (completes(s)) {
-    fizz_remember_input(s, s->run.input, s->run.result.bytes_read);
-  } else {
-    fizz_count(s, true);
-    if (s->restores)
-      restore(s);
-    else
-      s->leaked += s->run.allocated + UNSEEN_LEAK;
-  }
-  if (s->after_cut) s->steps_since_cut += s->run.result.steps + STEPS_PER_RUN;
-  if (s->runs_here == 1) s->first_steps = s->run.result.steps;
-  if (s->spoiled || s->leaked > MOST_LEAKED ||
-      s->steps_since_cut > STEPS_AFTER_CUT + FIRST_RUNS_AFTER_CUT * s->first_steps)
-    sys_exit(0);
-  s->after_cut = s->leaked;
-}
+const struct input_kind fizz_input_harness = {
+    .untyped = true,
+    .must_return = true,
+    .start = start,
+    .call = call,
+};

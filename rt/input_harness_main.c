@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "input.h"
 
-const bool fizz_drives = true;
+// Tells the rest of the runtime that this file was linked.
+const bool fizz_provides_main = true;
 
 // Makes a program with neither a main nor a harness fail to link.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

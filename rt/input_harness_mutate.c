@@ -1,7 +1,7 @@
 // The mutator that a harness's custom mutator may call for the parts that it has no opinion on.
 #include <string.h>
 
-#include "runtime.h"
+#include "input.h"
 
 enum change { FLIP, SET, ADD, EDGE, COPY, ERASE, INSERT, CHANGES };
 enum { LONGEST = 8 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "input.h"
 
 // On its own a program reads standard input and ends with it, as under a validator.
 static const uint8_t *read_alone(uint32_t size) {

@@ -1,7 +1,7 @@
 // Makes up the values that a run reads after its input is used up.
 #include <string.h>
 
-#include "runtime.h"
+#include "input.h"
 
 INLINE uint32_t size_of(uint32_t tag) {
   static const uint8_t sizes[16] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8};
@@ -12,7 +12,7 @@ INLINE uint32_t draw(struct run *run) { return mix(run->random += 0x9e3779b9U); 
 
 // One run keeps one range and one share of zeros, so that some runs stay in a loop for long and
 // some within a narrow assumption.
-static void choose_temper(struct state *s) {
+static void choose_distribution(struct state *s) {
   static const uint8_t spreads[] = {1, 2, 3, 4, 6, 10, 20, 127};
   static const uint8_t zero_shares[] = {0, 0, 8, 32, 64, 128, 128, 224};
   struct run *run = &s->run;
@@ -71,7 +71,7 @@ uint64_t fizz_pad(struct state *s, uint32_t tag) {
   uint32_t padding = s->batch.padding;
   if (padding == FIZZ_PAD_ZERO) return 0;
   if (padding == FIZZ_PAD_85) return 0x5555555555555555;
-  if (!s->run.spread) choose_temper(s);
+  if (!s->run.spread) choose_distribution(s);
   uint32_t bits = draw(&s->run);
   if (padding == FIZZ_PAD_MIXED) padding = mixture[bits >> 8 & 7];
   if (padding == FIZZ_PAD_SMALL) return pad_small(&s->run, tag & DEPTH_MASK, bits);

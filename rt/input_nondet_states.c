@@ -1,5 +1,5 @@
 // Tells whether the program's state variables are in a combination not seen before.
-#include "runtime.h"
+#include "input.h"
 
 // A run that fills a large buffer would spend all its time here.
 enum { MAX_NOTES = 64 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "counters.h"
 
 static struct fizz_module *modules;
 static bool numbered;
@@ -13,7 +13,7 @@ void __fizz_register(struct fizz_module *module) {
     errno = ENOEXEC;
     fizz_fail("fizz runtime: an object file is from another version of fizz; rebuild it");
   }
-  if (!fizz_kept) return;
+  if (!fizz_attached) return;
   if (numbered) {
     if (fizz_state) fizz_report_library(fizz_state, module);
     return;

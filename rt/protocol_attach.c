@@ -1,5 +1,7 @@
 // Maps the region and the runtime's state, lets the program finish loading, and says hello.
-#include "runtime.h"
+#include "protocol.h"
+
+extern WEAK const bool fizz_provides_main;
 
 _Static_assert(offsetof(struct fizz_region, inputs) == PAGE &&
                    offsetof(struct fizz_region, guide_seal) % PAGE == 0,
@@ -16,6 +18,8 @@ struct state *fizz_map_state(void) {
   size_t start = offsetof(struct fizz_region, inputs);
   sys_mprotect(s->region->inputs, offsetof(struct fizz_region, guide_seal) - start, PROT_READ);
   s->setup = s->region->setup;
+  s->input = fizz_choose_input(&s->setup);
+  s->reset = fizz_choose_reset(&s->setup);
   s->heated_for.mode = UINT32_MAX;
   return s;
 }
@@ -31,21 +35,23 @@ static void map_scratch(struct state *s) {
 }
 
 // Finishes the program's start, after its constructors.
-void fizz_load_program(struct state *s, int *argc, char ***argv) {
-  if (s->setup.source == FIZZ_HARNESS) {
-    if (!s->setup.judge) fizz_tune_malloc();
-    fizz_initialize_harness(argc, argv);
-    fizz_prime_harness(s);
-  }
+void fizz_load_program(struct state *s) {
+  if (s->input.start) s->input.start(s);
   fizz_preload_libraries(s);
   fizz_assign_slots(s);
 }
 
+static uint32_t features(void) {
+  uint32_t found = fizz_harness_features();
+  if (!&fizz_provides_main) found |= FIZZ_HAS_MAIN;
+  if (!single_threaded()) found |= FIZZ_HAS_THREADS;
+  return found;
+}
+
 // Makes all that the supervisor and its workers share, once the number of slots is known.
 void fizz_prepare_runs(struct state *s) {
-  if (s->setup.resettable) fizz_reserve_heap(s);
-  if (reads_file(s)) fizz_open_input(s);
-  if (s->setup.source == FIZZ_HARNESS && s->setup.in_process) fizz_map_history(s);
+  if (s->reset.open) s->reset.open(s);
+  if (s->input.open) s->input.open(s);
   fizz_move_descriptor(sys_memfd_create("report"), REPORT_FD);
   map_scratch(s);
   s->region->hello = (struct fizz_hello){
@@ -54,7 +60,7 @@ void fizz_prepare_runs(struct state *s) {
       .pointer_bytes = sizeof(void *),
       .sites = s->sites,
       .slots = s->slots,
-      .features = fizz_harness_features() | (single_threaded() ? 0 : FIZZ_HAS_THREADS),
+      .features = features(),
       .module_flags = s->module_flags,
   };
   if (!s->setup.describe) return;

@@ -1,8 +1,8 @@
-// The start of one run, and its report.
+// Runs the inputs of a batch, and reports each run.
 #include <signal.h>
 #include <string.h>
 
-#include "runtime.h"
+#include "protocol.h"
 
 _Static_assert(FIZZ_OUTPUT_FLUSH + sizeof(struct fizz_result) +
                        FIZZ_MAX_RECORDS * sizeof(struct fizz_record) +
@@ -18,14 +18,8 @@ static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
 }
 
-struct fizz_input fizz_input_at(const struct state *s, uint32_t index) {
-  struct fizz_input input = s->region->inputs[index];
-  bool valid = input.size <= FIZZ_MAX_BYTES && input.offset <= FIZZ_MAX_BYTES - input.size;
-  return valid ? input : (struct fizz_input){0};
-}
-
-void fizz_begin_run(struct state *s) {
-  struct fizz_input input = fizz_input_at(s, s->progress.done);
+INLINE void begin_run(struct state *s) {
+  struct fizz_input input = input_at(s, s->progress.done);
   struct run *run = &s->run;
   run->result = (struct fizz_result){.index = s->progress.done};
   run->input = s->region->input_bytes + input.offset;
@@ -34,11 +28,8 @@ void fizz_begin_run(struct state *s) {
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
   run->allocated = run->context = run->balance = run->fault_signal = 0;
-  if (s->setup.source != FIZZ_NONDET) run->result.bytes_read = run->input_size;
-  if (reads_file(s))
-    fizz_write_input(s);
-  else if (s->setup.source == FIZZ_NONDET && s->setup.opens)
-    fizz_renew_scratch(s, false);
+  if (s->input.untyped) run->result.bytes_read = run->input_size;
+  if (s->input.deliver) s->input.deliver(s);
   __fizz_frame = 1;
   s->runs++;
   __atomic_store_n(&s->running, true, __ATOMIC_RELEASE);
@@ -69,11 +60,11 @@ static uint8_t *append_hits(struct state *s, uint8_t *to) {
   return (uint8_t *)(hits + count);
 }
 
-static void report(struct state *s) {
+static __attribute__((noinline)) void report(struct state *s) {
   struct run *run = &s->run;
   struct fizz_result *result = &run->result;
   if (result->bytes_read > run->input_size) result->padding = result->bytes_read - run->input_size;
-  if (reads_file(s) && fizz_input_unread(s)) result->flags |= FIZZ_UNREAD;
+  if (s->input.is_unread && s->input.is_unread(s)) result->flags |= FIZZ_UNREAD;
   if (result->novel && shows_bug(s)) fizz_note_history(s);
   uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
   to = append(to, s->values, result->values * sizeof *s->values);
@@ -98,13 +89,13 @@ static bool may_be_torn(const struct fizz_result *result) {
   return result->ending == FIZZ_TIMEOUT || result->signal == SIGSEGV || result->signal == SIGKILL;
 }
 
-void fizz_finish_run(struct state *s) {
+INLINE void finish_run(struct state *s) {
   struct fizz_result *result = &s->run.result;
   bool locked = s->worker && !single_threaded() && fizz_lock(s);
   s->running = s->repeating = false;
   if (locked) fizz_unlock(s);
   fizz_scan(s);
-  fizz_drop_heap(s);
+  if (s->heap.used) fizz_drop_heap(s);
   if (UNLIKELY(may_have_report(s))) fizz_take_report(s);
   if (UNLIKELY(s->cannot_check_leaks)) result->flags |= FIZZ_LEAKS_UNCHECKED;
   result->steps += result->values;
@@ -117,6 +108,19 @@ void fizz_finish_run(struct state *s) {
   published->steps = s->progress.steps;
   published->output_bytes = s->progress.output_bytes;
   published->done = ++s->progress.done;
+}
+
+// Reports the run of a worker that has died.
+void fizz_finish_run(struct state *s) { finish_run(s); }
+
+// Returns when the batch is done, or its output is due to be flushed. A trivial run takes a few
+// hundred nanoseconds, so this loop makes as few calls as it can.
+void fizz_run_batch(struct state *s, void (*execute)(struct state *)) {
+  while (s->progress.done < s->batch.count && s->progress.output_bytes < FIZZ_OUTPUT_FLUSH) {
+    begin_run(s);
+    execute(s);
+    finish_run(s);
+  }
 }
 
 // Forgets the run, so that the next worker starts with the same input.

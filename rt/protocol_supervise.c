@@ -1,52 +1,25 @@
 // Watches the process that runs the program, so that a run needs no system call for its time limit.
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <time.h>
 
-#include "runtime.h"
+#include "protocol.h"
 
 enum { TICK_MILLISECONDS = 20, TICKS_FOR_A_STACK = 10 };
 // A sanitizer that has begun its report gets this long to name the frames.
 enum { REPORT_MILLISECONDS = 20000 };
 
-pid_t __fork(void);
-WEAK pid_t __interceptor_fork(void);
-
 // The program started processes before its first run, and may need them.
 static bool has_helpers;
 
-static sigset_t only_child_signal(void) {
-  sigset_t set;
-  sigemptyset(&set);
-  sigaddset(&set, SIGCHLD);
-  return set;
-}
-
 void fizz_prepare_supervisor(void) {
-  sigset_t set = only_child_signal();
+  sigset_t set = fizz_child_signal();
   sys_sigprocmask(SIG_BLOCK, &set, NULL);
   // If a constructor has it ignored, no child can be waited for.
   __sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
   has_helpers = !sys_waitid(P_ALL, 0, WEXITED | WNOHANG | WNOWAIT);
   sys_prctl(PR_SET_CHILD_SUBREAPER, !has_helpers);
-}
-
-// By names that no program mocks. A sanitizer must know of the fork.
-pid_t fizz_fork(void) {
-  long parent = syscall(SYS_getpid);
-  pid_t child = __interceptor_fork ? __interceptor_fork() : __fork();
-  if (child < 0) fizz_fail("fizz runtime: cannot fork");
-  if (child) return child;
-  sys_prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (syscall(SYS_getppid) != parent) sys_exit(2);
-  // A group of its own, so that whatever the program starts ends with it.
-  syscall(SYS_setpgid, 0, 0);
-  sigset_t set = only_child_signal();
-  sys_sigprocmask(SIG_UNBLOCK, &set, NULL);
-  errno = 0;  // the supervisor's is not the program's
-  return 0;
 }
 
 static uint32_t milliseconds(void) {
@@ -66,10 +39,10 @@ static bool is_late(const struct state *s, pid_t child, uint32_t since) {
   return (spent - s->batch.max_milliseconds) * 1000000ULL >= fizz_read_number(path, 2);
 }
 
-// An in-process child may be just leaving the slow run. Stopped, it cannot begin the next one,
-// which would get the blame.
+// Says whether the child is still in that run, and if so leaves it stopped. Otherwise a worker that
+// is just finishing the slow run could begin the next one, which would get the blame.
 static bool caught_in(const struct state *s, pid_t child, uint32_t run) {
-  if (!s->setup.in_process) return true;
+  if (!s->reset.reuses_worker) return true;
   sys_kill(child, SIGSTOP);
   sys_waitid(P_PID, child, WSTOPPED | WEXITED | WNOWAIT);
   if (s->running && s->runs == run) return true;
@@ -77,14 +50,14 @@ static bool caught_in(const struct state *s, pid_t child, uint32_t run) {
   return false;
 }
 
-// Nothing in shared memory can be believed any more, but how the child died can.
+// The program has written over shared memory, so all that can be reported is how the child died.
 static _Noreturn void report_damage(int signal) {
   uint8_t reply = FIZZ_DAMAGED | signal;
   sys_exit(sys_write(REPLY_FD, &reply, 1) == 1 ? 0 : 2);
 }
 
 static bool await_child(void) {
-  sigset_t set = only_child_signal();
+  sigset_t set = fizz_child_signal();
   struct timespec tick = {0, TICK_MILLISECONDS * 1000000L};
   return syscall(SYS_rt_sigtimedwait, &set, NULL, &tick, (size_t)KERNEL_SIGNAL_SET_BYTES) > 0;
 }
@@ -98,7 +71,7 @@ static void note_death(struct state *s, int status, bool late) {
   } else if (WIFSIGNALED(status)) {
     fizz_set_ending(s, FIZZ_CRASH, WTERMSIG(status), 0);
   } else if (!s->run.ended && !(s->run.result.flags & FIZZ_EXITED)) {
-    fizz_note_return(s, WEXITSTATUS(status));
+    note_return(s, WEXITSTATUS(status));
   }
 }
 
@@ -109,7 +82,7 @@ void fizz_supervise(struct state *s, pid_t child) {
   while (sys_waitpid(child, &status, WNOHANG) != child) {
     if (await_child()) continue;
     if (!state_is_sealed(s)) report_damage(0);
-    if (s->runs != run || !s->running || s->busy) {
+    if (s->runs != run || !s->running || s->untimed) {
       run = s->runs;
       since = milliseconds();
     }
@@ -120,7 +93,7 @@ void fizz_supervise(struct state *s, pid_t child) {
     ticks_late++;
   }
   sys_kill(-child, SIGKILL);
-  if (!has_helpers && !s->setup.resettable) fizz_end_descendants();
+  if (!has_helpers && !s->reset.contained) fizz_end_descendants();
   if (!is_intact(s)) report_damage(WIFSIGNALED(status) && !ticks_late ? WTERMSIG(status) : 0);
   s->locked = false;
   note_death(s, status, ticks_late);

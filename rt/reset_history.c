@@ -1,7 +1,7 @@
 // Remembers the last inputs that a harness ran in one process, since a crash may need one of them.
 #include <string.h>
 
-#include "runtime.h"
+#include "reset.h"
 
 // Tens of thousands of short inputs, and little enough to stay in the processor's cache.
 enum { HISTORY_BYTES = 1 << 20 };

@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <stdio_ext.h>
 
-#include "runtime.h"
+#include "reset.h"
 
 // The head of glibc's list of open streams, the newest first.
 FILE *_IO_iter_begin(void);
 
 static FILE *standard[3];
 
-void fizz_note_streams(void) {
+void fizz_save_streams(void) {
   standard[STDIN_FILENO] = stdin;
   standard[STDOUT_FILENO] = stdout;
   standard[STDERR_FILENO] = stderr;
@@ -26,7 +26,7 @@ static bool standard_descriptors_are_open(void) {
 }
 
 // Returns false if only a new process will do.
-bool fizz_restore_streams(const struct state *s) {
+bool fizz_restore_streams(struct state *s) {
   if (!is_standard(stdin, STDIN_FILENO) || !is_standard(stdout, STDOUT_FILENO) ||
       !is_standard(stderr, STDERR_FILENO))
     return false;
@@ -35,7 +35,7 @@ bool fizz_restore_streams(const struct state *s) {
   stdin->_offset = -1;  // unknown, as in a new stream
   if (!s->setup.opens) return true;
   for (FILE *left; (left = _IO_iter_begin()) != stderr;) (void)fclose(left);
-  if (s->setup.source == FIZZ_STDIN) sys_dup3(INPUT_FD, STDIN_FILENO, 0);
+  if (s->input.reopen) s->input.reopen(s);
   return standard_descriptors_are_open() &&
          !syscall(SYS_close_range, STDERR_FILENO + 1, INPUT_FD - 1, 0);
 }

@@ -94,7 +94,17 @@ enum fizz_padding {
 
 enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
+// How a program takes its input. Each value has a file in the runtime; see rt/input.c.
 enum fizz_source { FIZZ_NONDET, FIZZ_HARNESS, FIZZ_STDIN, FIZZ_FILE };
+
+// How a program is reset between runs. Each value has a file in the runtime; see rt/reset.c.
+enum fizz_reset {
+  FIZZ_RESET_FORK,          // a new process for each run
+  FIZZ_RESET_FORK_ARENA,    // the same, with the heap that FIZZ_RESET_RESTORE has
+  FIZZ_RESET_RESTORE,       // one process, whose memory is restored after each run
+  FIZZ_RESET_KEEP,          // one process, in which a harness keeps its state
+  FIZZ_RESET_KEEP_RESTORE,  // the same, but its variables are restored after a run that ends early
+};
 
 enum fizz_features {
   FIZZ_HAS_MAIN = 1,
@@ -126,18 +136,17 @@ enum fizz_staged {
 
 // Written by the server before it starts the target.
 struct fizz_setup {
-  uint32_t describe;    // write the module tables to `output`, and fill `options`
-  uint32_t in_process;  // run many inputs in one process
-  uint32_t resettable;  // the runtime provides the heap, and exit runs no handlers
-  uint32_t judge;       // take no shortcut, and tell all that is known of each run
-  uint32_t quiet;       // discard standard error once started
-  uint32_t source;
+  uint32_t source;     // of enum fizz_source
+  uint32_t reset;      // of enum fizz_reset
+  uint32_t test_comp;  // Test-Comp's rules apply, so abort is an ordinary end
+
+  uint32_t describe;         // write the module tables to `output`, and fill `options`
+  uint32_t judge;            // take no shortcut, and tell all that is known of each run
+  uint32_t quiet;            // discard standard error once started
   uint32_t late;             // the program's start leaves threads, so each worker goes through it
   uint32_t sites, slots;     // what such a program has
-  uint32_t cuts_spoil;       // a worker must not outlive a run that ended early
-  uint32_t restorable;       // a harness whose state is all in its globals and its heap
+  uint32_t exit_after_cut;   // a run that ends early ends its worker, unless memory is restored
   uint32_t opens;            // the program may open or close files
-  uint32_t aborts_end;       // abort is an ordinary end
   uint32_t wants_exits;      // an exit at a new place is novel
   uint32_t wants_cuts;       // of enum fizz_cuts
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
@@ -221,7 +230,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[968];
+  uint32_t header_seal, reserved[970];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -17,12 +17,15 @@ var ErrVersion = errors.New("it was built by another version of fizz; build it a
 
 // Setup tells a starting target how to work; see struct fizz_setup.
 type Setup struct {
-	Describe, InProcess, Resettable, Judge, Quiet       bool
-	CutsSpoil, Restorable, Opens, AbortsEnd, WantsExits bool
+	// How the program takes its input, how it is reset, and whether Test-Comp's rules apply.
+	Source   trace.Source
+	Reset    Reset
+	TestComp bool
+
+	Describe, Judge, Quiet, ExitAfterCut, Opens, WantsExits bool
 	// Late has each worker go through the program's start. It needs Sites and Slots.
 	Late         bool
 	Sites, Slots int
-	Source       trace.Source
 	Sanitizer    Code
 	WantsCuts    Cuts
 	// Libraries are loaded before the first run. Unless there are MaxLibraries of them, a run that
@@ -36,6 +39,18 @@ type Setup struct {
 	Depth  int
 	Staged []Staged
 }
+
+// Reset says how a run is undone before the next; see enum fizz_reset.
+type Reset uint32
+
+// The kinds of Reset.
+const (
+	ResetFork        Reset = C.FIZZ_RESET_FORK
+	ResetForkArena   Reset = C.FIZZ_RESET_FORK_ARENA
+	ResetRestore     Reset = C.FIZZ_RESET_RESTORE
+	ResetKeep        Reset = C.FIZZ_RESET_KEEP
+	ResetKeepRestore Reset = C.FIZZ_RESET_KEEP_RESTORE
+)
 
 // Cuts says which runs that meet the step limit are novel; see enum fizz_cuts.
 type Cuts uint32
@@ -83,21 +98,19 @@ func (r *Region) WriteSetup(s Setup) {
 	shared.guide_seal, shared.output_seal = C.FIZZ_SEAL, C.FIZZ_SEAL
 	shared.hello, shared.new_library[0] = C.struct_fizz_hello{}, 0
 	shared.setup = C.struct_fizz_setup{
-		describe:        flag(s.Describe),
-		in_process:      flag(s.InProcess),
-		resettable:      flag(s.Resettable),
-		quiet:           flag(s.Quiet),
 		source:          C.uint32_t(s.Source),
+		reset:           C.uint32_t(s.Reset),
+		test_comp:       flag(s.TestComp),
+		describe:        flag(s.Describe),
+		quiet:           flag(s.Quiet),
 		judge:           flag(s.Judge),
 		late:            flag(s.Late),
 		sites:           C.uint32_t(s.Sites),
 		slots:           C.uint32_t(s.Slots),
-		cuts_spoil:      flag(s.CutsSpoil),
-		aborts_end:      flag(s.AbortsEnd),
+		exit_after_cut:  flag(s.ExitAfterCut),
 		wants_exits:     flag(s.WantsExits),
 		wants_cuts:      C.uint32_t(s.WantsCuts),
 		depth:           C.uint32_t(s.Depth),
-		restorable:      flag(s.Restorable),
 		opens:           flag(s.Opens),
 		wants_libraries: flag(len(s.Libraries) < MaxLibraries),
 		sanitizer_start: C.uint32_t(s.Sanitizer.Start),

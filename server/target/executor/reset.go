@@ -7,8 +7,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// needs adds what only the linked file tells. In both cases another's variables lie among the
-// program's, and its heap does not.
+// needs adds what only the linked file tells. A static C library and a sanitizer both keep their
+// variables among the program's. A reset would restore those, but not the memory that they point to.
 func (t *Target) needs() program.Needs {
 	needs := t.Program.Needs
 	if t.static {
@@ -25,7 +25,7 @@ func (t *Target) Obstacles() program.Needs {
 	switch t.Source {
 	case trace.Stdin, trace.File:
 		return t.needs().Without(abi.ReadsInput|abi.OpensFiles, 0)
-	case trace.Harness: // which is reset only after a run that ended early, to as it was after its start
+	case trace.Harness: // it is restored only after a run that ended early, to its state after its start
 		return t.needs().Without(abi.Contained, abi.Constructor|abi.Destructor|abi.ThreadLocal)
 	default:
 		return t.needs()
@@ -37,14 +37,29 @@ func (t *Target) Deterministic() bool {
 	return t.resettable() && !t.clock && !t.Program.Needs.Uses(abi.OpensFiles)
 }
 
+// resettable reports whether restoring the program's memory undoes a run of its main.
 func (t *Target) resettable() bool { return t.Source != trace.Harness && t.Obstacles().None() }
 
-// restorable reports whether restoring a harness's variables mends a run that ended early.
-func (t *Target) restorable() bool { return t.Source == trace.Harness && t.Obstacles().None() }
+// reset decides how an executor of that kind undoes a run before the next.
+func (t *Target) reset(kind Kind, l lessons) abi.Reset {
+	keepsHarness := kind == InProcess && t.Source == trace.Harness
+	switch {
+	case keepsHarness && t.Obstacles().None() && !l.distrustsCuts && !l.startsThreads:
+		return abi.ResetKeepRestore
+	case keepsHarness:
+		return abi.ResetKeep
+	case kind.judges() || !t.resettable():
+		return abi.ResetFork
+	case kind == InProcess:
+		return abi.ResetRestore
+	default:
+		return abi.ResetForkArena
+	}
+}
 
-// cutsSpoil reports whether a run that is cut short could leave the next one waiting for ever, or
+// cutsAreUnsafe reports whether a run that is cut short could leave the next one waiting for ever, or
 // mislead a sanitizer.
-func (t *Target) cutsSpoil() bool {
+func (t *Target) cutsAreUnsafe() bool {
 	return t.Program.Needs.Uses(abi.TakesLock|abi.StartsThread) ||
 		t.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.FollowsCalls })
 }
@@ -63,13 +78,24 @@ func (t *Target) wantedCuts() abi.Cuts {
 
 func (k Kind) judges() bool { return k == Judge || k == Spawn }
 
+// setup is all that a new process of the target is told.
 func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 	return t.place(abi.Setup{
-		InProcess: kind == InProcess, Judge: kind.judges(), Quiet: kind != Spawn, Source: t.Source,
-		Resettable: t.resettable() && !kind.judges(), Restorable: t.restorable() && !l.distrustsCuts,
-		CutsSpoil: t.cutsSpoil() || l.distrustsCuts, Opens: !t.resettable() || t.Program.Needs.Uses(abi.OpensFiles),
-		Late: l.startsThreads, Sites: len(t.Program.Sites), Slots: t.Program.Slots(),
-		AbortsEnd: t.TestComp, WantsExits: t.command.WantsExits, WantsCuts: t.wantedCuts(), Primers: l.primersFor(kind),
-		Sanitizer: abi.Code{Start: t.Sanitizers.Start, End: t.Sanitizers.End}, Libraries: t.libraries,
+		Source:   t.Source,
+		Reset:    t.reset(kind, l),
+		TestComp: t.TestComp,
+
+		Judge:        kind.judges(),
+		Quiet:        kind != Spawn,
+		ExitAfterCut: t.cutsAreUnsafe() || l.distrustsCuts,
+		Opens:        !t.resettable() || t.Program.Needs.Uses(abi.OpensFiles),
+		WantsExits:   t.command.WantsExits,
+		WantsCuts:    t.wantedCuts(),
+		Late:         l.startsThreads,
+		Sites:        len(t.Program.Sites),
+		Slots:        t.Program.Slots(),
+		Sanitizer:    abi.Code{Start: t.Sanitizers.Start, End: t.Sanitizers.End},
+		Libraries:    t.libraries,
+		Primers:      l.primersFor(kind),
 	})
 }

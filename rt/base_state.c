@@ -1,0 +1,9 @@
+// The variables that all layers read.
+#include "base.h"
+
+struct state *fizz_state;
+bool fizz_attached;
+
+// server/target/abi/module.h explains these.
+uint32_t __fizz_frame;
+uint8_t __fizz_shortcuts;

@@ -1,0 +1,87 @@
+// The layer that ends a run early, and finds out how and where it ended.
+#ifndef FIZZ_ENDINGS_H
+#define FIZZ_ENDINGS_H
+
+#include <ucontext.h>
+
+#include "counters.h"
+
+#ifdef __x86_64__
+enum { PC = REG_RIP, SP = REG_RSP };
+#else
+enum { PC = REG_EIP, SP = REG_ESP };
+#endif
+
+#pragma GCC visibility push(hidden)
+
+// endings.c
+void fizz_set_ending(struct state *s, enum fizz_ending ending, int signal, uint64_t place);
+void fizz_note_ending(struct state *s, enum fizz_ending ending, int signal, uintptr_t address);
+void fizz_note_exit(struct state *s, int status, uintptr_t caller);
+_Noreturn void fizz_end(enum fizz_ending ending, int signal, uintptr_t address);
+_Noreturn void fizz_violate(enum fizz_limit limit);
+_Noreturn void fizz_exhaust_memory(uintptr_t address);
+
+// endings_calls.c
+void fizz_catch_endings(void);
+
+// endings_signals.c
+void fizz_catch_signals(const struct state *s);
+
+// endings_faults.c
+void fizz_note_fault(struct state *s, int signal, const siginfo_t *info, ucontext_t *context);
+bool fizz_in_fault_handler(struct state *s);
+uintptr_t fizz_unhandled_fault(struct state *s);
+uintptr_t fizz_undo_call(greg_t *registers);
+
+// endings_hangs.c
+void fizz_catch_hangs(void);
+
+// endings_sanitizers.c
+void fizz_watch_sanitizers(struct state *s);
+
+// endings_leaks.c
+void fizz_check_leaks(void);
+
+// endings_novelty.c
+bool fizz_ending_is_news(const struct state *s);
+bool fizz_ending_is_novel(struct state *s);
+
+// endings_stack.c
+bool fizz_in_sanitizer(const struct state *s, uintptr_t address);
+bool fizz_begin_stack(struct state *s, struct walk *walk);
+bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address);
+void fizz_end_stack(struct state *s, const struct walk *walk);
+uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from);
+void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from);
+void fizz_prepare_unwinder(void);
+bool fizz_was_interrupted_at(struct state *s, uintptr_t address);
+
+#pragma GCC visibility pop
+
+INLINE bool is_fault(enum fizz_ending ending) {
+  return ending == FIZZ_ABORTED || ending == FIZZ_ASSERTED || ending == FIZZ_CRASH ||
+         ending == FIZZ_SANITIZED;
+}
+
+// Whether the run ended in a way that is a finding by itself, apart from reach_error. Under
+// Test-Comp's rules an abort is an ordinary end.
+INLINE bool shows_bug(const struct state *s) {
+  enum fizz_ending ending = s->run.result.ending;
+  if (ending != FIZZ_ABORTED && ending != FIZZ_ASSERTED) return is_fault(ending);
+  return !s->run.result.error_site && (ending == FIZZ_ASSERTED || !s->setup.test_comp);
+}
+
+// Whether the server wants to hear of an exit with this status.
+INLINE bool is_wanted_exit(const struct state *s, int status) {
+  return s->setup.wants_exits && (status || s->input.must_return);
+}
+
+// The program has given this status, by returning from main or by a call of exit.
+INLINE void note_return(struct state *s, int status) {
+  s->run.fault_signal = 0;
+  s->run.result.status = status & 0xff;
+  s->run.result.flags |= FIZZ_EXITED;
+}
+
+#endif

@@ -1,0 +1,32 @@
+// The top layer: it starts the target's processes, and serves the batches that the server sends.
+#ifndef FIZZ_PROTOCOL_H
+#define FIZZ_PROTOCOL_H
+
+#include "reset.h"
+
+#pragma GCC visibility push(hidden)
+
+// protocol_keeper.c
+void fizz_keep(const struct state *s, const char *scratch);
+
+// protocol_attach.c
+struct state *fizz_map_state(void);
+void fizz_load_program(struct state *s);
+void fizz_prepare_runs(struct state *s);
+
+// protocol_serve.c
+void fizz_before_constructors(struct state *s);
+void fizz_after_constructors(struct state *s);
+
+// protocol_supervise.c
+void fizz_prepare_supervisor(void);
+void fizz_supervise(struct state *s, pid_t child);
+
+// protocol_run.c
+void fizz_run_batch(struct state *s, void (*execute)(struct state *));
+void fizz_finish_run(struct state *s);
+void fizz_repeat_run(struct state *s);
+
+#pragma GCC visibility pop
+
+#endif
