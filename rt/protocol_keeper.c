@@ -2,7 +2,6 @@
 // and trusts no memory that it shares with it. However the server or the program ends, it leaves no
 // process or file behind.
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 

@@ -12,7 +12,6 @@
 //
 // A fork copies no thread. So if the program's start leaves threads, the supervisor begins before
 // the constructors, and each worker goes through that start by itself.
-#include <stdlib.h>
 #include <ucontext.h>
 
 #include "protocol.h"
