@@ -57,9 +57,9 @@ func dependencies(t *testing.T) map[string][]string {
 		case fields[1] == "a" && slices.Contains(ours, fields[0]):
 			file = fields[0]
 		case file == "":
-		case strings.Contains("Uwv", fields[1]):
+		case strings.ContainsAny(fields[1], "Uwv"): // undefined
 			used[file] = append(used[file], fields[0])
-		case strings.Contains("BDRTVW", fields[1]):
+		case strings.ContainsAny(fields[1], "BDRTVW"): // defined and global
 			definer[fields[0]] = file
 		}
 	}
