@@ -1,0 +1,36 @@
+// The folder in which the program runs.
+#include <limits.h>
+#include <string.h>
+
+#include "base.h"
+
+const char *fizz_home;
+
+static void check(bool done) {
+  if (!done) fizz_fail("fizz runtime: cannot make a scratch folder; set TMPDIR to a writable one");
+}
+
+// The working folder lies deep enough for the copies that arguments name with "..".
+void fizz_enter_scratch(const struct state *s, const char *path) {
+  char *home = fizz_map(0, PATH_MAX, MAP_PRIVATE);
+  if (syscall(SYS_getcwd, home, (size_t)PATH_MAX) > 0) fizz_home = home;
+  fizz_move_descriptor(sys_open(".", O_PATH), HOME_FD);
+  for (uint32_t level = 0; level <= s->setup.depth; level++) {
+    const char *name = level ? FIZZ_NESTED_NAME : path;
+    check(!sys_mkdirat(AT_FDCWD, name) && !syscall(SYS_chdir, name));
+  }
+  fizz_move_descriptor(sys_open(".", FOLDER_FLAGS), SCRATCH_FD);
+  fizz_stage_files(s);
+  if (*s->region->folder && syscall(SYS_chdir, s->region->folder)) fizz_fail(s->region->folder);
+}
+
+static bool is_staged_or_input(const struct state *s, const char *name) {
+  return !strcmp(name, FIZZ_INPUT_NAME) || fizz_is_staged(s, name);
+}
+
+// Removes what a run has left in the folder, and puts back the copies that it has changed.
+void fizz_renew_scratch(const struct state *s, bool spare_input) {
+  sys_lseek(SCRATCH_FD, 0, SEEK_SET);
+  fizz_empty_folder(SCRATCH_FD, spare_input ? is_staged_or_input : fizz_is_staged, s);
+  fizz_renew_staged(s);
+}
