@@ -67,7 +67,10 @@ func stage(args []string) (s staging) {
 
 // The working folder and those above it are there already, and the input file has its name.
 func isStageable(steps []string, takesFile bool) bool {
-	return len(steps) > 0 && steps[len(steps)-1] != ".." && !(takesFile && steps[0] == abi.InputName)
+	if len(steps) == 0 || steps[len(steps)-1] == ".." {
+		return false
+	}
+	return !takesFile || steps[0] != abi.InputName
 }
 
 // add stages a path, and the folders on the way to it.
