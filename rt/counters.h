@@ -6,7 +6,7 @@
 
 #pragma GCC visibility push(hidden)
 
-// modules.c
+// counters_modules.c
 void fizz_map_slots(struct state *s);
 void fizz_assign_slots(struct state *s);
 void fizz_describe(struct state *s);
