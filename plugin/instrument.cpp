@@ -107,7 +107,8 @@ const char *instrumentProgram(Module &module) {
   if (reads) warnOfUndeclaredInputs(module);
   if (reads) protectNames(module);
   Needs needs = findNeeds(module, true);
-  bool optimising = mayOptimise(module, isTask(module));
+  // The optimiser would fold constants in the wrong rounding mode.
+  bool optimising = !(needs.flags & FIZZ_USES_FENV) && mayOptimise(module, isTask(module));
   Survey survey(module);
 
   addDescriptor(module, survey.functions, survey.variables, needs);

@@ -2,6 +2,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <llvm/IR/DebugInfoMetadata.h>
+
 #include "passes.h"
 
 namespace fizz {
@@ -142,12 +144,12 @@ bool mayOptimise(const Module &module, bool task) {
   if (usesSanitizer(module, Attribute::SanitizeMemory) ||
       usesSanitizer(module, Attribute::SanitizeThread))
     return false;
-  if (!task) return !module.getFunction("fesetround");
+  if (!task) return true;
   bool x87 = module.getDataLayout().getPointerSize() == 4;
   size_t weight = 0;
   for (const Function &function : module) {
-    // Constants would be folded in the wrong rounding mode, and locals lost over a longjmp.
-    if (function.getName() == "fesetround" || function.hasFnAttribute(Attribute::ReturnsTwice) ||
+    // Locals would be lost over a longjmp.
+    if (function.hasFnAttribute(Attribute::ReturnsTwice) ||
         function.hasFnAttribute(Attribute::SanitizeAddress))
       return false;
     if (x87 && any_of(instructions(function), hasExcessPrecision)) return false;
@@ -180,11 +182,21 @@ void pinBehaviour(Function &function, bool keepFrame) {
   for (Instruction *instruction : original) instruction->dropPoisonGeneratingFlags();
 }
 
-// Two calls of abort are two findings, each with its line.
+// Two calls of abort are two findings, each with its line. The calls in a macro all have the place
+// of its use, so those after the first get a discriminator.
 void keepEndingsApart(Function &function) {
-  for (Instruction &instruction : instructions(function))
-    if (auto *call = dyn_cast<CallBase>(&instruction); call && call->doesNotReturn())
-      call->addFnAttr(Attribute::NoMerge);
+  DenseMap<std::pair<const DILocation *, const Value *>, unsigned> callsAt;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || !call->doesNotReturn()) continue;
+    call->addFnAttr(Attribute::NoMerge);
+    const DILocation *at = call->getDebugLoc().get();
+    if (!at) continue;
+    const DILocation *place = DILocation::get(at->getContext(), at->getLine(), at->getColumn(),
+                                              at->getScope()->getSubprogram());
+    unsigned earlier = callsAt[{place, call->getCalledOperand()}]++;
+    if (earlier) call->setDebugLoc(at->cloneWithDiscriminator(earlier));
+  }
 }
 
 // The leak of a block from a function such as xmalloc belongs to that function's caller. Sanitizers

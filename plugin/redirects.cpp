@@ -18,11 +18,13 @@ constexpr std::pair<const char *, const char *> kRedirects[] = {
     {"strndup", "__fizz_strndup"},
 };
 
-// The runtime's handler of faults stays in front of the program's. No reset undoes these calls.
+// The runtime's handler of faults stays in front of the program's, and needs a stack in each
+// thread. No reset undoes these calls.
 constexpr std::pair<const char *, const char *> kSignalRedirects[] = {
     {"sigaction", "__fizz_sigaction"},
     {"signal", "__fizz_signal"},
     {"__sysv_signal", "__fizz_sysv_signal"},
+    {"pthread_create", "__fizz_pthread_create"},
 };
 
 constexpr const char *kOperatorsNew[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
@@ -55,6 +57,21 @@ void chargeFor(Function &allocator) {
   }
 }
 
+// The stack may be unwound before an exception ends the program, so the runtime notes it here.
+void announceThrows(Function &thrower) {
+  for (User *user : thrower.users()) {
+    auto *call = dyn_cast<CallBase>(user);
+    if (!call || call->getCalledOperand() != &thrower || call->arg_size() != 3) continue;
+    IRBuilder<> builder(call);
+    Value *type = call->getArgOperand(1);
+    FunctionCallee note = thrower.getParent()->getOrInsertFunction(
+        "__fizz_note_throw", builder.getVoidTy(), type->getType());
+    CallInst *announcement = builder.CreateCall(note, type);
+    announcement->setDoesNotThrow();
+    announcement->addFnAttr(Attribute::NoMerge);
+  }
+}
+
 // A target runs in a scratch folder, where a relative name would lead nowhere.
 void anchorNamesOf(Function &loader) {
   for (User *user : loader.users()) {
@@ -82,6 +99,7 @@ bool isRedirected(const GlobalValue &symbol, bool whole) {
 void redirectToRuntime(Module &module, bool whole) {
   for (const char *name : kOperatorsNew)
     if (Function *function = module.getFunction(name)) chargeFor(*function);
+  if (Function *thrower = module.getFunction("__cxa_throw")) announceThrows(*thrower);
   if (Function *loader = module.getFunction("dlopen"); loader && loader->isDeclaration())
     anchorNamesOf(*loader);
   for (auto [from, to] : kRedirects) redirect(module, from, to, whole);

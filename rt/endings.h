@@ -12,6 +12,8 @@ enum { PC = REG_RIP, SP = REG_RSP };
 enum { PC = REG_EIP, SP = REG_ESP };
 #endif
 
+enum { SIGNAL_STACK_BYTES = 256 << 10 };
+
 #pragma GCC visibility push(hidden)
 
 // endings.c
@@ -33,6 +35,9 @@ void fizz_note_fault(struct state *s, int signal, const siginfo_t *info, ucontex
 bool fizz_in_fault_handler(struct state *s);
 uintptr_t fizz_unhandled_fault(struct state *s);
 uintptr_t fizz_undo_call(greg_t *registers);
+
+// endings_throws.c
+void fizz_note_stack_of_throw(struct state *s);
 
 // endings_hangs.c
 void fizz_catch_hangs(void);

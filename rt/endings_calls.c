@@ -64,7 +64,10 @@ void __fizz_check_alloca(uintptr_t size) {
 }
 
 static void on_terminate(void) {
-  if (fizz_state) fizz_note_ending(fizz_state, FIZZ_ABORTED, 0, 0);
+  if (fizz_state) {
+    fizz_note_stack_of_throw(fizz_state);
+    fizz_note_ending(fizz_state, FIZZ_ABORTED, 0, 0);
+  }
   usual_terminate();
 }
 

@@ -5,7 +5,7 @@
 
 #include "endings.h"
 
-enum { SIGNAL_STACK_BYTES = 256 << 10, CRASHES_PER_PROCESS = 256 };
+enum { CRASHES_PER_PROCESS = 256 };
 
 extern const char __executable_start[], etext[];
 WEAK void __asan_init(void);
@@ -65,6 +65,13 @@ static bool has_handler(int signal) {
   return wanted(signal)->handler != SIG_DFL && wanted(signal)->handler != SIG_IGN;
 }
 
+// Where another thread's stack ends is not known, but nothing else faults at its stack pointer.
+static bool is_stack_overflow(const struct state *s, uintptr_t accessed, uintptr_t stack_pointer) {
+  if (s->stack - accessed - 1 < GUARD_BYTES) return true;
+  bool at_stack_pointer = accessed - stack_pointer + PAGE < (uintptr_t)2 * PAGE;
+  return at_stack_pointer && syscall(SYS_gettid) != syscall(SYS_getpid);
+}
+
 static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
   uintptr_t address = registers[PC], accessed = signal == SIGSEGV ? (uintptr_t)info->si_addr : 1;
@@ -82,7 +89,7 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   }
   // A handler that gets its own signal again has failed.
   bool again = s->run.fault_signal == signal && fizz_in_fault_handler(s);
-  if (s->stack - accessed - 1 < GUARD_BYTES) s->run.result.flags |= FIZZ_OVERFLOW;
+  if (is_stack_overflow(s, accessed, registers[SP])) s->run.result.flags |= FIZZ_OVERFLOW;
   if (has_handler(signal) && !again) return let_handler_try(s, signal, info, context);
   if (address < (uintptr_t)__executable_start || address >= (uintptr_t)etext) {
     // The fault is in a library. A program whose memory is restored calls only functions without

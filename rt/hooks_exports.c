@@ -13,6 +13,7 @@ static bool load(struct fizz_module *module) {
 }
 
 void __fizz_charge(size_t size);
+void __fizz_note_throw(const void *type);
 const char *__fizz_library_path(const char *name);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are declarators
 #define DECLARE(result, name, original, parameters, arguments) result __fizz_##name parameters;
@@ -25,5 +26,6 @@ const struct fizz_exports __fizz_exports = {.size = sizeof(struct fizz_exports),
                                             .frame = &__fizz_frame,
                                             .load = load,
                                             .charge = __fizz_charge,
+                                            .note_throw = __fizz_note_throw,
                                             .library_path = __fizz_library_path,
                                             FIZZ_HOOKS(HOOK) FIZZ_REDIRECTS(REDIRECT)};

@@ -102,6 +102,8 @@ INLINE void finish_run(struct state *s) {
   if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
   if (may_be_torn(result) || s->run.threaded) fizz_reheat(s);
+  // The rest of the batch may hang too, and the server must hear of this hang while it has time.
+  if (UNLIKELY(result->ending == FIZZ_TIMEOUT) && !s->setup.judge) s->batch.count = 0;
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
   // One by one: a wide copy of fields that were just written stalls the processor.
   volatile struct fizz_progress *published = &s->region->progress;

@@ -1,8 +1,9 @@
 // The target's side of the protocol:
 //  1. The server has filled `setup`. The target fills `hello` and writes a reply byte.
 //  2. The server fills `batch`, the inputs and perhaps the guide, and writes a command byte.
-//  3. The target runs inputs in order and updates `progress` after each. When all are done, or
-//     the output is due to be flushed, it writes a reply byte. The server sends the rest anew.
+//  3. The target runs inputs in order and updates `progress` after each. When all are done, one
+//     has hung, or the output is due to be flushed, it writes a reply byte. The server sends the
+//     rest anew.
 //  4. When the server closes the command pipe, the keeper ends the target.
 // A reply is 0, or FIZZ_DAMAGED as the target's last word.
 //

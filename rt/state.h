@@ -78,6 +78,13 @@ struct walk {
   void *escape[5];
 };
 
+// Where the last exception was thrown.
+struct throw_site {
+  const void *type;
+  uint32_t frame_count;
+  uintptr_t frames[FIZZ_MAX_FRAMES];
+};
+
 // The last inputs that this worker ran to their end, each followed by its size.
 struct history {
   uint8_t *bytes;
@@ -129,6 +136,7 @@ struct state {
   size_t line_room;
   void *leave[5];  // where a run that ends early jumps to
   struct walk walk;
+  struct throw_site thrown;
   struct heap heap;
 
   // This part is shared, so that the supervisor can finish the report of a dead worker's run.

@@ -13,6 +13,8 @@ func TestCampaignThatTestedNothing(t *testing.T) {
 		"after size": {`HARNESS { if (n < 4) return 0; if (access("rules", R_OK)) perror("rules"), exit(1);`, "", "(?s)gave up.*rules: No such"},
 		"sizes":      {`HARNESS { if (n < 4) return -1; if (n < 40 || n > 900) return 0; if (access("rules", R_OK)) exit(1);`, "", "gave up"},
 		"rejected":   {`HARNESS { if (!getenv("UNSET")) return -1;`, "", "rejected every input"},
+		"no file":    {`HARNESS { if (!fopen("model", "r")) return perror("model"), 0;`, "", "(?s)gave up.*--cwd.*model: No such"},
+		"asleep":     {`HARNESS { while (n && !sink) usleep(1000);`, "--run-time 20ms --max-execs 20", "longer than 20ms"},
 		"hung":       {`HARNESS { while (!sink) {}`, "--run-time 20ms --max-execs 20", "longer than 20ms; raise --run-time"},
 		"overran":    {`HARNESS { held = malloc(1 << 30);`, "--run-memory 10MiB --max-execs 20", "raise --run-memory"},
 	} {
@@ -56,6 +58,15 @@ func TestProgramThatTurnsItsValuesDownIsTested(t *testing.T) {
 	}`)
 	p.fizz(0, "build p.c -o t")
 	p.fuzz(0, "--max-execs 500")
+}
+
+func TestManyPathsToAMissingFileAreNoTest(t *testing.T) {
+	p := newProject(t, `int main(void) {
+	  for (int c; (c = getchar()) != EOF;) sink += c == 'a' ? 1 : c == 'b' ? 2 : c == 'c' ? sink : 4;
+	  if (!fopen("rules", "r")) return perror("rules"), 1;
+	}`)
+	p.fizz(0, "build p.c -o t")
+	require.Contains(t, p.fuzz(2, "--max-execs 1000"), "rules: No such file")
 }
 
 func TestCwd(t *testing.T) {

@@ -37,6 +37,9 @@ typedef void (*fizz_handler)(int);
     (number, to, from))                                                                          \
   X(fizz_handler, signal, signal, (int number, fizz_handler to), (number, to))                   \
   X(fizz_handler, sysv_signal, __sysv_signal, (int number, fizz_handler to), (number, to))       \
+  X(int, pthread_create, pthread_create,                                                         \
+    (void *thread, const void *attributes, void *(*function)(void *), void *argument),           \
+    (thread, attributes, function, argument))                                                    \
   X(void *, malloc, malloc, (size_t size), (size))                                               \
   X(void *, calloc, calloc, (size_t count, size_t size), (count, size))                          \
   X(void *, realloc, realloc, (void *old, size_t size), (old, size))                             \
@@ -55,6 +58,7 @@ struct fizz_exports {
   // Says whether the runtime keeps the module.
   bool (*load)(struct fizz_module *module);
   void (*charge)(size_t size);
+  void (*note_throw)(const void *type);
   const char *(*library_path)(const char *name);
   FIZZ_HOOKS(FIZZ_HOOK_FIELD)
   FIZZ_REDIRECTS(FIZZ_REDIRECT_FIELD)

@@ -24,6 +24,10 @@ void __fizz_charge(size_t size) {
   if (runtime) runtime->charge(size);
 }
 
+void __fizz_note_throw(const void *type) {
+  if (runtime) runtime->note_throw(type);
+}
+
 const char *__fizz_library_path(const char *name) {
   return runtime ? runtime->library_path(name) : name;
 }

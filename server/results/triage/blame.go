@@ -38,16 +38,31 @@ func newBug(p *program.Program, what output.Finding, calls stack) Bug {
 	if c.index < 0 {
 		// No call is the program's, so those in libraries are all that tells it from another.
 		b.ID = makeID("unknown", classOf(&what), functionsOf(&b.Finding))
+		if len(calls) == 0 && classOf(&what) == classAccess {
+			// Nothing tells it from another, so it must not pass for known in a program that has changed.
+			b.ID = makeID("unknown", classAccess, shapeOf(p))
+		}
 		return b
 	}
 	if b.Detail == detailLeak {
 		c.way = callersOfAllocators(p, calls[c.index:])
 	}
 	at := calls[c.index]
+	if isDeliberate(&what) && at.Discriminator > 0 && definitionOf(p, at) != nil {
+		c.way = append(c.way, identity{id: fmt.Sprint("call ", at.Discriminator)}) // one of several in a macro
+	}
 	b.Name, b.Location, b.Source = nameAt(&what, at), at.Location(), sourceLine(p, at)
 	signature := identify(p, classOf(&what), at, c.way)
 	b.ID, b.Aliases, b.Former = signature.id, signature.aliases, formerNames(p, &what, calls, c.index)
 	return b
+}
+
+// shapeOf changes with the code of any function.
+func shapeOf(p *program.Program) (sum uint32) {
+	for _, f := range p.Functions {
+		sum += f.Shape
+	}
+	return sum
 }
 
 func isDeliberate(f *output.Finding) bool {

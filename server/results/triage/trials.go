@@ -143,6 +143,11 @@ func (k *Keeper) Obstacle(searched bool) (obstacle Obstacle, lastWords []byte) {
 	branches := Count(k.program, k.covered).Branches
 	complete := k.uncovered == 0 && (branches > 0 || k.target.Source != trace.Harness)
 	answered := len(t.served)+len(t.refused) > 0
+	// Before it misses its file, a program may take many paths. A harness may then just return.
+	returnsAtOnce := t.typical.obstacle == NoObstacle && len(t.refused) == 0 && len(t.served) <= sizeChecks
+	if t.typical.missesFile && !complete && answered && len(t.statuses) <= 1 && (!served || returnsAtOnce) {
+		return GaveUp, t.lastWords
+	}
 	if k.target.TestComp || served || len(t.refused) > fewPaths || len(t.statuses) > 1 || complete && answered {
 		return NoObstacle, nil
 	}

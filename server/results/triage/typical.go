@@ -2,18 +2,25 @@ package triage
 
 import (
 	"bytes"
+	"syscall"
 	"time"
 
+	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
 
 // The limits of a typical input are low, so that a program that hangs holds nothing up.
 const typicalSteps, typicalTime = 1_000_000, 50 * time.Millisecond
 
+// plainSize passes most checks of an input's length.
+const plainSize = 64
+
 // typicalInputs says what plain inputs meet, in sizes from one to another.
 type typicalInputs struct {
 	obstacle Obstacle
 	from, to int
+	// missesFile says that the program complained of a file that is not there.
+	missesFile bool
 }
 
 // tryTypicalInputs sees how plain inputs of a few sizes end. Where two of one size meet the same
@@ -25,7 +32,7 @@ func (c *confirmer) tryTypicalInputs() (err error) {
 	limits := c.keeper.Limits
 	limits.Steps, limits.Time = typicalSteps, min(limits.Time, typicalTime)
 	var typical typicalInputs
-	for _, size := range []int{16, 64, 256, 1024} {
+	for _, size := range []int{16, plainSize, 256, 1024} {
 		size = min(size, limits.Bytes)
 		obstacle, err := c.obstacleAt(size, limits)
 		if err != nil {
@@ -39,9 +46,14 @@ func (c *confirmer) tryTypicalInputs() (err error) {
 		}
 	}
 	var run *Run
-	if typical.obstacle == GaveUp || typical.obstacle == Rejected || typical.obstacle == Overran {
+	switch {
+	case typical.obstacle == GaveUp || typical.obstacle == Rejected || typical.obstacle == Overran:
 		run, err = c.spawns.glance(Sequence{make([]byte, typical.from)}, limits)
+	case typical.obstacle == NoObstacle && c.target.Program.Needs.Uses(abi.OpensFiles):
+		run, err = c.spawns.glance(Sequence{make([]byte, min(plainSize, limits.Bytes))}, limits)
 	}
+	// This is the C library's text, which perror and strerror give.
+	typical.missesFile = run != nil && bytes.Contains(bytes.ToLower(run.Stderr), []byte(syscall.ENOENT.Error()))
 	c.keeper.noteTypical(typical, run)
 	return err
 }
@@ -67,6 +79,9 @@ func (k *Keeper) noteTypical(typical typicalInputs, run *Run) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.trials.typical = typical
+	if typical.missesFile {
+		k.trials.lastWords = run.Stderr
+	}
 	if run != nil {
 		k.trials.noteLastWords(k.target, run)
 	}

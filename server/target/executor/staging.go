@@ -26,15 +26,12 @@ type staging struct {
 	tooLarge []string
 }
 
-// stage plans for each argument that is a relative path to something, alone or as -option=PATH.
+// stage plans for each argument that is a relative path to something, alone or in an option.
 func stage(args []string) (s staging) {
 	var contents []abi.Staged
 	takesFile := slices.ContainsFunc(args, hasInputMark)
 	for _, arg := range args {
-		_, value, hasValue := strings.Cut(arg, "=")
-		if hasValue && strings.HasPrefix(arg, "-") {
-			arg = value
-		}
+		arg = pathIn(arg)
 		steps := slices.DeleteFunc(strings.Split(arg, "/"), func(step string) bool { return step == "" || step == "." })
 		info, err := os.Stat(arg)
 		if filepath.IsAbs(arg) || !isStageable(steps, takesFile) {
@@ -63,6 +60,21 @@ func stage(args []string) (s staging) {
 		s.entries = slices.Concat(s.entries, []abi.Staged{{Kind: abi.StagedContents}}, contents)
 	}
 	return s
+}
+
+// pathIn returns the part of an argument that may be a path, as in --output=PATH and -oPATH.
+func pathIn(arg string) string {
+	_, value, hasValue := strings.Cut(arg, "=")
+	switch {
+	case !strings.HasPrefix(arg, "-"):
+		return arg
+	case hasValue:
+		return value
+	case len(arg) > len("-o") && arg[1] != '-':
+		return arg[len("-o"):]
+	default:
+		return arg
+	}
 }
 
 // The working folder and those above it are there already, and the input file has its name.

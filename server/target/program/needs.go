@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"fizz/server/target/abi"
 )
 
@@ -92,7 +94,7 @@ func (n Needs) Describe(most int) string {
 		names = append(names, "its own "+name)
 	}
 	for _, symbol := range n.Outside {
-		names = append(names, symbol.Name)
+		names = append(names, demangle.Filter(symbol.Name, demangle.NoParams, demangle.NoTemplateParams))
 	}
 	return strings.Join(names[:min(len(names), most)], ", ")
 }

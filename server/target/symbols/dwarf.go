@@ -33,6 +33,7 @@ func sourceFrames(data *dwarf.Data, address uint64) []Frame {
 
 	row := rowAt(lines, address)
 	frames := []Frame{place(row.File, row.Line, row.Column)}
+	frames[0].Discriminator = row.Discriminator
 	files := lines.Files()
 	for _, call := range slices.Backward(inlinedAt(data, entries, address)) {
 		frames[len(frames)-1].Function = nameOf(data, call)

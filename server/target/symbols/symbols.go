@@ -23,6 +23,8 @@ type Frame struct {
 	// File is the source as the compiler was given it, and Path the same made absolute.
 	File, Path   string
 	Line, Column int
+	// Discriminator tells apart pieces of code that have the same place, such as those of a macro.
+	Discriminator int
 	// Clang says that clang compiled it, as it did every program that fizz runs.
 	Clang bool
 	// System says that it is a sanitizer's or the system's code that was linked into the executable.
