@@ -84,7 +84,8 @@ void findTailCalls(FunctionSites &each, Contexts &contexts) {
     findTail(*call, tail);
     SmallPtrSet<const Function *, 8> seen{each.function};
     if (tail.empty() || !mayRecur(*call, seen)) continue;
-    // Clang makes a loop of a recursion, but not if its way to the return is shared with another call.
+    // Clang makes a loop of a recursion, but not if its way to the return is shared with another
+    // call.
     if (contexts.recursive.contains(calleeOf(*call)))
       contexts.offsets.erase(call);
     else

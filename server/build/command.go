@@ -32,7 +32,8 @@ func (b *builder) run(cmd *exec.Cmd) (string, error) {
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		if complaint := strings.TrimSpace(stderr.String()); complaint != "" {
+		complaint := strings.TrimSpace(stderr.String())
+		if complaint != "" {
 			return "", errors.New(complaint)
 		}
 		return "", fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err)

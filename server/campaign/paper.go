@@ -36,7 +36,9 @@ func (r reruns) Run() error {
 
 // searchByPaper leaves the optimizer its share of the time and of the executions.
 func (j *job) searchByPaper(ctx context.Context) error {
-	queue := &optimizer.Queue{MaxBytes: int(j.memory() / 4)}
+	// The optimizer's queue holds only inputs, so it needs far less memory than the tree.
+	const queueShare = 4
+	queue := &optimizer.Queue{MaxBytes: int(j.memory() / queueShare)}
 	j.engine.ObserveAsStage(func(_ string, r *trace.Result, gain *coverage.Gain) error {
 		queue.Note(r, gain.Has(coverage.Slots))
 		return nil

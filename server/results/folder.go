@@ -36,7 +36,8 @@ type Folder struct {
 // Open reads a folder's summary and ledger.
 func Open(dir string) (*Folder, error) {
 	summary, err := output.ReadSummary(dir)
-	if _, unmarked := os.Stat(filepath.Join(dir, output.MarkerFile)); errors.Is(err, fs.ErrNotExist) && unmarked == nil {
+	_, unmarked := os.Stat(filepath.Join(dir, output.MarkerFile))
+	if errors.Is(err, fs.ErrNotExist) && unmarked == nil {
 		summary, err = &output.Summary{StopReason: output.Running}, nil // it has not had its first second
 	}
 	if err == nil {
@@ -114,7 +115,8 @@ func TestPath(t output.LedgerTest) string {
 
 // Reproducer is where a finding's input is, with types if it has any.
 func (f *Folder) Reproducer(finding *output.Finding) string {
-	if xml := path.Join(path.Dir(finding.Input), output.TestFile); f.Has(xml) {
+	xml := path.Join(path.Dir(finding.Input), output.TestFile)
+	if f.Has(xml) {
 		return xml
 	}
 	return finding.Input

@@ -26,7 +26,8 @@ func (f *Folder) Write(path string, data []byte, signature string, overwrite boo
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file; choose another", path)
 	case !overwrite:
-		if old, _ := os.ReadFile(path); len(old) > 0 && !bytes.Contains(old, []byte(signature)) {
+		old, _ := os.ReadFile(path)
+		if len(old) > 0 && !bytes.Contains(old, []byte(signature)) {
 			return fmt.Errorf("%s exists and fizz did not write it; add --overwrite to replace it, or choose another file", path)
 		}
 	}

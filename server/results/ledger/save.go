@@ -60,7 +60,8 @@ func (l *Ledger) Save(dir *output.Dir, c *Campaign, final bool) error {
 		s.file.Build, built = identify(s.file.Target)
 		s.file.Sources = Sources(l.program, built)
 		// A ledger that cannot be read only costs its history.
-		if old, _ := output.ReadLedger(dir.Path()); old != nil {
+		old, _ := output.ReadLedger(dir.Path())
+		if old != nil {
 			s.earlier = l.resume(s.file, old)
 		}
 		began = time.Now()

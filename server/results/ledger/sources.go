@@ -42,13 +42,15 @@ func Sources(p *program.Program, built time.Time) []output.LedgerSource {
 		s.Text, s.Note = read(s, built, room)
 		room -= int64(len(s.Text))
 		for _, marker := range csource.Markers(s.Text) {
-			if name := filepath.Base(marker.File); name != filepath.Base(s.Path) {
+			name := filepath.Base(marker.File)
+			if name != filepath.Base(s.Path) {
 				named[name] = true
 			}
 		}
 	}
 	for i := range sources {
-		if s := &sources[i]; !s.Unit && named[filepath.Base(s.Path)] {
+		s := &sources[i]
+		if !s.Unit && named[filepath.Base(s.Path)] {
 			s.Text, s.Note = nil, "Only a line marker names this file, so its text was not kept."
 		}
 	}

@@ -60,7 +60,8 @@ func findings(f *results.Folder, sources []*source) (list []finding) {
 			one.Values = values(&in)
 		}
 		stderr, size, _ := f.Read(path.Join(path.Dir(found.Input), output.StderrFile), maxStderr)
-		if one.Stderr = string(stderr); size > maxStderr {
+		one.Stderr = string(stderr)
+		if size > maxStderr {
 			one.Stderr += fmt.Sprintf("\n… and %s more", plural(int(size-maxStderr), "byte"))
 		}
 		if one.Replay == "" {

@@ -128,7 +128,8 @@ func (s *source) writeCode(b *strings.Builder, p paint, r csource.Range) {
 			for end < r.End && p.owners[end] == owner && p.kinds[end] == p.kinds[at] {
 				end++
 			}
-			if colour := colours[p.kinds[at]]; colour != "" {
+			colour := colours[p.kinds[at]]
+			if colour != "" {
 				fmt.Fprintf(b, `<i class="%s">%s</i>`, colour, escape(text[at:end]))
 			} else {
 				b.WriteString(escape(text[at:end]))
@@ -153,10 +154,12 @@ func writeNotes(b *strings.Builder, sites []*site) {
 		switch {
 		case missed && !toldByOuter:
 			note = s.verdict(side)
-			if text := s.text(); len(sites) > 1 && s.buffers == nil && len(text) <= maxNamed {
+			text := s.text()
+			if len(sites) > 1 && s.buffers == nil && len(text) <= maxNamed {
 				note = text + " " + note
 			}
-			if brief, comparison := s.closest(side); brief != "" {
+			brief, comparison := s.closest(side)
+			if brief != "" {
 				note += ": " + s.nearness(side, brief, comparison) + " " + brief
 			}
 		case s.state() == faulted:
@@ -166,10 +169,12 @@ func writeNotes(b *strings.Builder, sites []*site) {
 		default:
 			continue
 		}
-		if notes++; notes > maxNotes {
+		notes++
+		if notes > maxNotes {
 			note = "…"
 		}
-		if fmt.Fprintf(b, `<a class="note %s" href="#s%d">%s</a>`, s.state(), s.number, escape(note)); notes > maxNotes {
+		fmt.Fprintf(b, `<a class="note %s" href="#s%d">%s</a>`, s.state(), s.number, escape(note))
+		if notes > maxNotes {
 			return
 		}
 	}

@@ -84,7 +84,8 @@ func values(in *output.LedgerInput) (list []value) {
 		if len(list) == maxValues {
 			break
 		}
-		if c := in.Bytes[shown]; t.Size() == 1 && t != trace.Bool && c >= ' ' && c < 0x7f {
+		c := in.Bytes[shown]
+		if t.Size() == 1 && t != trace.Bool && c >= ' ' && c < 0x7f {
 			text += " " + strconv.QuoteRune(rune(c))
 		}
 		list, shown = append(list, value{typeNames[t], text}), shown+t.Size()

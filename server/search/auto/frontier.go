@@ -130,6 +130,7 @@ func (f *frontier) share(index, searches int) {
 
 // survey weighs the edges anew, and returns its cost in steps.
 func (f *frontier) survey() uint64 {
+	// Rough guesses at the steps that a run could have taken in the same time.
 	const blockCost, edgeCost = 10, 100
 	work := f.prospects.survey(f.slots)
 	f.prospects.weigh(f.slots)
@@ -158,7 +159,9 @@ func (f *frontier) sweep(now uint64) {
 
 // pick returns the better of two random edges' slots. There must be one.
 func (f *frontier) pick(r *mutate.Random) uint32 {
-	if f.prospects != nil && len(f.prospects.slots) > 0 && !r.OneIn(4) {
+	// The prospects may be wrong, so one pick in this many ignores them. The number is a guess.
+	const ignoringOdds = 4
+	if f.prospects != nil && len(f.prospects.slots) > 0 && !r.OneIn(ignoringOdds) {
 		return f.prospects.pick(r)
 	}
 	a, b := mutate.Pick(r, f.slots), mutate.Pick(r, f.slots)

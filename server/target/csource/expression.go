@@ -94,7 +94,8 @@ func (c *Code) Find(line, column int, branch bool) Expression {
 		return Expression{Range: c.span(c.first(i, level), c.last(i, level+1))}
 	}
 	first := i
-	if before := c.word(i - 1); before == "." || before == "->" || word == "++" || word == "--" {
+	before := c.word(i - 1)
+	if before == "." || before == "->" || word == "++" || word == "--" {
 		first = c.skipNot(c.first(i, unary))
 	}
 	last := c.last(i, unary)
@@ -168,12 +169,13 @@ func (c *Code) endsOperand(i int) bool {
 func (c *Code) first(i, level int) int {
 	for range maxSteps {
 		open := i - 1
-		if word := c.word(open); word == ")" || word == "]" {
+		word, p := c.word(open), c.precedence(open)
+		if word == ")" || word == "]" {
 			open = int(c.partners[open])
 			if open == i-1 || controls[c.word(open-1)] {
 				break
 			}
-		} else if p := c.precedence(open); stops[word] || p > 0 && p < level {
+		} else if stops[word] || p > 0 && p < level {
 			break
 		}
 		i = open
@@ -184,9 +186,10 @@ func (c *Code) first(i, level int) int {
 func (c *Code) last(i, level int) int {
 	for range maxSteps {
 		next := i + 1
-		if word := c.word(next); word == "(" || word == "[" {
+		word, p := c.word(next), c.precedence(next)
+		if word == "(" || word == "[" {
 			next = int(c.partners[next])
-		} else if p := c.precedence(next); stops[word] || p > 0 && p < level {
+		} else if stops[word] || p > 0 && p < level {
 			break
 		}
 		i = next
@@ -201,13 +204,15 @@ func (c *Code) Cases(line, column int) (labels []Range) {
 		return nil
 	}
 	body := func(keyword int) int { return int(c.partners[min(keyword+1, len(c.list)-1)]) + 1 }
-	if i = body(i); c.word(i) != "{" {
+	i = body(i)
+	if c.word(i) != "{" {
 		return nil
 	}
 	for end := int(c.partners[i]); i < end; i++ {
 		switch c.word(i) {
 		case "switch":
-			if inner := body(i); c.word(inner) == "{" {
+			inner := body(i)
+			if c.word(inner) == "{" {
 				i = max(i, int(c.partners[inner]))
 			}
 		case "case":
@@ -225,7 +230,8 @@ func (c *Code) Spell(r Range) string {
 		if b.Len() > 0 && c.list[i-1].End < c.list[i].Start {
 			b.WriteByte(' ')
 		}
-		if b.WriteString(c.word(i)); b.Len() > maxSpelling && c.list[i].End < r.End {
+		b.WriteString(c.word(i))
+		if b.Len() > maxSpelling && c.list[i].End < r.End {
 			return b.String() + " …"
 		}
 	}

@@ -78,7 +78,8 @@ func Markers(text []byte) (markers []Marker) {
 		if !strings.HasPrefix(line, "#") {
 			continue
 		}
-		if m := marker.FindStringSubmatch(line); m != nil {
+		m := marker.FindStringSubmatch(line)
+		if m != nil {
 			number, _ := strconv.Atoi(m[1])
 			if plain, err := strconv.Unquote(`"` + m[2] + `"`); err == nil {
 				m[2] = plain

@@ -95,7 +95,8 @@ func (o *Outline) describe(first, token, end int) Place {
 	start := o.statementStart(token)
 	guards, scopes := []string{o.head(start, first)}, []string{}
 	for at := token; len(guards)+len(scopes) < maxDepth && o.blocks[at] >= 0; at = int(o.blocks[at]) {
-		if label := int(o.labels[at]); label >= 0 {
+		label := int(o.labels[at])
+		if label >= 0 {
 			guards = append(guards, o.spell(label, o.afterLabel(label)))
 		}
 		open := int(o.blocks[at])

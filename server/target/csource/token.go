@@ -74,7 +74,8 @@ func inName(c byte) bool {
 func scan(s string, lineStart bool) (kind Kind, size int) {
 	switch c := s[0]; {
 	case strings.HasPrefix(s, "/*"):
-		if end := strings.Index(s[2:], "*/"); end >= 0 {
+		end := strings.Index(s[2:], "*/")
+		if end >= 0 {
 			return Comment, end + 4
 		}
 		return Comment, len(s)

@@ -15,7 +15,8 @@ func (m *Machine) Read(t trace.Type) uint64 {
 	v := trace.Value{Offset: uint32(len(r.Input)), Origin: m.top().context, Type: t}
 	m.step()
 	m.limit(trace.ByteLimit, v.End(), m.batch.Limits.Bytes)
-	if most := m.batch.MaxPadding; most != 0 && v.End()-len(m.input) > max(most, 0) {
+	most := m.batch.MaxPadding
+	if most != 0 && v.End()-len(m.input) > max(most, 0) {
 		m.violate(trace.PaddingLimit)
 	}
 	for i := int(v.Offset); i < v.End(); i++ {

@@ -36,16 +36,23 @@ type candidate struct {
 	binding  binding
 }
 
+// The links grow with products of the table's counts, and the table comes from the target. This is
+// far more than a program with the most sites has.
+const maxLinks = 16 << 20
+
 type linker struct {
 	*links
+	// made counts the links so far.
+	made int
 	blocks     []Block
 	candidates map[int64][]candidate
 	byType     map[string]*signature
 	isTarget   map[*Function]bool
 }
 
-// link joins the modules' graphs as the linker and the loader joined their code.
-func (p *Program) link(modules []*module) {
+// link joins the modules' graphs as the linker and the loader joined their code. It reports
+// whether they stay within maxLinks.
+func (p *Program) link(modules []*module) bool {
 	l := linker{
 		links: &p.links, blocks: p.Blocks, candidates: map[int64][]candidate{},
 		byType: map[string]*signature{}, isTarget: map[*Function]bool{},
@@ -56,13 +63,21 @@ func (p *Program) link(modules []*module) {
 	for _, m := range modules {
 		resolved := make([][]*Function, len(m.Symbols))
 		for i, symbol := range m.Symbols {
-			resolved[i] = l.resolve(symbol, m)
+			if l.hasRoom(len(l.candidates[symbol])) {
+				resolved[i] = l.resolve(symbol, m)
+			}
 		}
 		l.addEdges(m, resolved)
 		l.addAddresses(m, resolved)
 	}
 	cannotHappen := func(s *signature) bool { return len(s.calls) == 0 || len(s.targets) == 0 }
 	l.signatures = slices.DeleteFunc(l.signatures, cannotHappen)
+	return l.hasRoom(0)
+}
+
+func (l *linker) hasRoom(links int) bool {
+	l.made += links
+	return l.made <= maxLinks
 }
 
 func (l *linker) define(m *module) {
@@ -115,9 +130,12 @@ func (l *linker) addEdges(m *module, resolved [][]*Function) {
 
 func (l *linker) addCall(block int32, callees []*Function) {
 	caller := l.blocks[block].Function
-	caller.callees = append(caller.callees, callees...)
 	uncertain := len(callees) > 1
 	for _, callee := range callees {
+		if !l.hasRoom(1 + len(callee.exits)) {
+			return
+		}
+		caller.callees = append(caller.callees, callee)
 		l.direct = append(l.direct, Edge{block, callee.entry, Call, uncertain})
 		for _, exit := range callee.exits {
 			l.direct = append(l.direct, Edge{exit, block, Return, uncertain})
@@ -127,6 +145,9 @@ func (l *linker) addCall(block int32, callees []*Function) {
 
 func (l *linker) addAddresses(m *module, resolved [][]*Function) {
 	for row := range slices.Chunk(m.References, 2) {
+		if !l.hasRoom(len(resolved[row[1]])) {
+			return
+		}
 		for _, f := range resolved[row[1]] {
 			l.references = append(l.references, Edge{m.block(row[0]), f.entry, Reference, true})
 			l.addTarget(f)

@@ -63,7 +63,7 @@ func (p *Program) NarrowedGraph(visited []bool) *Graph {
 		if visited[e.From] {
 			addressTaken[e.To] = true
 		}
-		if !visited[e.From] || visited[e.To] {
+		if !visited[e.From] || visited[e.To] || !p.Blocks[e.To].Function.hasSites {
 			g.Edges = append(g.Edges, e)
 		}
 	}

@@ -50,7 +50,9 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 		*list = slices.Compact(*list)
 	}
 	p.Needs = linkNeeds(needs)
-	p.link(modules)
+	if !p.link(modules) {
+		return nil, errDamaged
+	}
 	return p, nil
 }
 

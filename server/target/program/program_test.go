@@ -65,6 +65,15 @@ func TestRunsNarrowAnIndirectCall(t *testing.T) {
 	require.True(t, callsCheck(1, 4), "it has been made, and check has run")
 }
 
+func TestParseRefusesATableWithTooManyLinks(t *testing.T) {
+	table := strings.NewReplacer(
+		`"exits":[6]`, `"exits":[6`+strings.Repeat(",6", 20_000)+`]`,
+		`"calls":[3,1]`, `"calls":[3,1`+strings.Repeat(",3,1", 20_000)+`]`,
+	).Replace(oneModule)
+	_, err := Parse([]byte(table), hello)
+	require.ErrorIs(t, err, errDamaged)
+}
+
 func TestParseRefusesDamage(t *testing.T) {
 	for _, change := range [][2]string{
 		{`[0]}}`, `[0]}`}, {`"variables":1`, `"variables":-1`}, {`["a.c"]`, `[]`}, {`[2,1]`, `[2,2]`},

@@ -26,6 +26,7 @@ func (w *chainWalk) propose() []int64 {
 		}
 		w.unsatisfiable = !exhausted
 		if exhausted && !w.done() {
+			// With half as much again each time, all the failed searches cost at most twice the next.
 			w.chain.effort += w.chain.effort / 2
 			w.pause = testsBetweenSearches
 		}
