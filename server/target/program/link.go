@@ -43,7 +43,7 @@ const maxLinks = 16 << 20
 type linker struct {
 	*links
 	// made counts the links so far.
-	made int
+	made       int
 	blocks     []Block
 	candidates map[int64][]candidate
 	byType     map[string]*signature
