@@ -28,7 +28,7 @@ _Noreturn void fizz_exhaust_memory(uintptr_t address);
 void fizz_catch_endings(void);
 
 // endings_signals.c
-void fizz_catch_signals(const struct state *s);
+void fizz_catch_signals(struct state *s);
 
 // endings_faults.c
 void fizz_note_fault(struct state *s, int signal, const siginfo_t *info, ucontext_t *context);
@@ -53,7 +53,7 @@ bool fizz_ending_is_news(const struct state *s);
 bool fizz_ending_is_novel(struct state *s);
 
 // endings_stack.c
-bool fizz_in_sanitizer(const struct state *s, uintptr_t address);
+bool fizz_in_sanitizer(struct state *s, uintptr_t address);
 bool fizz_begin_stack(struct state *s, struct walk *walk);
 bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address);
 void fizz_end_stack(struct state *s, const struct walk *walk);

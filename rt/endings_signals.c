@@ -102,7 +102,7 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
 }
 
 // ASan says more about a bad access than the signal does. The other sanitizers add nothing.
-void fizz_catch_signals(const struct state *s) {
+void fizz_catch_signals(struct state *s) {
   stack_t stack;
   syscall(SYS_sigaltstack, NULL, &stack);
   if (stack.ss_flags & SS_DISABLE || stack.ss_size < SIGNAL_STACK_BYTES) {

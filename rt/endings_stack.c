@@ -17,16 +17,28 @@ static uintptr_t address_at(const int32_t *distance) { return (uintptr_t)distanc
 
 enum owner { NOBODY, TOOL, LIBRARY, PROGRAM };
 
-static enum owner owner_of(const struct state *s, const struct object *object) {
+// A task may abort in every run, so the last stretch between the runtime's files is remembered.
+static bool is_runtime_code(struct state *s, uintptr_t address) {
+  if (address >= s->other_code.start && address < s->other_code.end) return false;
+  struct range gap = {0, UINTPTR_MAX};
+  for (__auto_type code = __start_fizz_code; code < __stop_fizz_code; code++) {
+    uintptr_t start = address_at(&code->start), end = address_at(&code->end);
+    if (address >= start && address < end) return true;
+    if (start == end) continue;
+    if (end <= address && end > gap.start) gap.start = end;
+    if (start > address && start < gap.end) gap.end = start;
+  }
+  s->other_code = gap;
+  return false;
+}
+
+static enum owner owner_of(struct state *s, const struct object *object) {
   if (!object->name) return NOBODY;
   if (*object->name && !strchr(object->name, '/')) return NOBODY;  // the kernel's code has no file
   if (*object->name) return fizz_is_instrumented(object) ? PROGRAM : LIBRARY;
   uintptr_t offset = object->address - object->base;
   if (offset >= s->setup.sanitizer_start && offset < s->setup.sanitizer_end) return TOOL;
-  for (__auto_type code = __start_fizz_code; code < __stop_fizz_code; code++)
-    if (object->address >= address_at(&code->start) && object->address < address_at(&code->end))
-      return TOOL;
-  return PROGRAM;
+  return is_runtime_code(s, object->address) ? TOOL : PROGRAM;
 }
 
 // The same in every process: the offset in a file, under a hash of a library's name.
@@ -37,7 +49,7 @@ static uint64_t place_of(const struct object *object) {
   return (uint64_t)hash << 32 ^ (object->address - object->base);
 }
 
-bool fizz_in_sanitizer(const struct state *s, uintptr_t address) {
+bool fizz_in_sanitizer(struct state *s, uintptr_t address) {
   struct object object = fizz_object_at(address);
   return owner_of(s, &object) == TOOL;
 }

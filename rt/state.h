@@ -78,6 +78,10 @@ struct walk {
   void *escape[5];
 };
 
+struct range {
+  uintptr_t start, end;
+};
+
 // Where the last exception was thrown.
 struct throw_site {
   const void *type;
@@ -137,6 +141,7 @@ struct state {
   void *leave[5];  // where a run that ends early jumps to
   struct walk walk;
   struct throw_site thrown;
+  struct range other_code;  // addresses among which the runtime has no code
   struct heap heap;
 
   // This part is shared, so that the supervisor can finish the report of a dead worker's run.
