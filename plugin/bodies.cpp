@@ -2,6 +2,7 @@
 // and judges inputs. The second is optimised, and runs only while a search takes its shortcuts.
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "passes.h"
 
@@ -112,9 +113,15 @@ void leadToFastBodies(const Bodies &bodies) {
     auto *call = dyn_cast<CallBase>(use.getUser());
     return call && call->isCallee(&use) && bodies.count(call->getFunction());
   };
-  for (auto [plain, fast] : bodies)
-    if (!plain->hasLocalLinkage() || !all_of(plain->uses(), isCallFromPlainBody))
-      addJump(*plain, *fast);
+  std::vector<GlobalValue *> entered;
+  for (auto [plain, fast] : bodies) {
+    if (plain->hasLocalLinkage() && all_of(plain->uses(), isCallFromPlainBody)) continue;
+    addJump(*plain, *fast);
+    entered.push_back(fast);
+  }
+  // LLVM's call graph does not see the jumps, and the optimiser would skip all that lies behind
+  // them.
+  if (!entered.empty()) appendToCompilerUsed(*entered[0]->getParent(), entered);
 }
 
 }  // namespace fizz

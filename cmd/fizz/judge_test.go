@@ -185,3 +185,13 @@ func TestLargeBlockIsUnmappedWhenFreed(t *testing.T) {
 	p.harness("")
 	p.fuzz(1, "--stop-at-first")
 }
+
+func TestTheBodiesThatASearchRunsAreOptimised(t *testing.T) {
+	p := newProject(t, `static int twice(int x) { return 2 * x; }
+	int main(void) { return twice(getchar()) == 14; }`)
+	p.fizz(0, "build p.c -o t")
+	symbols := p.plain(0, "nm t")
+	require.Contains(t, symbols, " main.fast\n")
+	require.Contains(t, symbols, " twice\n")
+	require.NotContains(t, symbols, "twice.fast", "it is not inlined")
+}
