@@ -20,27 +20,30 @@ bench-tools:
 	@$(MAKE) -s all $(BENCH)
 
 BENCH_COMPARE = $(call bench_flag,time,TIME) $(call bench_flag,tools,TOOLS) \
-	$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES)
+	$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) $(call bench_flag,cache,CACHE)
+BENCH_LIBRARIES = $(call bench_flag,sanitize,SANITIZE) $(call bench_flag,fixed-time,FIXED_TIME) \
+	$(call bench_flag,profile-time,PROFILE_TIME)
 BENCH_PROGRAMS = $(BENCH) run $(BENCH_COMPARE) $(BENCH_TASKS) $(call bench_flag,out,OUT)
 
 # One recipe, so that make -j does not run both at once. TASKS and FILTER choose among programs,
 # and so leave the libraries out.
 bench: bench-tools
 	$(BENCH_PROGRAMS)
-	$(if $(strip $(BENCH_TASKS)),,$(BENCH) libraries $(BENCH_COMPARE) \
+	$(if $(strip $(BENCH_TASKS)),,$(BENCH) libraries $(BENCH_COMPARE) $(BENCH_LIBRARIES) \
 		$(if $(call bench_flag,out,OUT),--out '$(OUT)/libraries'))
 
 bench-programs: bench-tools
 	$(BENCH_PROGRAMS)
 
 bench-libraries: bench-tools
-	$(BENCH) libraries $(BENCH_COMPARE) $(call bench_flag,filter,FILTER) $(call bench_flag,out,OUT)
+	$(BENCH) libraries $(BENCH_COMPARE) $(BENCH_LIBRARIES) $(call bench_flag,filter,FILTER) \
+		$(call bench_flag,out,OUT)
 
 # One column with everything, and one without each technique.
 GOAL = branches
 COMMA = ,
 BENCH_WITHOUT = $(BENCH_RUN) $(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) \
-	--tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
+	$(call bench_flag,cache,CACHE) --tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
 
 bench-without: WITHOUT = distances constants structure paddings states deepening prolonging steering \
 	solver dependencies strings substitution linear bisection spaces chain repair extrapolation bits \
@@ -49,8 +52,10 @@ bench-without: bench-tools
 	$(BENCH) run $(BENCH_WITHOUT) $(BENCH_TASKS)
 
 bench-libraries-without: WITHOUT = hints spelling trimming prospects solver length
+bench-libraries-without: FIXED_TIME = 0
+bench-libraries-without: PROFILE_TIME = 0
 bench-libraries-without: bench-tools
-	$(BENCH) libraries $(BENCH_WITHOUT) $(call bench_flag,filter,FILTER)
+	$(BENCH) libraries $(BENCH_WITHOUT) $(BENCH_LIBRARIES) $(call bench_flag,filter,FILTER)
 
 bench-quick: TIME = 4s
 bench-quick: SEEDS = 1
@@ -60,7 +65,7 @@ bench-go: setup
 	@$(MAKE) -s all
 	go test -run '^$$' -bench . -benchmem -p 1 ./server/...
 
-SCALE = rate jobs growth build
+SCALE = rate jobs growth idle build
 bench-scale: bench-tools
 	@for what in $(SCALE); do \
 		if [ $$what = build ]; then \

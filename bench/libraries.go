@@ -1,38 +1,58 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"regexp"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"fizz/bench/library"
+	"fizz/bench/proc"
 	"fizz/bench/score"
-	"fizz/bench/task"
 	"fizz/bench/tool"
 )
-
-// The other harnesses are held out, to check on what was tuned with these.
-const usualLibraries = "^(jsmn|rapidjson|stb_image|stb_truetype)$"
-
-func harnessesFlag() cli.Flag {
-	return &cli.StringFlag{Name: "harnesses", Value: "bench/libraries", Usage: "`folder` of libFuzzer harnesses"}
-}
 
 func librariesCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "libraries",
-		Usage: "run the tools side by side on libFuzzer harnesses of real libraries",
-		Flags: comparisonFlags(time.Minute, "build/bench/libraries", harnessesFlag(),
-			&cli.StringFlag{Name: "filter", Value: usualLibraries, Usage: "only libraries whose name matches this `regexp`"}),
-		Action: func(c *cli.Context) error {
-			tasks, err := task.Libraries(c.String("harnesses"), c.String("filter"))
-			if err != nil {
-				return err
-			}
-			return compareOn(c, tasks)
-		},
+		Usage: "run the tools side by side on real libraries and programs",
+		Flags: comparisonFlags(time.Minute, "fizz,libfuzzer", "build/bench/libraries",
+			&cli.StringFlag{Name: "filter", Usage: "only libraries and programs whose name matches this `regexp`"},
+			&cli.StringFlag{Name: "sanitize", Usage: "build all but the scorer with this `sanitizer`, such as address"},
+			&cli.DurationFlag{Name: "fixed-time", Value: 5 * time.Second, Usage: "length of each run of the fixed corpus; 0 for none"},
+			&cli.DurationFlag{Name: "profile-time", Value: 10 * time.Second, Usage: "length of each run under perf; 0 for none"}),
+		Action: compareOnLibraries,
 	}
+}
+
+func compareOnLibraries(c *cli.Context) (err error) {
+	plan := library.Plan{
+		Sanitizer: c.String("sanitize"),
+		Time:      c.Duration("time"), FixedTime: c.Duration("fixed-time"), ProfileTime: c.Duration("profile-time"),
+		Seeds: c.Int("seeds"), FirstSeed: c.Int("first-seed"),
+		Out: c.String("out"), Cache: cache(c), Progress: os.Stderr,
+	}
+	if plan.Time <= 0 || plan.FirstSeed < 1 {
+		return errors.New("--time and --first-seed must be positive")
+	}
+	if plan.Subjects, err = library.Find(c.String("filter")); err != nil {
+		return err
+	}
+	if plan.Tools, err = tool.Parse(c.String("tools"), c.String("fizz"), plan.Cache); err != nil {
+		return err
+	}
+	if plan.Cores, err = proc.Cores(c.Int("cores")); err != nil {
+		return err
+	}
+	results, err := library.Run(c.Context, plan)
+	if len(results.Runs) > 0 {
+		fmt.Printf("\n%s\nResults are in %s\n", results.Table(), plan.Out)
+	}
+	return err
 }
 
 func scoreLibraryCommand() *cli.Command {
@@ -40,7 +60,7 @@ func scoreLibraryCommand() *cli.Command {
 		Name:      "score-library",
 		Usage:     "print as JSON how much of a library some folders of inputs, or of fizz's output, cover",
 		ArgsUsage: "LIBRARY FOLDER...",
-		Flags:     []cli.Flag{harnessesFlag(), cacheFlag()},
+		Flags:     []cli.Flag{cacheFlag()},
 		Action:    scoreLibrary,
 	}
 }
@@ -49,7 +69,7 @@ func scoreLibrary(c *cli.Context) error {
 	if c.NArg() < 2 {
 		return errors.New("score-library takes its flags, a library's name and folders of inputs")
 	}
-	tasks, err := task.Libraries(c.String("harnesses"), "^"+regexp.QuoteMeta(c.Args().First())+"$")
+	subjects, err := library.Find("^" + regexp.QuoteMeta(c.Args().First()) + "$")
 	if err != nil {
 		return err
 	}
@@ -64,5 +84,9 @@ func scoreLibrary(c *cli.Context) error {
 		}
 		tests = append(tests, plain...)
 	}
-	return printScore(c, tasks[0], tests)
+	coverage, err := library.Score(c.Context, cache(c), subjects[0], tests)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(map[string]any{"goals": coverage.Goals, "covered": coverage.Covered, "tests": len(tests)})
 }

@@ -52,7 +52,7 @@ func (p *absolutePath) String() string {
 }
 
 func cacheFlag() cli.Flag {
-	return pathFlag("cache", "build/bench/cache", "`folder` for the peers' and the scorer's builds")
+	return pathFlag("cache", "build/bench/cache", "`folder` for sources and builds that are used again")
 }
 
 func cache(c *cli.Context) harness.Cache { return harness.Cache(c.String("cache")) }

@@ -18,7 +18,7 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "run",
 		Usage: "run the tools side by side on a folder of tasks",
-		Flags: comparisonFlags(10*time.Second, "build/bench/out", filterFlag(),
+		Flags: comparisonFlags(10*time.Second, "fizz,libfuzzer,afl", "build/bench/out", filterFlag(),
 			&cli.StringFlag{Name: "tasks", Value: "bench/programs", Usage: "`folder` of Test-Comp tasks, or one program"}),
 		Action: func(c *cli.Context) error {
 			tasks, err := task.Find(c.String("tasks"), c.String("filter"))
@@ -30,11 +30,11 @@ func runCommand() *cli.Command {
 	}
 }
 
-func comparisonFlags(length time.Duration, out string, first ...cli.Flag) []cli.Flag {
+func comparisonFlags(length time.Duration, tools, out string, first ...cli.Flag) []cli.Flag {
 	return append(first,
 		&cli.StringFlag{
-			Name: "tools", Value: "fizz,libfuzzer,afl",
-			Usage: "`list` of fizz, fizz-paper, fizz-spawn, fizz-error, libfuzzer, afl, or NAME=FLAGS for fizz fuzz",
+			Name: "tools", Value: tools,
+			Usage: "`list` of fizz, fizz-paper, fizz-spawn, fizz-error, libfuzzer, afl, NAME=FLAGS for fizz fuzz, or NAME=FOLDER for the fizz there",
 		},
 		timeFlag(length),
 		&cli.IntFlag{Name: "seeds", Value: 3, Usage: "runs of each tool on each task"},

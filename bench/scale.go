@@ -20,6 +20,7 @@ func scaleCommand() *cli.Command {
 			ratioCommand("rate", "one core against AFL++'s fork server", scale.Lab.Rate),
 			ratioCommand("jobs", "two jobs against one", scale.Lab.Jobs),
 			ratioCommand("growth", "the cost of a run with ten times the input, and ten times the sites", scale.Lab.Growth),
+			ratioCommand("idle", "a small harness with and without much code that never runs", scale.Lab.Idle),
 			{
 				Name:   "build",
 				Usage:  "fizz build against clang -O0",

@@ -39,10 +39,6 @@ func scoreSuite(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return printScore(c, t, tests)
-}
-
-func printScore(c *cli.Context, t task.Task, tests []score.Test) error {
 	scorer, err := score.New(c.Context, cache(c), t)
 	if err != nil {
 		return err

@@ -1,15 +1,15 @@
 #!/bin/sh
 # Installs the Debian packages that fizz needs and that are missing.
 # The argument "test" adds what the tests use, and "lint" also the linters and the second LLVM that
-# CI builds against. "bench" adds the other fuzzers and the libraries that the benchmarks use.
+# CI builds against. "bench" adds the other fuzzers, and what builds and profiles real libraries.
 set -eu
 
 build="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
-peers="afl++ g++-multilib libjsmn-dev libstb-dev rapidjson-dev"
+peers="afl++ g++-multilib libstb-dev"
 tests="$peers autoconf automake chromium chromium-sandbox dpkg-dev gdb lcov libtool nats-server"
 tests="$tests python3 unzip zlib1g-dev"
 case ${1-} in
-bench) packages="$build $peers lld" ;;
+bench) packages="$build $peers bison dpkg-dev flex linux-perf tcl zlib1g-dev" ;;
 test) packages="$build $tests" ;;
 lint) packages="$build $tests clang-format clang-tidy clang-19 llvm-19-dev" ;;
 *) packages=$build ;;

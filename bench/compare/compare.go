@@ -66,39 +66,21 @@ func Run(ctx context.Context, plan Plan) (*report.Results, error) {
 	if err := os.MkdirAll(plan.Out, 0o755); err != nil {
 		return &c.results, err
 	}
-	rounds := c.rounds(ctx)
-	failures := make([]error, len(plan.Cores))
-	var workers sync.WaitGroup
-	for i, core := range plan.Cores {
-		workers.Go(func() {
-			failures[i] = proc.Pinned([]int{core}, func() error {
-				for r := range rounds {
-					if err := c.play(ctx, r); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
-		})
-	}
-	workers.Wait()
-	return &c.results, errors.Join(append(failures,
-		c.results.Write(plan.Out), c.results.Plot(filepath.Join(plan.Out, "coverage.svg")))...)
+	err := proc.Spread(plan.Cores, c.rounds(ctx))
+	return &c.results, errors.Join(err, c.results.Write(plan.Out), c.results.Plot(filepath.Join(plan.Out, "coverage.svg")))
 }
 
 // rounds finishes one seed before the next, so that an interrupted benchmark has every task.
-func (c *comparison) rounds(ctx context.Context) <-chan round {
+func (c *comparison) rounds(ctx context.Context) (rounds []func() error) {
 	subjects := make([]*subject, len(c.Tasks))
 	for i, t := range c.Tasks {
 		subjects[i] = c.newSubject(ctx, t)
 	}
-	rounds := make(chan round, c.Seeds*len(subjects))
 	for i := range c.Seeds {
 		for _, s := range subjects {
-			rounds <- round{s, c.FirstSeed + i}
+			rounds = append(rounds, func() error { return c.play(ctx, round{s, c.FirstSeed + i}) })
 		}
 	}
-	close(rounds)
 	return rounds
 }
 
@@ -110,7 +92,13 @@ func (c *comparison) newSubject(ctx context.Context, t task.Task) *subject {
 		targets: map[string]func() (string, error){},
 	}
 	for _, each := range c.Tools {
-		s.targets[each.Kind()] = sync.OnceValues(func() (string, error) { return each.Build(ctx, t, s.dir) })
+		s.targets[each.Kind()] = sync.OnceValues(func() (string, error) {
+			dir := filepath.Join(s.dir, each.Name()+"-build")
+			if err := os.MkdirAll(dir, 0o755); err != nil {
+				return "", err
+			}
+			return each.Build(ctx, t, dir)
+		})
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 
 // measure builds, fuzzes and scores, and fills in run as far as it gets.
 func (c *comparison) measure(ctx context.Context, r round, t tool.Tool, scorer score.Scorer, run *report.Run) error {
-	job := tool.Job{Dir: filepath.Join(r.dir, fmt.Sprint(t.Name(), "-", r.seed)), Time: c.Time, Seed: r.seed, Library: r.Library}
+	job := tool.Job{Dir: filepath.Join(r.dir, fmt.Sprint(t.Name(), "-", r.seed)), Time: c.Time, Seed: r.seed}
 	if err := job.Prepare(); err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ import (
 //go:embed c
 var sources embed.FS
 
-var clangVersion = sync.OnceValues(func() ([]byte, error) {
+// ClangVersion returns what clang says of itself.
+var ClangVersion = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("clang", "--version").Output()
 })
 
@@ -35,39 +36,17 @@ type Recipe struct {
 	Keep []string
 }
 
-// Cache is a folder of finished builds, each named by the hash of all that went into it.
-type Cache string
-
 // Build returns the folder with the recipe's files, and follows the recipe only if there is none.
 func (c Cache) Build(ctx context.Context, t task.Task, r Recipe) (string, error) {
 	key, err := hash(t, r)
 	if err != nil {
 		return "", err
 	}
-	result := filepath.Join(string(c), key)
-	if _, err := os.Stat(result); err == nil {
-		return result, nil
-	}
-	if err := os.MkdirAll(string(c), 0o755); err != nil {
-		return "", err
-	}
-	work, err := os.MkdirTemp(string(c), "work-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(work) }()
-	if err := r.follow(ctx, work); err != nil {
-		return "", err
-	}
-	// The rename fails if another benchmark has finished the same build, which is as good.
-	err = os.Rename(filepath.Join(work, "result"), result)
-	if err != nil && !os.IsExist(err) {
-		return "", err
-	}
-	return result, nil
+	return c.Folder(ctx, "task", []any{key}, func(result string) error { return r.follow(ctx, result) })
 }
 
-func (r Recipe) follow(ctx context.Context, dir string) error {
+func (r Recipe) follow(ctx context.Context, result string) error {
+	dir := filepath.Join(result, "work")
 	if err := os.CopyFS(dir, sources); err != nil {
 		return err
 	}
@@ -81,19 +60,16 @@ func (r Recipe) follow(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	if err := os.Mkdir(filepath.Join(dir, "result"), 0o755); err != nil {
-		return err
-	}
 	for _, name := range r.Keep {
-		if err := os.Rename(filepath.Join(dir, name), filepath.Join(dir, "result", name)); err != nil {
+		if err := os.Rename(filepath.Join(dir, name), filepath.Join(result, name)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return os.RemoveAll(dir)
 }
 
 func hash(t task.Task, r Recipe) (string, error) {
-	compiler, err := clangVersion()
+	compiler, err := ClangVersion()
 	if err != nil {
 		return "", fmt.Errorf("clang --version: %w", err)
 	}

@@ -1,8 +1,11 @@
 package proc
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,4 +46,31 @@ func Pinned(cores []int, work func() error) error {
 		done <- err
 	}()
 	return <-done
+}
+
+// Spread runs the steps in order, each on the first of the cores that is free. After a step has
+// failed, it starts no other.
+func Spread(cores []int, steps []func() error) error {
+	queue := make(chan func() error, len(steps))
+	for _, step := range steps {
+		queue <- step
+	}
+	close(queue)
+	var failed atomic.Bool
+	failures := make([]error, len(cores))
+	var workers sync.WaitGroup
+	for i, core := range cores {
+		workers.Go(func() {
+			for step := range queue {
+				if failed.Load() {
+					return
+				}
+				if failures[i] = Pinned([]int{core}, step); failures[i] != nil {
+					failed.Store(true)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return errors.Join(failures...)
 }

@@ -25,12 +25,24 @@ func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 
 // Output runs a command to its end. An error quotes the last that it said.
 func Output(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return output(Command(ctx, dir, args...))
+}
+
+// CPUTime runs a command as Output does, and returns the CPU time of it and its children.
+func CPUTime(ctx context.Context, dir string, args ...string) (time.Duration, error) {
 	cmd := Command(ctx, dir, args...)
+	if _, err := output(cmd); err != nil {
+		return 0, err
+	}
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
+}
+
+func output(cmd *exec.Cmd) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %s", filepath.Base(args[0]), err, lastLines(stderr.String()))
+		return nil, fmt.Errorf("%s: %w: %s", filepath.Base(cmd.Args[0]), err, lastLines(stderr.String()))
 	}
 	return out, nil
 }

@@ -31,7 +31,7 @@ func (r *Results) tsv(g grid, tool string) []byte {
 	text := []byte("task\tcovered\terror_reached\tgoals\trate\texecutor\n")
 	for _, t := range r.Tasks {
 		c := g.cell(t, tool)
-		if c == nil {
+		if c == nil || c[0].Skipped {
 			continue
 		}
 		reached := "False"

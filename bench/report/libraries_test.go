@@ -9,24 +9,35 @@ import (
 	"fizz/bench/task"
 )
 
-// libraryTable has one library for each of fizz's figures. The better peer covers 100 of each.
-func libraryTable(rate float64, covered ...int) string {
-	r := &Results{Seeds: 1, Tools: []string{"fizz", "libfuzzer", "afl"}}
-	for i, own := range covered {
+// libraryTable has a program, and a library for each of fizz's rates, on which libFuzzer has 100.
+func libraryTable(sanitizer string, rates ...float64) string {
+	r := &Results{
+		Seeds: 1, Tools: []string{"fizz", "libfuzzer"}, Sanitizer: sanitizer,
+		Tasks:      []task.Task{{Name: "program", Library: true}},
+		RatesAlone: map[string]float64{"program": 4000},
+		Runs: []Run{
+			{Task: "program", Tool: "fizz", Covered: 7, Rate: 1, FixedRate: 1000},
+			{Task: "program", Tool: "libfuzzer", Skipped: true},
+		},
+	}
+	for i, rate := range rates {
 		name := fmt.Sprint("library", i)
 		r.Tasks = append(r.Tasks, task.Task{Name: name, Library: true})
-		r.Runs = append(r.Runs,
-			Run{Task: name, Tool: "fizz", Covered: own, Rate: rate},
-			Run{Task: name, Tool: "libfuzzer", Covered: 100 - 50*(i%2), Rate: 100},
-			Run{Task: name, Tool: "afl", Covered: 50 + 50*(i%2), Rate: 1000})
+		r.Runs = append(r.Runs, Run{Task: name, Tool: "fizz", Rate: rate}, Run{Task: name, Tool: "libfuzzer", Rate: 100})
 	}
 	return r.Table()
 }
 
 func TestVerdictsOnLibraries(t *testing.T) {
-	assert.Regexp(t, `on 3 of 4, and is within 3% on 1 more .*; met`, libraryTable(70, 101, 101, 200, 97))
-	assert.Regexp(t, `on 3 of 4, and is within 3% on 0 more .*; MISSED`, libraryTable(70, 101, 101, 200, 96))
-	assert.Regexp(t, `on 2 of 4, and is within 3% on 2 more .*; MISSED`, libraryTable(70, 101, 101, 100, 100), "a tie is no lead")
-	assert.Regexp(t, `rate on 1 of 1 .*; met`, libraryTable(70, 100))
-	assert.Regexp(t, `rate on 0 of 1 .*; MISSED`, libraryTable(69, 100))
+	assert.Regexp(t, `median 2.50, lowest 1.30 .*; met`, libraryTable("", 130, 250, 900))
+	assert.Regexp(t, `median 2.49, lowest 1.30 .*; MISSED`, libraryTable("", 130, 249, 900))
+	assert.Regexp(t, `median 2.50, lowest 1.29 .*; MISSED`, libraryTable("", 129, 250, 900))
+	assert.Regexp(t, `median 1.50, lowest 1.10 .*; met`, libraryTable("address", 110, 150, 150))
+}
+
+func TestSkippedRunHasNoFigures(t *testing.T) {
+	table := libraryTable("")
+	assert.Regexp(t, `program +7 +-\n`, table)
+	assert.Regexp(t, `program, alone 250.0 +1000.0 \(4.00\) +-\n`, table)
+	assert.NotContains(t, table, "ratio to")
 }

@@ -15,6 +15,11 @@ type Results struct {
 	// Unscored says for each task that is left out why it has no replay build.
 	Unscored map[string]string `json:"unscored"`
 	Runs     []Run             `json:"runs"`
+
+	// Sanitizer is what all builds of libraries have.
+	Sanitizer string `json:"sanitizer,omitempty"`
+	// RatesAlone has each library's rate on its fixed corpus, without a fuzzer.
+	RatesAlone map[string]float64 `json:"rates_alone,omitempty"`
 }
 
 // Run is one tool on one task with one seed.
@@ -22,6 +27,8 @@ type Run struct {
 	Task string `json:"task"`
 	Tool string `json:"tool"`
 	Seed int    `json:"seed"`
+	// Skipped says that the tool does not take such a task.
+	Skipped bool `json:"skipped,omitempty"`
 	// Failure says why there was nothing to score. Such a run covers nothing.
 	Failure  string   `json:"failure,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -40,6 +47,12 @@ type Run struct {
 	// Executor and StopReason are fizz's own words, and empty for a peer.
 	Executor   string `json:"executor,omitempty"`
 	StopReason string `json:"stop_reason,omitempty"`
+
+	// These are measured on libraries: the CPU time of the build, the rate on the fixed corpus, and
+	// the percentage of the CPU that went to the library's own code and libc.
+	BuildSeconds float64 `json:"build_seconds,omitempty"`
+	FixedRate    float64 `json:"fixed_rate,omitempty"`
+	OwnShare     float64 `json:"own_share,omitempty"`
 }
 
 // Point is the number of goals covered from a moment on.

@@ -24,8 +24,8 @@ func (r *Results) Table() string {
 	t := &table{grid: r.grid(), tools: r.Tools}
 	var verdicts []string
 	if slices.ContainsFunc(r.Tasks, func(each task.Task) bool { return each.Library }) {
-		t.libraries()
-		verdicts = t.verdicts()
+		t.libraries(r.RatesAlone)
+		verdicts = t.verdicts(r.Sanitizer)
 	} else {
 		t.programs()
 	}
@@ -36,6 +36,9 @@ func (r *Results) Table() string {
 	_, _ = fmt.Fprintln(aligned, strings.Join(t.lines, "\n")) // a buffer cannot fail
 	_ = aligned.Flush()
 	lines := []string{fmt.Sprintf("Tasks: %d. Seeds: %d. Each run has %gs on one core.", len(t.tasks), r.Seeds, r.Seconds)}
+	if r.Sanitizer != "" {
+		lines[0] += " Sanitizer: " + r.Sanitizer + "."
+	}
 	for line := range strings.Lines(text.String()) {
 		lines = append(lines, strings.TrimRight(line, " \n"))
 	}

@@ -40,25 +40,32 @@ func (l Lab) write(name, source string) (task.Task, error) {
 }
 
 // fuzz builds a task and runs a tool on it, pinned to that many cores.
-func (l Lab) fuzz(ctx context.Context, with tool.Tool, t task.Task, cores int) (o tool.Outcome, err error) {
-	job := tool.Job{Dir: filepath.Join(l.Dir, "runs", t.Name, with.Name()), Time: l.Time, Seed: 1}
+func (l Lab) fuzz(ctx context.Context, with tool.Tool, t task.Task, cores int) (tool.Outcome, error) {
+	return l.measure(ctx, with, t.Name, nil, cores, func(dir string) (string, error) { return with.Build(ctx, t, dir) })
+}
+
+// measure runs a tool on the target that build makes, pinned to that many cores.
+func (l Lab) measure(ctx context.Context, with tool.Tool, name string, bytes *tool.Bytes, cores int,
+	build func(dir string) (string, error),
+) (o tool.Outcome, err error) {
+	job := tool.Job{Dir: filepath.Join(l.Dir, "runs", name, with.Name()), Time: l.Time, Seed: 1, Bytes: bytes}
 	if err := job.Prepare(); err != nil {
 		return o, err
 	}
 	err = onCores(cores, func() error {
-		target, err := with.Build(ctx, t, job.Dir)
+		target, err := build(job.Dir)
 		if err == nil {
 			o, err = with.Run(ctx, target, job)
 		}
 		return err
 	})
 	if err != nil {
-		return o, fmt.Errorf("%s on %s: %w", with.Name(), t.Name, err)
+		return o, fmt.Errorf("%s on %s: %w", with.Name(), name, err)
 	}
 	if o.Summary != nil && o.Summary.StopReason != "time" {
 		o.Warnings = append(o.Warnings, "stopped for the reason "+o.Summary.StopReason)
 	}
-	fmt.Printf("  %s on %s: %.0f executions a second for %.1fs\n", with.Name(), t.Name, o.Rate(), o.Seconds)
+	fmt.Printf("  %s on %s: %.0f executions a second for %.1fs\n", with.Name(), name, o.Rate(), o.Seconds)
 	for _, warning := range o.Warnings {
 		fmt.Println("    " + warning)
 	}

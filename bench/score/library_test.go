@@ -28,10 +28,8 @@ func TestLibraryCountsOnlyItsHeaderAndUpToACrash(t *testing.T) {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(source), 0o644))
 	}
-	tasks, err := task.Libraries(dir, "")
-	require.NoError(t, err)
-	require.Len(t, tasks, 1)
-	scorer, err := New(t.Context(), harness.Cache(t.TempDir()), tasks[0])
+	tiny := task.Task{Name: "tiny", Path: filepath.Join(dir, "tiny.c"), Library: true}
+	scorer, err := New(t.Context(), harness.Cache(t.TempDir()), tiny)
 	require.NoError(t, err)
 
 	assert.Equal(t, 4, scorer.Goals)

@@ -57,7 +57,7 @@ func New(ctx context.Context, cache harness.Cache, t task.Task) (Scorer, error) 
 		},
 		Commands: [][]string{
 			replayer,
-			{t.Compiler("clang", "clang++"), t.Width(), "-O0", "-w", "task.ll", "replay.o", "-Wl,--wrap=main", "-lm", "-o", "replay"},
+			{"clang", t.Width(), "-O0", "-w", "task.ll", "replay.o", "-Wl,--wrap=main", "-lm", "-o", "replay"},
 		},
 		Keep: []string{"replay", "goals"},
 	})

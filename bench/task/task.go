@@ -24,7 +24,8 @@ type Task struct {
 	M32  bool   `json:"m32"`
 	// Reachable says that the definition declares reach_error reachable.
 	Reachable bool `json:"reachable"`
-	// Library says that the program is a libFuzzer harness for the header library Name.
+	// Library says that the program takes bytes. If it has a Path, that is a libFuzzer harness for
+	// the header Name.h.
 	Library bool `json:"library,omitempty"`
 }
 

@@ -18,15 +18,13 @@ import (
 	"fizz/bench/task"
 )
 
-// AFL is AFL++ with cmplog. Debian builds it for 64 bits only.
+// AFL is AFL++, on tasks with cmplog. Debian builds it for 64 bits only.
 type AFL struct{ Cache harness.Cache }
 
 var (
 	aflEnvironment = []string{
-		"AFL_NO_UI=1", "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+		"env", "AFL_NO_UI=1", "AFL_NO_AFFINITY=1", "AFL_SKIP_CPUFREQ=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
 		"AFL_FAST_CAL=1",
-		// Zero padding makes most of an input look idle, and cmplog cannot patch bytes that are gone.
-		"AFL_DISABLE_TRIM=1",
 	}
 	aflExecutions = regexp.MustCompile(`execs_done\s*: (\d+)`)
 )
@@ -39,16 +37,12 @@ func (a AFL) Kind() string { return a.Name() }
 
 // Build implements Tool.
 func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
-	recipe := aflRecipe(t)
-	if t.Library {
-		recipe = aflLibraryRecipe(t)
-	}
-	dir, err := a.Cache.Build(ctx, t, recipe)
+	dir, err := a.Cache.Build(ctx, t, aflRecipe(t))
 	return filepath.Join(dir, "target"), err
 }
 
-// aflRecipe makes the cmplog build the ordinary target too, because of the fault that cmplog.c
-// describes. Idle hooks cost a test each, which is nothing beside a fork.
+// aflRecipe makes the cmplog build the ordinary target too, because afl-fuzz 4.04c starts that in
+// place of the program after -c. Idle hooks cost a test each, which is nothing beside a fork.
 func aflRecipe(t task.Task) harness.Recipe {
 	compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "AFL_LLVM_CMPLOG=1", "afl-clang-fast"}
 	return harness.Recipe{
@@ -64,11 +58,8 @@ func aflRecipe(t task.Task) harness.Recipe {
 
 // Run implements Tool.
 func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
-	if job.Library {
-		// It cannot start from nothing, so it gets what libFuzzer starts from. Left to itself it cuts
-		// runs short after 20 ms, and gives a second to those that found something.
-		cmplog := filepath.Join(filepath.Dir(target), "cmplog")
-		return runAFL(ctx, job, [][]byte{[]byte("\n")}, "-m", fmt.Sprint(maxMebibytes), "-c", cmplog, "--", target)
+	if job.Bytes != nil {
+		return runAFLOnBytes(ctx, target, job)
 	}
 	candidates := seeds(job.Seed)
 	survivors := slices.DeleteFunc(slices.Clone(candidates), func(input []byte) bool {
@@ -81,18 +72,21 @@ func (AFL) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 		}
 		return o, ctx.Err()
 	}
-	return runAFL(ctx, job, survivors, "-t", "1000", "-c", target, "--", target)
+	// Zero padding makes most of an input look idle, and cmplog cannot patch bytes that are trimmed.
+	command := slices.Concat(aflEnvironment, []string{
+		"AFL_DISABLE_TRIM=1", "afl-fuzz", "-G", fmt.Sprint(maxInput), "-l", "2", "-t", "1000", "-c", target,
+	})
+	return runAFL(ctx, job, survivors, command, target)
 }
 
-func runAFL(ctx context.Context, job Job, seeds [][]byte, args ...string) (Outcome, error) {
+func runAFL(ctx context.Context, job Job, seeds [][]byte, command []string, target ...string) (Outcome, error) {
 	in, out := filepath.Join(job.Dir, "seeds"), filepath.Join(job.Dir, "out")
 	if err := writeSeeds(in, seeds); err != nil {
 		return Outcome{}, err
 	}
 	start := time.Now()
-	usage, err := proc.Measure(ctx, job.Dir, job.Time, syscall.SIGINT, slices.Concat([]string{"env"}, aflEnvironment, []string{
-		"afl-fuzz", "-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "-G", fmt.Sprint(maxInput), "-l", "2",
-	}, args)...)
+	args := slices.Concat(command, []string{"-i", in, "-o", out, "-s", fmt.Sprint(job.Seed), "--"}, target)
+	usage, err := proc.Measure(ctx, job.Dir, job.Time, syscall.SIGINT, args...)
 	if err != nil {
 		return Outcome{}, err
 	}

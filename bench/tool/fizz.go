@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -69,14 +70,11 @@ func (s *Summary) ErrorSeconds() float64 {
 func (f *Fizz) Name() string { return f.Label }
 
 // Kind implements Tool.
-func (*Fizz) Kind() string { return "fizz" }
+func (f *Fizz) Kind() string { return f.Command }
 
 // Build implements Tool. It is never cached, since fizz is what changes between benchmarks.
 func (f *Fizz) Build(ctx context.Context, t task.Task, dir string) (string, error) {
 	target := filepath.Join(dir, "target")
-	if t.Library {
-		return target, f.buildLibrary(ctx, t, target)
-	}
 	args := []string{f.Command, "build"}
 	if t.M32 {
 		args = append(args, "--m32")
@@ -89,14 +87,18 @@ func (f *Fizz) Build(ctx context.Context, t task.Task, dir string) (string, erro
 func (f *Fizz) Run(ctx context.Context, target string, job Job) (Outcome, error) {
 	out := filepath.Join(job.Dir, "out")
 	args := []string{f.Command, "fuzz", "-o", out, "--time", job.Time.String(), "--seed", fmt.Sprint(job.Seed)}
-	if job.Library {
-		args = append(args, "--max-len", fmt.Sprint(maxInput))
+	operands := []string{target}
+	if job.Bytes != nil {
+		args = slices.Concat(job.Bytes.Wrapper, args, job.Bytes.options("--corpus=", "--dict=", "--max-len="))
+		if job.Bytes.File {
+			operands = append(operands, "--", "@@")
+		}
 	}
 	flags := strings.Fields(f.Flags)
 	if !slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--jobs") }) {
 		args = append(args, "--jobs", "1")
 	}
-	usage, err := proc.Measure(ctx, job.Dir, job.Time+overtime, syscall.SIGINT, slices.Concat(args, flags, []string{target})...)
+	usage, err := proc.Measure(ctx, job.Dir, job.Time+overtime, syscall.SIGINT, slices.Concat(args, flags, operands)...)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -116,12 +118,14 @@ func (f *Fizz) Run(ctx context.Context, target string, job Job) (Outcome, error)
 		o.Warnings = append(o.Warnings, fmt.Sprintf("ended late, after %.1fs", usage.Elapsed.Seconds()))
 	}
 	o.Executions, o.Seconds = o.Summary.Executions, o.Summary.Seconds
-	if job.Library {
-		o.Tests, err = FizzInputs(out)
-	} else {
+	if job.Bytes == nil {
 		o.Tests, err = score.ReadXML(filepath.Join(out, "test-suite"))
+		return o, err
 	}
-	return o, err
+	seeds, seedsErr := job.Bytes.readSeeds()
+	o.Tests, err = FizzInputs(out)
+	o.Tests = append(o.Tests, seeds...)
+	return o, errors.Join(seedsErr, err)
 }
 
 // IsFizzOutput reports whether dir is an output folder of fizz.

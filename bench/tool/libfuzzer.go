@@ -12,27 +12,19 @@ import (
 	"time"
 
 	"fizz/bench/harness"
-	"fizz/bench/proc"
 	"fizz/bench/score"
 	"fizz/bench/task"
 )
 
-// LibFuzzer is libFuzzer with value profiles, in-process.
+// LibFuzzer is libFuzzer in-process, on tasks with value profiles.
 type LibFuzzer struct{ Cache harness.Cache }
 
-// libFuzzerFlags leave signals to our own harnesses, which go on after a crash.
-func libFuzzerFlags(library bool) []string {
-	flags := []string{
-		"-use_value_profile=1", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
-		"-close_fd_mask=3", "-reload=0", "-detect_leaks=0",
-		"-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
-	}
-	if library {
-		return append(flags, "-timeout=1", fmt.Sprint("-rss_limit_mb=", maxMebibytes), "-artifact_prefix=artifacts/")
-	}
-	// Without length control it covers far more of a state machine in seconds. The harness of a task
-	// deals with time and memory itself.
-	return append(flags, "-len_control=0", "-timeout=0", "-rss_limit_mb=0")
+// libFuzzerFlags leave signals, time and memory to the harness of a task, which goes on after a
+// crash. Without length control it covers far more of a state machine in seconds.
+var libFuzzerFlags = []string{
+	"-use_value_profile=1", fmt.Sprint("-max_len=", maxInput), "-verbosity=0", "-print_funcs=0",
+	"-close_fd_mask=3", "-reload=0", "-detect_leaks=0", "-len_control=0", "-timeout=0", "-rss_limit_mb=0",
+	"-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
 }
 
 // Name implements Tool.
@@ -43,11 +35,7 @@ func (l LibFuzzer) Kind() string { return l.Name() }
 
 // Build implements Tool. It falls back to 64 bits where there is no 32-bit runtime.
 func (l LibFuzzer) Build(ctx context.Context, t task.Task, _ string) (string, error) {
-	recipe := libFuzzerRecipe(t, t.Width())
-	if t.Library {
-		recipe = libFuzzerLibraryRecipe(t)
-	}
-	dir, err := l.Cache.Build(ctx, t, recipe)
+	dir, err := l.Cache.Build(ctx, t, libFuzzerRecipe(t, t.Width()))
 	if err != nil && t.M32 {
 		dir, err = l.Cache.Build(ctx, t, libFuzzerRecipe(t, "-m64"))
 	}
@@ -71,27 +59,18 @@ func libFuzzerRecipe(t task.Task, width string) harness.Recipe {
 // Run implements Tool. When a wild write, a hang or a lack of memory ends libFuzzer,
 // it starts again from its corpus.
 func (LibFuzzer) Run(ctx context.Context, target string, job Job) (Outcome, error) {
+	if job.Bytes != nil {
+		return runLibFuzzerOnBytes(ctx, target, job)
+	}
 	corpus, artifacts := filepath.Join(job.Dir, "corpus"), filepath.Join(job.Dir, "artifacts")
 	if err := errors.Join(os.Mkdir(corpus, 0o755), os.Mkdir(artifacts, 0o755)); err != nil {
 		return Outcome{}, err
 	}
 	var o Outcome
-	start, deaths := time.Now(), 0
-	for ; ; deaths++ {
-		args := slices.Concat([]string{target, corpus, fmt.Sprint("-seed=", job.Seed+deaths<<16)}, libFuzzerFlags(job.Library))
-		// Its own time limit is in whole seconds and runs one over. All that it finds is on disk.
-		usage, err := proc.Measure(ctx, job.Dir, job.Time-time.Since(start), syscall.SIGKILL, args...)
-		if err != nil {
-			return Outcome{}, err
-		}
-		o.Memory = proc.Memory{Own: max(o.Memory.Own, usage.Memory.Own), Total: max(o.Memory.Total, usage.Memory.Total)}
-		if usage.Stopped {
-			break
-		}
-	}
-	o.Seconds = time.Since(start).Seconds()
-	if deaths > 0 {
-		o.Warnings = append(o.Warnings, fmt.Sprintf("died and was restarted %d times", deaths))
+	start := time.Now()
+	// All that it finds is on disk.
+	if err := o.keepAlive(ctx, job, syscall.SIGKILL, append([]string{target, corpus}, libFuzzerFlags...)); err != nil {
+		return Outcome{}, err
 	}
 	counter, err := os.ReadFile(filepath.Join(job.Dir, "executions"))
 	if err == nil {

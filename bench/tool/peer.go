@@ -2,11 +2,7 @@ package tool
 
 import "fizz/bench/task"
 
-const (
-	maxInput = 4096
-	// maxMebibytes bounds a run of a library's harness.
-	maxMebibytes = 2048
-)
+const maxInput = 4096
 
 // endings are the functions that peer.h turns into the end of a run.
 var endings = []string{"exit", "_exit", "_Exit", "abort", "__assert_fail"}

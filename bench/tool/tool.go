@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ type Tool interface {
 	Name() string
 	// Kind is the same for tools that can share a build.
 	Kind() string
-	// Build returns the target for Run. It may write to dir.
+	// Compiler is what builds a harness or a program for the tool.
+	Compiler() (Compiler, error)
+	// Build returns a task's target for Run. It may write to dir.
 	Build(ctx context.Context, t task.Task, dir string) (string, error)
 	Run(ctx context.Context, target string, job Job) (Outcome, error)
 }
@@ -32,8 +35,8 @@ type Job struct {
 	Dir  string
 	Time time.Duration
 	Seed int
-	// Library says that the target is a library's harness.
-	Library bool
+	// Bytes is nil if the target is a task.
+	Bytes *Bytes
 }
 
 // Prepare makes the job's folder, without anything that an earlier benchmark left there.
@@ -75,7 +78,7 @@ var (
 )
 
 // Parse reads a comma-separated list of tools, in which NAME=FLAGS is fizz with those flags.
-// FLAGS may contain commas: they reach to the next tool.
+// FLAGS may contain commas: they reach to the next tool. They may begin with the folder of another fizz.
 func Parse(list, fizz string, cache harness.Cache) ([]Tool, error) {
 	var tools []Tool
 	var open *Fizz
@@ -92,7 +95,11 @@ func Parse(list, fizz string, cache harness.Cache) ([]Tool, error) {
 		case isVariant:
 			next = &Fizz{Label: item, Command: fizz, Flags: flags}
 		case custom != nil:
-			next = &Fizz{Label: custom[1], Command: fizz, Flags: custom[2]}
+			variant, err := customFizz(custom[1], fizz, custom[2])
+			if err != nil {
+				return nil, err
+			}
+			next = variant
 		case open != nil:
 			open.Flags += "," + item
 			continue
@@ -108,4 +115,22 @@ func Parse(list, fizz string, cache harness.Cache) ([]Tool, error) {
 		}
 	}
 	return tools, nil
+}
+
+func customFizz(name, command, flags string) (*Fizz, error) {
+	if flags == "" || strings.HasPrefix(flags, "-") {
+		return &Fizz{Label: name, Command: command, Flags: flags}, nil
+	}
+	folder, flags, _ := strings.Cut(flags, " -")
+	if flags != "" {
+		flags = "-" + flags
+	}
+	command, err := filepath.Abs(filepath.Join(folder, "fizz"))
+	if err == nil {
+		_, err = os.Stat(command)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s= must be followed by flags, or by a folder with a fizz: %w", name, err)
+	}
+	return &Fizz{Label: name, Command: command, Flags: flags}, nil
 }

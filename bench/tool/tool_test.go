@@ -29,6 +29,19 @@ func TestParse(t *testing.T) {
 	require.ErrorContains(t, err, "two tools")
 }
 
+func TestParseAnotherFizz(t *testing.T) {
+	bin := filepath.Join(t.TempDir(), "old bin")
+	_, err := Parse("old="+bin, "bin/fizz", "")
+	require.ErrorContains(t, err, "a folder with a fizz")
+
+	require.NoError(t, os.Mkdir(bin, 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(bin, "fizz"), nil, 0o755))
+	tools, err := Parse("fizz,old="+bin+" --without a,b", "bin/fizz", "")
+	require.NoError(t, err)
+	assert.Equal(t, &Fizz{Label: "old", Command: filepath.Join(bin, "fizz"), Flags: "--without a,b"}, tools[1])
+	assert.NotEqual(t, tools[0].Kind(), tools[1].Kind(), "each builds its own targets")
+}
+
 func TestLibFuzzerHarnessResetsAndSurvives(t *testing.T) {
 	const source = `#include <stdio.h>
 #include <stdlib.h>
@@ -54,7 +67,7 @@ int main(void) {
 	target, err := LibFuzzer{harness.Cache(t.TempDir())}.Build(t.Context(), program, dir)
 	require.NoError(t, err)
 
-	args := append([]string{target}, libFuzzerFlags(false)...)
+	args := append([]string{target}, libFuzzerFlags...)
 	args = append(args, "-close_fd_mask=0")
 	const endings = "aecdhpr"
 	for _, ending := range endings {
