@@ -111,7 +111,8 @@
   program: true
   entry: xmllint.c
   inputs: |
-    cp "$source"/doc/examples/*.xml "$source"/python/tests/*.xml seeds
+    cp "$source"/doc/examples/*.xml seeds
+    cp "$source"/python/tests/*.xml seeds
     cp "$source/fuzz/xml.dict" dictionary
 
 - name: giftext
