@@ -18,6 +18,9 @@ const (
 	usualValueSize = 4
 	// maxStopped bounds each list of inputs that wait for a rerun. A guess.
 	maxStopped = 1024
+	// Few untyped mutants use a high limit, so this many share a batch at the lowest of those limits.
+	// Handing over one alone takes longer than its run.
+	longMutants = 32
 )
 
 // deepeningStage runs again, with higher limits, the inputs whose runs a limit has stopped. It is the
@@ -50,30 +53,42 @@ func (s *deepeningStage) turn() (bool, error) {
 		e = s.others.takeCheapest()
 	}
 	if e == nil {
-		return true, s.runLongMutant()
+		return true, s.runLongMutants()
 	}
-	return true, s.rerun(e, e.Input, max(deepeningFactor*e.steps, firstSteps))
+	s.subject = e.Input
+	return true, s.rerun(e, [][]byte{e.Input}, max(deepeningFactor*e.steps, firstSteps))
 }
 
-// runLongMutant gives one mutant a random and far higher limit. That gets through a long loop in
+// runLongMutants gives mutants a random and far higher limit. That gets through a long loop in
 // which nothing is gained on the way.
-func (s *deepeningStage) runLongMutant() error {
+func (s *deepeningStage) runLongMutants() error {
 	parent := s.pickParent()
-	input := s.appendMutant(nil, &parent.Seed, &parent.Seed)
+	s.mutants.reset()
+	s.addMutant(parent)
 	// A limit that is 8 times as high is 4 times as rare, so each order of magnitude gets a similar
 	// share of the time. No run gets more than the whole search has cost so far.
 	steps := uint64(firstSteps)
 	for steps < s.cost()/deepeningFactor && s.random.OneIn(deepeningFactor/2) {
 		steps *= deepeningFactor
 	}
-	return s.rerun(parent, input, steps)
+	for s.untyped() && uint64(s.mutants.count())*steps < longMutants*firstSteps && !s.mutants.full() {
+		s.addMutant(s.pickParent())
+	}
+	return s.rerun(parent, s.mutants.list(), steps)
 }
 
-func (s *deepeningStage) rerun(parent *entry, input []byte, steps uint64) error {
-	s.subject = input
+func (s *deepeningStage) addMutant(parent *entry) {
+	s.subject = parent.Input
+	s.mutants.expect(parent.cost()+s.engine.RunCost(), 0)
+	s.mutants.buffer = s.appendMutant(s.mutants.buffer, &parent.Seed, &parent.Seed)
+	s.mutants.end()
+}
+
+// rerun runs inputs with a limit of that many steps. The first is the parent's, or a mutant of it.
+func (s *deepeningStage) rerun(parent *entry, inputs [][]byte, steps uint64) error {
 	b := trace.Batch{
-		Inputs: [][]byte{input}, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
-		MaxPadding: deepeningFactor*len(input) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening,
+		Inputs: inputs, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
+		MaxPadding: deepeningFactor*len(inputs[0]) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening,
 	}
 	b.Padding = mutate.Pick(&s.random, paddings)
 	b.Seed = s.random.Uint64()

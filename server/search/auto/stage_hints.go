@@ -53,6 +53,10 @@ type hintsStage struct {
 	// editTries counts the tries of edits, by a hash of their place and the slot that they aim at.
 	editTries []uint8
 	spellings map[firstByte]spelling
+	// tried has the edits that were made of the current input.
+	tried hints.KeySet
+	// ranked is memory for rankEdits.
+	ranked []rankedEdit
 }
 
 func newHintsStage(s *shared) stage {
@@ -170,7 +174,7 @@ func (s *hintsStage) tryHints(e *entry, visit trace.Visit) error {
 
 	s.mutants.reset()
 	s.mutants.expect(0, e.allowance)
-	tried := map[uint64]bool{}
+	s.tried.Clear()
 	run := func() error { return s.runMutants(limits, visit) }
 	for _, variant := range variants {
 		edits, err := s.findEdits(variant.traced, limits)
@@ -178,7 +182,7 @@ func (s *hintsStage) tryHints(e *entry, visit trace.Visit) error {
 			return err
 		}
 		most := max(int(s.traceBudget()/runCost), leastEdits)
-		if err := s.applyEdits(variant.edited, s.rankEdits(edits), tried, most, run); err != nil {
+		if err := s.applyEdits(variant.edited, s.rankEdits(edits), most, run); err != nil {
 			return err
 		}
 	}
@@ -215,8 +219,9 @@ type rankedEdit struct {
 
 // rankEdits puts first the edits that were tried least, since related inputs have most edits in
 // common. It also teaches the mutator the words that the edits write.
-func (s *hintsStage) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
+func (s *hintsStage) rankEdits(edits []hints.Edit) []rankedEdit {
 	const goldenRatio = 0x9e3779b1 // the multiplier of Fibonacci hashing
+	ranked := s.ranked[:0]
 	for i := range edits {
 		e := &edits[i]
 		site := &s.program.Sites[e.Record.Site]
@@ -238,12 +243,13 @@ func (s *hintsStage) rankEdits(edits []hints.Edit) (ranked []rankedEdit) {
 		ranked = append(ranked, rankedEdit{e, tries, s.random.Below(rankSpread * (rank + 1))})
 	}
 	slices.SortFunc(ranked, func(a, b rankedEdit) int { return a.rank - b.rank })
+	s.ranked = ranked
 	return ranked
 }
 
-// applyEdits adds to the batch up to `most` edits of an input, leaving out those in tried. It calls
+// applyEdits adds to the batch up to `most` edits of an input, leaving out those in s.tried. It calls
 // run whenever the batch has used up its memory.
-func (s *hintsStage) applyEdits(input []byte, edits []rankedEdit, tried map[uint64]bool, most int, run func() error) error {
+func (s *hintsStage) applyEdits(input []byte, edits []rankedEdit, most int, run func() error) error {
 	for _, e := range edits {
 		if most == 0 || s.mutants.tooRisky() {
 			break
@@ -259,10 +265,9 @@ func (s *hintsStage) applyEdits(input []byte, edits []rankedEdit, tried map[uint
 			// The length and the last byte tell the tails apart.
 			key += uint64(len(input))<<8 + uint64(input[len(input)-1])
 		}
-		if tried[key] {
+		if !s.tried.Add(key) {
 			continue
 		}
-		tried[key] = true
 		*e.tries = max(*e.tries, *e.tries+1) // stays at 255
 		most--
 		s.mutants.buffer = e.Apply(s.mutants.buffer, input)

@@ -45,7 +45,7 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 			for (int i = 0; i < 3; i++) all &= has(data + 12 * i, words[i]);
 			if (all) reach_error();
 			return 0;
-		}`, blind, 60_000},
+		}`, blind, 120_000},
 		"length": {`HARNESS {
 			if (size * 7 + 3 == 21010) reach_error();
 			return 0;

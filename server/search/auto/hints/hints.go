@@ -38,7 +38,7 @@ type Finder struct {
 	places   [256][]int32
 	index    []int32
 	counts   [1 << counterBits]uint8
-	proposed map[uint64]bool
+	proposed KeySet
 	taken    []bool
 	records  []Record
 	edits    []Edit
@@ -75,10 +75,7 @@ func (f *Finder) Edits(r *trace.Result) []Edit {
 }
 
 func (f *Finder) reset(input []byte) {
-	if f.proposed == nil {
-		f.proposed = map[uint64]bool{}
-	}
-	clear(f.proposed)
+	f.proposed.Clear()
 	f.input, f.records, f.edits, f.text = input, f.records[:0], f.edits[:0], f.text[:0]
 	f.findPlaces()
 }
@@ -160,9 +157,10 @@ func (f *Finder) replaceInteger(own, wanted uint64) (found bool) {
 		}
 	}
 	var old, with [20]byte
+	var room [maxPlaces]int
 	text := strconv.AppendInt(old[:0], int64(own), 10)
 	if len(text) > 1 || wanted > 0xff {
-		for _, at := range f.find(text, nil) {
+		for _, at := range f.find(text, room[:0]) {
 			f.add(Edit{At: at, Size: len(text), With: strconv.AppendInt(with[:0], int64(wanted), 10)})
 		}
 	}
@@ -227,6 +225,13 @@ func (f *Finder) replaceText(own, other []byte) {
 
 // find appends the last few offsets at which the input has the bytes.
 func (f *Finder) find(old []byte, found []int) []int {
+	if len(old) == 1 { // as for most operands
+		places := f.places[old[0]]
+		for _, place := range slices.Backward(places[max(len(places)-maxPlaces, 0):]) {
+			found = append(found, int(place))
+		}
+		return found
+	}
 	rarest := 0
 	for i, b := range old {
 		if len(f.places[b]) < len(f.places[old[rarest]]) {
@@ -235,7 +240,7 @@ func (f *Finder) find(old []byte, found []int) []int {
 	}
 	for _, place := range slices.Backward(f.places[old[rarest]]) {
 		at := int(place) - rarest
-		if at >= 0 && bytes.HasPrefix(f.input[at:], old) {
+		if at >= 0 && f.input[at] == old[0] && bytes.HasPrefix(f.input[at:], old) {
 			found = append(found, at)
 			if len(found) == maxPlaces {
 				break
@@ -261,11 +266,7 @@ func (f *Finder) propose(e *Edit) bool {
 	if e.Word { // the same byte may begin another word for each comparison
 		key += hashID(f.record.ID)
 	}
-	if f.proposed[key] {
-		return false
-	}
-	f.proposed[key] = true
-	return true
+	return f.proposed.Add(key)
 }
 
 // add keeps a copy of an edit that is new. It copies each field, so that e.With can be on the stack.
