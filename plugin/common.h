@@ -76,6 +76,13 @@ T *unsanitized(T *instruction) {
   return instruction;
 }
 
+// For what threads may change at once. An old ThreadSanitizer checks even unsanitized accesses.
+template <typename Access>
+Access *sharedByThreads(Access *access, bool checksRaces) {
+  if (checksRaces) access->setAtomic(AtomicOrdering::Monotonic);
+  return unsanitized(access);
+}
+
 // Splitting the entry block must not leave a fixed-size alloca outside it. Returns the first
 // instruction after them.
 inline Instruction *hoistAllocas(Function &function) {

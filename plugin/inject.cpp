@@ -1,5 +1,5 @@
-// Rewrites the code: a counter and a rarely taken hook call for each site, and the context around
-// each call. server/target/abi/module.h describes the scheme.
+// Rewrites the code: a marker or a probe for each site, and the context around each call.
+// server/target/abi/module.h describes the scheme, and markers.cpp what becomes of a marker.
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -30,21 +30,23 @@ class Injector {
     compact = each.compact && !function.hasFnAttribute(Attribute::SanitizeMemory);
     builder.SetInsertPoint(hoistAllocas(function));
     frameVariable = locateFrame();
-    Value *frame = shared(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
-    counters = each.sites.empty() ? nullptr : locateCounters(each, frame);
+    frame = shared(builder.CreateLoad(builder.getInt32Ty(), frameVariable));
+    counters = each.sites.empty() ? nullptr : locateCounters(each);
     for (CallBase *call : calls)
-      if (contexts.tailCalls.contains(call)) jumpWhenDeep(*call, frame);
-    // From the end, so that each split moves few instructions.
-    for (size_t i = each.sites.size(); i-- > 0;) injectSite(each.sites[i], 2 * i);
-    for (CallBase *call : calls) bracket(*call, frame, contexts.offsets.lookup(call));
+      if (contexts.tailCalls.contains(call)) jumpWhenDeep(*call);
+    for (size_t i = 0; i < each.sites.size(); i++) {
+      uint8_t flags = each.sites[i].kind.flags;
+      if (!(flags & FIZZ_SITE_DISPATCHED)) injectSite(each.sites[i], 2 * i);
+      if (flags & FIZZ_SITE_FIRST_CASE)
+        injectSwitch(ArrayRef<Site>(each.sites).drop_front(i), 2 * i);
+    }
+    for (CallBase *call : calls) bracket(*call, contexts.offsets.lookup(call));
   }
 
  private:
-  // For what threads may change at once. An old ThreadSanitizer checks even unsanitized accesses.
   template <typename Access>
   Access *shared(Access *access) {
-    if (checksRaces) access->setAtomic(AtomicOrdering::Monotonic);
-    return unsanitized(access);
+    return sharedByThreads(access, checksRaces);
   }
 
   // For what the runtime sets before the code runs: inlined functions can share one load.
@@ -67,7 +69,7 @@ class Injector {
     return loadFixed(address, variable);
   }
 
-  Value *locateCounters(const FunctionSites &each, Value *frame) {
+  Value *locateCounters(const FunctionSites &each) {
     Value *base = loadFixed(
         bytePointer, builder.CreateStructGEP(each.descriptor->getValueType(), each.descriptor, 0));
     Value *slot = builder.getInt32(each.firstSlot);
@@ -81,7 +83,7 @@ class Injector {
 
   // Down to the depth that a finding shows, a tail call keeps its caller's frame and its context.
   // Below that a copy of it runs, with nothing around it.
-  void jumpWhenDeep(CallBase &call, Value *frame) {
+  void jumpWhenDeep(CallBase &call) {
     constexpr uint32_t kShownDepth = 64;
     builder.SetInsertPoint(&call);
     Value *depth = builder.CreateAnd(frame, (1 << FIZZ_DEPTH_BITS) - 1);
@@ -101,7 +103,7 @@ class Injector {
   }
 
   // The frame is restored from a local, so it survives longjmp and exceptions.
-  void bracket(CallBase &call, Value *frame, uint32_t offset) {
+  void bracket(CallBase &call, uint32_t offset) {
     builder.SetInsertPoint(&call);
     Value *inner = builder.CreateAdd(frame, builder.getInt32(offset << FIZZ_DEPTH_BITS | 1));
     shared(builder.CreateStore(inner, frameVariable));
@@ -126,28 +128,26 @@ class Injector {
   }
 
   void injectSite(const Site &site, uint64_t slot) {
-    Instruction *before = site.after ? site.at->getNextNode() : site.at;
-    builder.SetInsertPoint(before);
+    builder.SetInsertPoint(site.after ? site.at->getNextNode() : site.at);
     builder.SetCurrentDebugLocation(site.at->getDebugLoc());
-    Value *pair = builder.CreateGEP(builder.getInt8Ty(), counters, ConstantInt::get(word, slot));
-    if (compact && fitsProbe(site)) return callProbe(site, pair);
-    Value *counter =
-        builder.CreateGEP(builder.getInt8Ty(), pair, builder.CreateZExt(outcomeOf(site), word));
-    if (site.kind.role == FIZZ_ERROR) return callHook("__fizz_error", {counter});
+    Value *offset = ConstantInt::get(word, slot);
+    if (compact && fitsProbe(site))
+      return callProbe(site, builder.CreateGEP(builder.getInt8Ty(), counters, offset));
+    Marker marker = {counters, offset, outcomeOf(site), frame};
+    describeOperands(site, marker);
+    addMarker(builder, marker);
+  }
 
-    Value *count = builder.CreateAdd(shared(builder.CreateLoad(builder.getInt8Ty(), counter)),
-                                     builder.getInt8(1));
-    shared(builder.CreateStore(count, counter));
-    Value *hot = builder.CreateICmpSLT(count, builder.getInt8(0));
-
-    BasicBlock *head = before->getParent(), *tail = head->splitBasicBlock(before);
-    BasicBlock *slow = BasicBlock::Create(module.getContext(), "", head->getParent());
-    head->getTerminator()->eraseFromParent();
-    builder.SetInsertPoint(head);
-    builder.CreateCondBr(hot, slow, tail, rarely);
-    builder.SetInsertPoint(slow);
-    report(site, counter);
-    builder.CreateBr(tail);
+  // The switch's cases are at the front of `sites`.
+  void injectSwitch(ArrayRef<Site> sites, uint64_t slot) {
+    SwitchInst *dispatch = restoreSwitch(sites);
+    builder.SetInsertPoint(dispatch);
+    Value *offset = builder.CreateZExt(lookUpCaseSlot(builder, *dispatch), word);
+    Marker marker = {counters, builder.CreateAdd(offset, ConstantInt::get(word, slot)),
+                     builder.getFalse(), frame, "__fizz_hit_case"};
+    marker.operands = {builder.CreateSExt(dispatch->getCondition(), builder.getInt64Ty()),
+                       builder.CreatePointerCast(listLabels(*dispatch), bytePointer)};
+    addMarker(builder, marker);
   }
 
   bool fitsProbe(const Site &site) const {
@@ -192,8 +192,12 @@ class Injector {
     return builder.CreateIntCast(value, builder.getIntNTy(width), isSigned);
   }
 
-  void report(const Site &site, Value *counter) {
-    if (site.kind.operands == FIZZ_NO_OPERANDS) return callHook("__fizz_hit", {counter});
+  // Chooses the marker's hook, and gives it the operands that this takes.
+  void describeOperands(const Site &site, Marker &marker) {
+    if (site.kind.operands == FIZZ_NO_OPERANDS) {
+      marker.hook = site.kind.role == FIZZ_ERROR ? kErrorHook : "__fizz_hit";
+      return;
+    }
     if (site.kind.operands == FIZZ_BUFFERS) {
       Value *size =
           site.size ? builder.CreateZExtOrTrunc(site.size, word) : Constant::getAllOnesValue(word);
@@ -201,30 +205,24 @@ class Injector {
       if (site.leftIsObject)
         left = unsanitized(builder.CreateLoad(
             bytePointer, builder.CreatePointerCast(left, pointerTo(bytePointer))));
-      return callHook("__fizz_hit_buffers",
-                      {counter, builder.CreatePointerCast(left, bytePointer),
-                       builder.CreatePointerCast(site.right, bytePointer), size});
+      marker.hook = kBuffersHook;
+      marker.operands = {builder.CreatePointerCast(left, bytePointer),
+                         builder.CreatePointerCast(site.right, bytePointer), size};
+      return;
     }
     uint64_t bits = module.getDataLayout().getTypeSizeInBits(site.left->getType());
     unsigned width = std::max<unsigned>(32, PowerOf2Ceil(bits));
-    std::vector<Value *> arguments = {counter};
+    marker.hook = "__fizz_hit" + std::to_string(width);
     for (Value *operand : {site.left, site.right}) {
       Value *value = bitsOf(operand, site, width);
       if (width <= 64) {
-        arguments.push_back(value);
+        marker.operands.push_back(value);
         continue;
       }
-      arguments.push_back(builder.CreateTrunc(value, builder.getInt64Ty()));
-      arguments.push_back(builder.CreateTrunc(builder.CreateLShr(value, 64), builder.getInt64Ty()));
+      marker.operands.push_back(builder.CreateTrunc(value, builder.getInt64Ty()));
+      marker.operands.push_back(
+          builder.CreateTrunc(builder.CreateLShr(value, 64), builder.getInt64Ty()));
     }
-    callHook("__fizz_hit" + std::to_string(width), arguments);
-  }
-
-  void callHook(StringRef name, ArrayRef<Value *> arguments) {
-    SmallVector<Type *> types;
-    for (Value *argument : arguments) types.push_back(argument->getType());
-    auto *type = FunctionType::get(builder.getVoidTy(), types, false);
-    builder.CreateCall(module.getOrInsertFunction(name, type), arguments)->setDoesNotThrow();
   }
 
   Module &module;
@@ -235,6 +233,7 @@ class Injector {
   MDNode *rarely;
   bool compact = false;
   Value *frameVariable = nullptr;
+  Value *frame = nullptr;     // the current function's
   Value *counters = nullptr;  // the current function's, for its context
 };
 

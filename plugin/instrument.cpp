@@ -6,7 +6,7 @@
 namespace fizz {
 namespace {
 
-// Each copy of a function's counters is scanned after every run, so big functions get few. Real
+// Each copy of a function's counters takes room in the caches, so big functions get few. Real
 // programs have far more functions than tasks.
 constexpr uint32_t kMaxCopies = 32, kMaxCopiedTaskSites = 128, kMaxCopiedSites = 64;
 // Every module must give an inline function the same number of copies.
@@ -40,6 +40,7 @@ struct Survey {
     for (Function &function : module) {
       if (!hasBody(function)) continue;
       std::vector<Site> sites = collectSites(function);
+      if (!task) chooseDispatchedSwitches(sites);
       uint32_t copies = copiesFor(sites.size(), contexts.counts.lookup(&function), task);
       functions.push_back({&function, std::move(sites), copies});
     }

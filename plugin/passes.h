@@ -114,6 +114,23 @@ void addSharedDescriptor(FunctionSites &function);
 // inject.cpp
 void inject(Module &module, const std::vector<FunctionSites> &functions, const Contexts &contexts);
 
+// markers.cpp
+constexpr const char *kErrorHook = "__fizz_error", *kBuffersHook = "__fizz_hit_buffers";
+// Stands for counting in counters[offset + outcome], and calling the hook if that slot is hot.
+struct Marker {
+  Value *counters, *offset, *outcome, *frame;
+  std::string hook;
+  std::vector<Value *> operands;
+};
+void addMarker(IRBuilder<> &builder, const Marker &marker);
+void expandMarkers(Module &module);
+
+// dispatch.cpp
+void chooseDispatchedSwitches(std::vector<Site> &sites);
+SwitchInst *restoreSwitch(ArrayRef<Site> sites);
+Value *lookUpCaseSlot(IRBuilder<> &builder, SwitchInst &dispatch);
+GlobalVariable *listLabels(SwitchInst &dispatch);
+
 // tails.cpp
 void findTailCalls(FunctionSites &each, Contexts &contexts);
 

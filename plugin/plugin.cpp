@@ -22,6 +22,14 @@ struct ModulePass : PassInfoMixin<ModulePass> {
   static bool isRequired() { return true; }
 };
 
+struct ExpansionPass : PassInfoMixin<ExpansionPass> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*unused*/) {
+    expandMarkers(module);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
 // Prints, after the stubs, whether the program is "optimised" or only "plain". The fast bodies of
 // an optimised one go to the file that FIZZ_FAST_MODULE names.
 struct ProgramPass : PassInfoMixin<ProgramPass> {
@@ -34,8 +42,10 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
       cantFail(builder->parsePassPipeline(optimiser, pipeline));
       optimiser.run(module, analyses);
       analyses.invalidate(module, PreservedAnalyses::none());
-      if (const char *path = std::getenv("FIZZ_FAST_MODULE")) splitOffFastBodies(module, path);
     }
+    expandMarkers(module);
+    const char *path = std::getenv("FIZZ_FAST_MODULE");
+    if (pipeline && path) splitOffFastBodies(module, path);
     outs() << (pipeline ? "optimised\n" : "plain\n");
     return PreservedAnalyses::none();
   }
@@ -48,9 +58,13 @@ struct ProgramPass : PassInfoMixin<ProgramPass> {
 void registerPasses(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback(
       [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(ModulePass()); });
+  // Later versions of LLVM pass one more argument.
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &passes, auto... /*unused*/) { passes.addPass(ExpansionPass()); });
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name == "fizz") passes.addPass(ModulePass());
+    if (name == "fizz") passes.addPass(ExpansionPass());
     if (name == "fizz-program") passes.addPass(ProgramPass(builder));
     return name == "fizz" || name == "fizz-program";
   });

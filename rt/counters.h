@@ -13,12 +13,38 @@ void fizz_describe(struct state *s);
 void fizz_count(struct state *s, bool counting);
 bool fizz_is_instrumented(const struct object *object);
 
-// counters.c
+// counters_lines.c
+void fizz_wake_line(struct state *s, uint32_t line);
+void fizz_list_awake_lines(struct state *s);
+void fizz_age_lines(struct state *s);
 void fizz_heat(struct state *s);
 void fizz_reheat(struct state *s);
+void fizz_reset_counters(struct state *s);
+
+// counters.c
+bool fizz_has_avx2(void);
+bool fizz_covers_news(struct state *s);
 void fizz_scan(struct state *s);
-bool fizz_covers_news(const struct state *s);
+bool fizz_passes_required(const struct state *s);
+uint32_t *fizz_list_hits(struct state *s, uint32_t *to);
+void fizz_clear_counts(struct state *s);
 
 #pragma GCC visibility pop
+
+// Whether the batch wants the operands of a slot.
+INLINE bool wants_slot(const struct state *s, uint32_t slot) {
+  if (s->batch.mode == FIZZ_FOCUS) return s->pair_sites[slot / 2] == s->batch.site;
+  return s->batch.mode == FIZZ_TRACE ||
+         (s->batch.watch && s->region->watch[slot] >= s->batch.watch);
+}
+
+// These two take the pair of a site with FIZZ_SITE_DISPATCHED.
+INLINE uint32_t first_case(const struct state *s, uint32_t pair) {
+  return pair + 1 - s->case_numbers[pair];
+}
+
+INLINE bool is_last_case(const struct state *s, uint32_t pair) {
+  return s->case_numbers[pair + 1] <= 1;
+}
 
 #endif

@@ -40,6 +40,16 @@ static void sort_modules(void) {
   }
 }
 
+static void assign_pair(struct state *s, uint32_t site, struct fizz_site kind) {
+  uint32_t pair = s->slots / 2;
+  s->slots += 2;
+  s->pair_sites[pair] = site;
+  s->pair_kinds[pair] = kind;
+  if (!(kind.flags & FIZZ_SITE_DISPATCHED)) return;
+  s->case_numbers[pair] = kind.flags & FIZZ_SITE_FIRST_CASE ? 1 : s->case_numbers[pair - 1] + 1;
+  s->line_has_cases[2 * pair / LINE] = true;
+}
+
 static void assign_module(struct state *s, struct fizz_module *module) {
   module->counters = s->counters + s->slots;
   uint32_t first = 0;
@@ -49,12 +59,9 @@ static void assign_module(struct state *s, struct fizz_module *module) {
       errno = EFBIG;
       fizz_fail("fizz runtime: the program has too many conditions");
     }
-    for (uint32_t copy = 0; copy < function.copies; copy++) {
-      for (uint32_t site = first; site < first + function.sites; site++, s->slots += 2) {
-        s->pair_sites[s->slots / 2] = s->sites + site;
-        s->pair_kinds[s->slots / 2] = module->sites[site];
-      }
-    }
+    for (uint32_t copy = 0; copy < function.copies; copy++)
+      for (uint32_t site = first; site < first + function.sites; site++)
+        assign_pair(s, s->sites + site, module->sites[site]);
     first += function.sites;
   }
   s->sites += module->site_count;
@@ -70,6 +77,12 @@ void fizz_map_slots(struct state *s) {
   s->idle_counters = fizz_map(0, FIZZ_MAX_SLOTS, MAP_PRIVATE);
   s->pair_sites = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_sites, sharing);
   s->pair_kinds = fizz_map(0, FIZZ_MAX_SLOTS / 2 * sizeof *s->pair_kinds, MAP_PRIVATE);
+  s->case_numbers = fizz_map(0, (FIZZ_MAX_SLOTS / 2 + 1) * sizeof *s->case_numbers, sharing);
+  s->line_has_cases = fizz_map(0, MOST_LINES * sizeof *s->line_has_cases, sharing);
+  s->line_states = fizz_map(0, MOST_LINES * sizeof *s->line_states, MAP_SHARED);
+  s->awake = fizz_map(0, MOST_LINES * sizeof *s->awake, MAP_SHARED);
+  s->used = fizz_map(0, MOST_LINES * sizeof *s->used, MAP_PRIVATE);
+  s->has_avx2 = fizz_has_avx2();
 }
 
 void fizz_assign_slots(struct state *s) {

@@ -49,7 +49,7 @@ void fizz_watch_sanitizers(struct state *s);
 void fizz_check_leaks(void);
 
 // endings_novelty.c
-bool fizz_ending_is_news(const struct state *s);
+bool fizz_ending_is_news(struct state *s);
 bool fizz_ending_is_novel(struct state *s);
 
 // endings_stack.c

@@ -19,17 +19,26 @@ static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter, u
   fizz_violate(FIZZ_STEP_LIMIT);
 }
 
-// Keeps the counter from wrapping, and says whether its slot is hot.
-INLINE bool is_hot(struct state *s, uint8_t *counter) {
+INLINE bool is_asleep(const struct state *s, uintptr_t slot) {
+  return s->line_states[slot / LINE] == LINE_ASLEEP;
+}
+
+// Wakes the slot's line, keeps the counter from wrapping, and says whether the slot is hot.
+INLINE bool is_hot(struct state *s, uintptr_t slot) {
+  uint8_t *counter = s->counters + slot;
+  if (UNLIKELY(is_asleep(s, slot))) fizz_wake_line(s, slot / LINE);
   uint8_t count = *counter;
   if (UNLIKELY(count == FIZZ_HOT || count == UINT8_MAX)) drain(s, counter, count);
-  return count != FIZZ_HOT;
+  return count > FIZZ_HOT;
 }
 
 // The same among threads. If the slot is hot, the caller has the lock.
-static __attribute__((noinline)) bool is_hot_in_turn(struct state *s, uint8_t *counter) {
-  if (!fizz_lock(s)) return false;
-  if (is_hot(s, counter)) return true;
+static __attribute__((noinline)) bool is_hot_in_turn(struct state *s, uintptr_t slot) {
+  if (!fizz_lock(s)) {
+    if (is_asleep(s, slot)) s->counters[slot] = FIZZ_HOT;
+    return false;
+  }
+  if (is_hot(s, slot)) return true;
   fizz_unlock(s);
   return false;
 }
@@ -42,8 +51,8 @@ static __attribute__((noinline)) bool is_hot_in_turn(struct state *s, uint8_t *c
     if (UNLIKELY(!s || (slot = counter - s->counters) >= s->slots)) { \
       *counter = 0;                                                   \
     } else if (LIKELY(single_threaded())) {                           \
-      if (is_hot(s, counter)) report;                                 \
-    } else if (is_hot_in_turn(s, counter)) {                          \
+      if (is_hot(s, slot)) report;                                    \
+    } else if (is_hot_in_turn(s, slot)) {                             \
       report;                                                         \
       fizz_unlock(s);                                                 \
     }                                                                 \
@@ -101,8 +110,8 @@ INLINE void store_words(volatile uint64_t *to, uint64_t value) {
   if (sizeof(word) < sizeof value) ((volatile word *)to)[1] = value >> 32;
 }
 
-INLINE void record(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
-  uint32_t count = s->run.result.records, frame = __fizz_frame;
+INLINE void record(struct state *s, uint32_t slot, uint32_t frame, uint64_t left, uint64_t right) {
+  uint32_t count = s->run.result.records;
   if (UNLIKELY(count >= s->batch.max_records)) fizz_violate(FIZZ_RECORD_LIMIT);
   if (UNLIKELY((frame & DEPTH_MASK) > s->batch.max_depth)) fizz_violate(FIZZ_DEPTH_LIMIT);
   const struct fizz_site *kind = &s->pair_kinds[slot / 2];
@@ -121,14 +130,14 @@ INLINE void record(struct state *s, uint32_t slot, uint64_t left, uint64_t right
   s->run.result.records = count + 1;
 }
 
-static void record_blob(struct state *s, uint32_t slot, const void *left, const void *right,
-                        uint32_t size) {
+static void record_blob(struct state *s, uint32_t slot, uint32_t frame, const void *left,
+                        const void *right, uint32_t size) {
   uint32_t at = s->run.result.blob;
   if (at + 2 * size > FIZZ_MAX_BLOB) fizz_violate(FIZZ_RECORD_LIMIT);
   memcpy(s->blob + at, left, size);
   memcpy(s->blob + at + size, right, size);
   s->run.result.blob = at + 2 * size;
-  record(s, slot, at, size);
+  record(s, slot, frame, at, size);
 }
 
 // Maps operands to unsigned numbers in the same order, so that floats differ by units in the last
@@ -146,56 +155,70 @@ INLINE uint64_t widen(uint8_t operands, uint32_t value) {
   return operands == FIZZ_SIGNED ? (uint64_t)(int32_t)value : value;
 }
 
-INLINE void hit32(struct state *s, uint32_t slot, uint32_t left, uint32_t right) {
+INLINE void hit32(struct state *s, uint32_t slot, uint32_t frame, uint32_t left, uint32_t right) {
   struct fizz_site kind = s->pair_kinds[slot / 2];
   if (kind.operands == FIZZ_NO_OPERANDS) {
-    if (recording(s) && kind.role == FIZZ_CONDITION) record(s, slot, slot & 1, 0);
+    if (recording(s) && kind.role == FIZZ_CONDITION) record(s, slot, frame, slot & 1, 0);
     return;
   }
   uint32_t a = order32(kind.operands, left), b = order32(kind.operands, right);
   uint32_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance))
     come_closer(s, slot, distance, widen(kind.operands, left), widen(kind.operands, right));
-  if (recording(s)) record(s, slot, widen(kind.operands, left), widen(kind.operands, right));
+  if (recording(s)) record(s, slot, frame, widen(kind.operands, left), widen(kind.operands, right));
 }
 
-void __fizz_hit(uint8_t *counter) { __fizz_hit32(counter, 0, 0); }
+void fizz_on_hit(uint8_t *counter, uint32_t frame) { fizz_on_hit32(counter, frame, 0, 0); }
 
-void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right) {
-  IF_HOT(counter, hit32(s, slot, left, right));
+void fizz_on_hit32(uint8_t *counter, uint32_t frame, uint32_t left, uint32_t right) {
+  IF_HOT(counter, hit32(s, slot, frame, left, right));
 }
 
 static IN_REGISTERS uint8_t *report_probe(uint8_t *counter, uint32_t left, uint32_t right) {
-  IF_HOT(counter, hit32(s, slot, left, right));
+  IF_HOT(counter, hit32(s, slot, __fizz_frame, left, right));
   return counter;
 }
 
-INLINE void hit64(struct state *s, uint32_t slot, uint64_t left, uint64_t right) {
+INLINE void hit64(struct state *s, uint32_t slot, uint32_t frame, uint64_t left, uint64_t right) {
   uint8_t operands = s->pair_kinds[slot / 2].operands;
   uint64_t a = order64(operands, left), b = order64(operands, right);
   uint64_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance)) come_closer(s, slot, distance, left, right);
-  if (recording(s)) record(s, slot, left, right);
+  if (recording(s)) record(s, slot, frame, left, right);
 }
 
-void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right) {
-  IF_HOT(counter, hit64(s, slot, left, right));
+void fizz_on_hit64(uint8_t *counter, uint32_t frame, uint64_t left, uint64_t right) {
+  IF_HOT(counter, hit64(s, slot, frame, left, right));
 }
 
-static void hit128(struct state *s, uint32_t slot, uint64_t left_low, uint64_t left_high,
-                   uint64_t right_low, uint64_t right_high) {
+// Reports the tests that a chain of comparisons would have made to reach the case.
+static void hit_case(struct state *s, uint32_t slot, uint32_t frame, int64_t value,
+                     const int64_t *labels) {
+  uint32_t first = first_case(s, slot / 2);
+  for (uint32_t pair = first; pair <= slot / 2; pair++) {
+    uint32_t test = pair < slot / 2 ? 2 * pair : slot;
+    if (wants_slot(s, test)) hit64(s, test, frame, value, labels[pair - first]);
+  }
+}
+
+void fizz_on_hit_case(uint8_t *counter, uint32_t frame, int64_t value, const int64_t *labels) {
+  IF_HOT(counter, hit_case(s, slot, frame, value, labels));
+}
+
+static void hit128(struct state *s, uint32_t slot, uint32_t frame, uint64_t left_low,
+                   uint64_t left_high, uint64_t right_low, uint64_t right_high) {
   // Coarse but monotonic enough: the high halves first, then the low ones.
   uint64_t high = left_high > right_high ? left_high - right_high : right_high - left_high;
   uint64_t low = left_low > right_low ? left_low - right_low : right_low - left_low;
   uint64_t distance = high ? high >> 2 | 1ULL << 63 : low >> 1;
   uint64_t left[] = {left_low, left_high}, right[] = {right_low, right_high};
   if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, left, right, sizeof left);
-  if (recording(s)) record_blob(s, slot, left, right, sizeof left);
+  if (recording(s)) record_blob(s, slot, frame, left, right, sizeof left);
 }
 
-void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint64_t right_low,
-                   uint64_t right_high) {
-  IF_HOT(counter, hit128(s, slot, left_low, left_high, right_low, right_high));
+void fizz_on_hit128(uint8_t *counter, uint32_t frame, uint64_t left_low, uint64_t left_high,
+                    uint64_t right_low, uint64_t right_high) {
+  IF_HOT(counter, hit128(s, slot, frame, left_low, left_high, right_low, right_high));
 }
 
 static uint32_t copy_buffer(uint8_t *to, const uint8_t *from, uint32_t size, bool string) {
@@ -205,8 +228,8 @@ static uint32_t copy_buffer(uint8_t *to, const uint8_t *from, uint32_t size, boo
   return i;
 }
 
-static void hit_buffers(struct state *s, uint32_t slot, const uint8_t *left, const uint8_t *right,
-                        uintptr_t size) {
+static void hit_buffers(struct state *s, uint32_t slot, uint32_t frame, const uint8_t *left,
+                        const uint8_t *right, uintptr_t size) {
   uint32_t same = 0;
   bool strings = s->pair_kinds[slot / 2].flags & FIZZ_SITE_STRINGS;
   uint8_t a[FIZZ_MAX_BUFFER] = {0}, b[FIZZ_MAX_BUFFER] = {0};
@@ -219,19 +242,21 @@ static void hit_buffers(struct state *s, uint32_t slot, const uint8_t *left, con
     uint32_t distance = (FIZZ_MAX_BUFFER - same) << 8 | __builtin_abs(a[same] - b[same]);
     if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, a, b, size);
   }
-  if (recording(s)) record_blob(s, slot, a, b, size);
+  if (recording(s)) record_blob(s, slot, frame, a, b, size);
 }
 
-void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
-                        uintptr_t size) {
-  IF_HOT(counter, hit_buffers(s, slot, left, right, size));
+void fizz_on_hit_buffers(uint8_t *counter, uint32_t frame, const uint8_t *left,
+                         const uint8_t *right, uintptr_t size) {
+  IF_HOT(counter, hit_buffers(s, slot, frame, left, right, size));
 }
 
-void __fizz_error(uint8_t *counter) {
+void fizz_on_error(uint8_t *counter, uint32_t frame) {
   struct state *s = fizz_state;
-  if (!s || (uintptr_t)(counter - s->counters) >= s->slots) return;
+  uintptr_t slot;
+  if (!s || (slot = counter - s->counters) >= s->slots) return;
+  if (is_asleep(s, slot)) fizz_wake_line(s, slot / LINE);
   *counter |= 1;
   if (s->run.result.error_site) return;
-  s->run.result.error_site = s->pair_sites[(counter - s->counters) / 2] + 1;
+  s->run.result.error_site = s->pair_sites[slot / 2] + 1;
   if (s->setup.judge) fizz_note_stack(s, 0, 0);
 }

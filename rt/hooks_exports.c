@@ -19,7 +19,7 @@ const char *__fizz_library_path(const char *name);
 #define DECLARE(result, name, original, parameters, arguments) result __fizz_##name parameters;
 FIZZ_REDIRECTS(DECLARE)
 
-#define HOOK(name, ...) .name = __fizz_##name,
+#define HOOK(name, ...) .name = fizz_on_##name,
 #define REDIRECT(result, name, ...) .name = __fizz_##name,
 
 const struct fizz_exports __fizz_exports = {.size = sizeof(struct fizz_exports),

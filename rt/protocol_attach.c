@@ -31,7 +31,6 @@ static void map_scratch(struct state *s) {
   s->notes = fizz_map(0, FIZZ_MAX_NOTES, MAP_SHARED);
   s->approaches = fizz_map(0, s->slots * sizeof *s->approaches, MAP_SHARED);
   s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
-  s->touched = fizz_map(0, (s->slots / CHUNK + 4) * sizeof *s->touched, MAP_PRIVATE);
 }
 
 // Finishes the program's start, after its constructors.

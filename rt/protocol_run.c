@@ -49,15 +49,9 @@ static uint8_t *append_approaches(struct state *s, uint8_t *to) {
 }
 
 static uint8_t *append_hits(struct state *s, uint8_t *to) {
-  uint32_t *hits = (uint32_t *)to, count = 0;
-  for (const struct touched_chunk *c = s->touched; c < s->touched + s->touched_count; c++) {
-    for (uint32_t i = 0; i < CHUNK; i++) {
-      hits[count] = (c->first_slot + i) << 8 | c->classes[i];
-      count += c->classes[i] != 0;
-    }
-  }
-  s->run.result.hits = count;
-  return (uint8_t *)(hits + count);
+  uint32_t *hits = (uint32_t *)to, *end = fizz_list_hits(s, hits);
+  s->run.result.hits = end - hits;
+  return (uint8_t *)end;
 }
 
 static __attribute__((noinline)) void report(struct state *s) {
@@ -68,7 +62,9 @@ static __attribute__((noinline)) void report(struct state *s) {
   if (result->novel && shows_bug(s)) fizz_note_history(s);
   uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
   to = append(to, s->values, result->values * sizeof *s->values);
-  if (result->novel || s->batch.all_hits) to = append_hits(s, to);
+  bool is_wanted = s->batch.all_hits && fizz_passes_required(s);
+  if (result->novel || is_wanted) to = append_hits(s, to);
+  if (is_wanted && s->batch.first_wins && result->ending == FIZZ_NORMAL) s->batch.count = 0;
   to = append(to, s->blob, result->blob);
   to = append(to, s->bytes + run->input_size, result->padding);
   to = append(to, s->notes, result->notes);
@@ -84,7 +80,7 @@ static bool may_have_report(const struct state *s) {
 }
 
 // A kill or a stack overflow can come between a counter's filling up and its hook. The counter
-// would then pass for hot in every later run. So can a race between threads.
+// would then pass for hot in every later run. It can also leave a line half awake.
 static bool may_be_torn(const struct fizz_result *result) {
   return result->ending == FIZZ_TIMEOUT || result->signal == SIGSEGV || result->signal == SIGKILL;
 }
@@ -101,7 +97,9 @@ INLINE void finish_run(struct state *s) {
   result->steps += result->values;
   if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
-  if (may_be_torn(result) || s->run.threaded) fizz_reheat(s);
+  fizz_clear_counts(s);
+  if (may_be_torn(result)) fizz_reset_counters(s);
+  if (s->run.threaded) fizz_reheat(s);  // a race may have left a slot hot, or cold
   // The rest of the batch may hang too, and the server must hear of this hang while it has time.
   if (UNLIKELY(result->ending == FIZZ_TIMEOUT) && !s->setup.judge) s->batch.count = 0;
   s->progress.steps += result->steps + (result->ending == FIZZ_CRASH ? SIGNAL_STEPS : 0);
@@ -132,7 +130,7 @@ void fizz_repeat_run(struct state *s) {
     s->region->closest[approach->report.slot] = approach->before;
     s->approached[approach->report.slot] = 0;
   }
-  fizz_reheat(s);
+  fizz_reset_counters(s);
   fizz_take_report(s);
   s->running = false;
   s->repeating = true;

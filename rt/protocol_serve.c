@@ -2,8 +2,8 @@
 //  1. The server has filled `setup`. The target fills `hello` and writes a reply byte.
 //  2. The server fills `batch`, the inputs and perhaps the guide, and writes a command byte.
 //  3. The target runs inputs in order and updates `progress` after each. When all are done, one
-//     has hung, or the output is due to be flushed, it writes a reply byte. The server sends the
-//     rest anew.
+//     has hung or won, or the output is due to be flushed, it writes a reply byte. The server sends
+//     the rest anew.
 //  4. When the server closes the command pipe, the keeper ends the target.
 // A reply is 0, or FIZZ_DAMAGED as the target's last word.
 //
@@ -151,7 +151,6 @@ void fizz_after_constructors(struct state *s) {
   fizz_load_program(s);
   if (!s->setup.late) become_supervisor(s);
   if (s->setup.late && s->slots != s->setup.slots) sys_exit(2);
-  if (s->setup.late && s->batch_open) fizz_reheat(s);
   fizz_watch_forks();
   fizz_watch_sanitizers(s);
   fizz_catch_endings();
@@ -161,6 +160,8 @@ void fizz_after_constructors(struct state *s) {
   __fizz_shortcuts = !s->setup.judge;
   __fizz_frame = 1;
   fizz_state = s;
+  // Not earlier: until the state is set, a hook in another thread leaves its slot cold.
+  fizz_reset_counters(s);
   if (fizz_sanitizer_has_heap()) begin_runs();  // such a sanitizer must know the stack
   begin_runs_on_own_stack(s);
 }

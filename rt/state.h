@@ -21,15 +21,13 @@ enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, SCRATCH_FD, HOME_FD, REPORT_FD };
 
 enum { GUARD_BYTES = 2 * FIZZ_STACK_BYTES };
 
-enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128, CHUNK = 16 };
+enum { PAGE = 4096, DEPTH_MASK = (1 << FIZZ_DEPTH_BITS) - 1, HEAP_CLASSES = 128 };
 
 enum { ECHO_ORIGINS = 512, ECHO_CHOICES = 8, CUT_PLACES = 256 };
 
-// Sixteen neighbouring slots, some of which the run passed.
-struct touched_chunk {
-  uint8_t classes[CHUNK];
-  uint32_t first_slot;
-};
+// The counters are handled in lines of this many. counters_lines.c explains their states.
+enum { LINE = 64, MOST_LINES = FIZZ_MAX_SLOTS / LINE };
+enum line_state { LINE_ASLEEP, LINE_IDLE, LINE_USED };
 
 // What one run has done so far. It is cleared before each run.
 struct run {
@@ -114,6 +112,16 @@ struct state {
   // Indexed by slot / 2.
   uint32_t *pair_sites;
   struct fizz_site *pair_kinds;
+  uint16_t *case_numbers;  // from 1 within a switch, for a site with FIZZ_SITE_DISPATCHED; else 0
+
+  // Indexed by line.
+  uint8_t *line_states;  // of enum line_state
+  bool *line_has_cases;
+  // The lines that are awake, and those among them in which the run has counted.
+  uint16_t *awake, *used;
+  uint32_t used_count;
+  bool has_avx2;
+
   struct fizz_variable *variables;
   uint32_t variable_count, module_flags;
 
@@ -122,8 +130,6 @@ struct state {
   struct approach *approaches;
   uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
   uint8_t *bytes, *blob, *notes, *idle_counters;
-  struct touched_chunk *touched;
-  uint32_t touched_count;
 
   pid_t worker;  // this process, if it is one
   int argc;
@@ -148,6 +154,8 @@ struct state {
   _Alignas(PAGE) uint32_t first_seal;
   struct run run;
   struct fizz_batch batch, heated_for;
+  uint32_t awake_count, runs_since_aging;
+  bool awake_ascends;
   struct fizz_progress progress;
   struct history history;
   uint32_t cuts[CUT_PLACES];  // counted by a hash of their site

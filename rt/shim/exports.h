@@ -11,16 +11,25 @@
 
 #include "server/target/abi/module.h"
 
-// X(name, parameters, arguments) for each hook. All take their counter first.
-#define FIZZ_HOOKS(X)                                                                     \
-  X(hit, (uint8_t * counter), (counter))                                                  \
-  X(hit32, (uint8_t * counter, uint32_t a, uint32_t b), (counter, a, b))                  \
-  X(hit64, (uint8_t * counter, uint64_t a, uint64_t b), (counter, a, b))                  \
-  X(hit128, (uint8_t * counter, uint64_t a, uint64_t b, uint64_t c, uint64_t d),          \
-    (counter, a, b, c, d))                                                                \
-  X(hit_buffers, (uint8_t * counter, const uint8_t *a, const uint8_t *b, uintptr_t size), \
-    (counter, a, b, size))                                                                \
-  X(error, (uint8_t * counter), (counter))
+// X(name, parameters, arguments) for each hook. Instrumented code calls it as __fizz_NAME.
+#define FIZZ_HOOKS(X)                                                                            \
+  X(hit, (uint8_t * counter, uint32_t frame), (counter, frame))                                  \
+  X(hit32, (uint8_t * counter, uint32_t frame, uint32_t a, uint32_t b), (counter, frame, a, b))  \
+  X(hit64, (uint8_t * counter, uint32_t frame, uint64_t a, uint64_t b), (counter, frame, a, b))  \
+  X(hit128, (uint8_t * counter, uint32_t frame, uint64_t a, uint64_t b, uint64_t c, uint64_t d), \
+    (counter, frame, a, b, c, d))                                                                \
+  X(hit_buffers,                                                                                 \
+    (uint8_t * counter, uint32_t frame, const uint8_t *a, const uint8_t *b, uintptr_t size),     \
+    (counter, frame, a, b, size))                                                                \
+  X(hit_case, (uint8_t * counter, uint32_t frame, int64_t value, const int64_t *labels),         \
+    (counter, frame, value, labels))                                                             \
+  X(error, (uint8_t * counter, uint32_t frame), (counter, frame))
+
+// The runtime and the shim each define the hooks, as functions of the ordinary kind.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are declarators
+#define FIZZ_DECLARE_HOOK(name, parameters, arguments) \
+  __attribute__((visibility("hidden"))) void fizz_on_##name parameters;
+FIZZ_HOOKS(FIZZ_DECLARE_HOOK)
 
 struct sigaction;
 typedef void (*fizz_handler)(int);

@@ -34,7 +34,7 @@ const char *__fizz_library_path(const char *name) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators
 #define HOOK(name, parameters, arguments) \
-  void __fizz_##name parameters {         \
+  void fizz_on_##name parameters {        \
     if (runtime)                          \
       runtime->name arguments;            \
     else                                  \
@@ -50,6 +50,6 @@ FIZZ_REDIRECTS(REDIRECT)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static IN_REGISTERS uint8_t *report_probe(uint8_t *counter, uint32_t left, uint32_t right) {
-  __fizz_hit32(counter, left, right);
+  fizz_on_hit32(counter, *__fizz_frame_address, left, right);
   return counter;
 }

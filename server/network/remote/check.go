@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"slices"
+
 	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
@@ -10,6 +12,9 @@ func soundBatch(b *trace.Batch, target *executor.Target) bool {
 	p, l := target.Program, b.Limits
 	g := b.Guide
 	if g != nil && (len(g.Seen) != p.Slots() || len(g.Closest) != p.Slots() || len(g.Watch) != p.Slots()) {
+		return false
+	}
+	if b.Changed != nil || len(b.Required) > 0 && int(slices.Max(b.Required)) >= p.Slots() {
 		return false
 	}
 	return len(b.Earlier) == 0 && b.Mode <= trace.Screen && b.Padding < trace.PaddingCount && (b.Mode != trace.Focus || int(b.Site) < len(p.Sites)) &&

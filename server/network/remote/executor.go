@@ -150,7 +150,7 @@ func (e *Executor) hangUp() {
 
 func (e *Executor) try(p *progress) error {
 	o := order{Batch: *p.batch, Kind: e.kind, Rules: e.pool.target.Rules(), Layout: e.pool.layout}
-	o.Batch.Guide = nil
+	o.Batch.Guide, o.Batch.Changed = nil, nil // a worker may have missed a guide
 	if !e.guided {
 		o.Batch.Guide, e.guided = e.guide, true
 	}
@@ -199,7 +199,7 @@ func (e *Executor) count(p *progress, try executor.Spent) {
 
 func (e *Executor) runHere(p *progress) error {
 	b, before := *p.batch, e.local.Spent()
-	b.Guide = e.guide
+	b.Guide, b.Changed = e.guide, nil
 	count := func() { e.count(p, e.local.Spent().Since(before)) }
 	defer count()
 	return e.local.Run(&b, func(i int, r *trace.Result) bool {

@@ -14,8 +14,8 @@ const (
 	trimmingRuns = 48
 	// A run of fewer than cheapRun steps is not worth making cheaper.
 	cheapRun = 3000
-	// trimmingBatch is small, because the first variant that works makes the rest obsolete.
-	trimmingBatch = 8
+	// The first variant that works makes the rest of its batch obsolete. Those are made, but not run.
+	trimmingBatch = 32
 	// A byte is lowered by dividing it by loweringFactor. That is kept if the run then takes at most
 	// cheaperPercent of its steps.
 	loweringFactor = 8
@@ -130,6 +130,7 @@ func (t *trimmer) shorten() error {
 func (t *trimmer) try(steps uint64) (taken int, err error) {
 	b := trace.Batch{
 		Inputs: t.mutants.list(), Limits: t.limits(steps), Mode: trace.Screen, AllHits: true,
+		Required: t.slots, FirstWins: true,
 		Watch: t.watch(coverage.WatchFresh), Analysis: nameTrimming,
 	}
 	taken = -1

@@ -21,8 +21,10 @@ type Map struct {
 	program  *program.Program
 	guide    trace.Guide
 	outcomes []bool
-	changed  bool
 	gain     Gain
+	// changed lists the slots in which the target's guide is behind. If outdated is set, it needs all.
+	changed  []uint32
+	outdated bool
 }
 
 // New returns an empty map. With distances, it also tracks how close each condition came to its
@@ -33,7 +35,7 @@ func New(p *program.Program, distances bool) *Map {
 		program:  p,
 		guide:    trace.Guide{Seen: make([]uint8, n), Closest: make([]uint64, n), Watch: make([]uint8, n)},
 		outcomes: make([]bool, 2*len(p.Sites)),
-		changed:  true,
+		outdated: true,
 	}
 	for slot := range uint32(n) {
 		site := &p.Sites[p.SiteOf(slot)]
@@ -81,7 +83,8 @@ func (m *Map) Add(r *trace.Result) *Gain {
 func (m *Map) addSlot(slot uint32) {
 	m.gain.add(Slots, slot, 0)
 	m.guide.Closest[slot^1] = 0
-	m.SetWatch(slot^1, 0)
+	m.guide.Watch[slot^1] = 0
+	m.noteChange(slot ^ 1)
 	outcome := m.program.OutcomeOf(slot)
 	if !m.outcomes[outcome] {
 		m.outcomes[outcome] = true
@@ -106,19 +109,33 @@ func (m *Map) Covered(outcome uint32) bool { return m.outcomes[outcome] }
 func (m *Map) SetWatch(slot uint32, level uint8) {
 	old := m.guide.Watch[slot]
 	if old != 0 && old != level {
-		m.guide.Watch[slot], m.changed = level, true
+		m.guide.Watch[slot] = level
+		m.noteChange(slot)
 	}
 }
 
-// Invalidate makes the next Guide call return the guide, because the target's copy may differ.
-func (m *Map) Invalidate() { m.changed = true }
-
-// Guide returns the guide if the target needs it anew, and otherwise nil. The target adds new hits
-// and distances to its copy by itself.
-func (m *Map) Guide() *trace.Guide {
-	if !m.changed {
-		return nil
+func (m *Map) noteChange(slot uint32) {
+	if len(m.changed) >= len(m.guide.Watch) {
+		m.outdated = true
 	}
-	m.changed = false
-	return &m.guide
+	if !m.outdated {
+		m.changed = append(m.changed, slot)
+	}
+}
+
+// Invalidate makes the next Guide call return the whole guide, because the target's copy may differ.
+func (m *Map) Invalidate() { m.outdated = true }
+
+// Guide returns what the next batch needs as its Guide and its Changed. The target adds new hits and
+// distances to its copy by itself.
+func (m *Map) Guide() (guide *trace.Guide, changed []uint32) {
+	changed, m.changed = m.changed, nil
+	if m.outdated {
+		m.outdated = false
+		return &m.guide, nil
+	}
+	if changed == nil {
+		return nil, nil
+	}
+	return &m.guide, changed
 }

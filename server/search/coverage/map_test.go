@@ -74,21 +74,26 @@ func TestDistancesAndGuide(t *testing.T) {
 	require.Empty(t, approach(coverage.New(p, false), 9).Of(coverage.Distances))
 
 	m := coverage.New(p, true)
-	require.EqualValues(t, coverage.WatchFresh, m.Guide().Watch[slot])
+	guide := func(wantChanged ...uint32) *trace.Guide {
+		g, changed := m.Guide()
+		require.Equal(t, wantChanged, changed)
+		return g
+	}
+	require.EqualValues(t, coverage.WatchFresh, guide().Watch[slot])
 	gain := approach(m, 9)
 	require.Equal(t, coverage.Features{coverage.Distances: {slot}}, gain.Features)
 	require.EqualValues(t, 4, gain.Prefix[coverage.Distances])
 	require.Empty(t, approach(m, 9).Of(coverage.Distances))
-	require.Nil(t, m.Guide(), "the target keeps its distances itself")
+	require.Nil(t, guide(), "the target keeps its distances itself")
 	m.Invalidate()
-	require.EqualValues(t, 9, m.Guide().Closest[slot])
+	require.EqualValues(t, 9, guide().Closest[slot])
 
 	m.SetWatch(slot, coverage.WatchStale)
-	require.EqualValues(t, coverage.WatchStale, m.Guide().Watch[slot])
+	require.EqualValues(t, coverage.WatchStale, guide(slot).Watch[slot])
 
 	m.Add(&trace.Result{Hits: []trace.Hit{{Slot: slot ^ 1, Class: 1}}})
 	m.SetWatch(slot, coverage.WatchFresh)
-	require.Zero(t, m.Guide().Watch[slot], "the other outcome is covered")
+	require.Zero(t, guide(slot).Watch[slot], "the other outcome is covered")
 	require.Empty(t, approach(m, 2).Of(coverage.Distances))
 }
 

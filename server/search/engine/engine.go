@@ -90,7 +90,7 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	if e.batches%guideLifetime == 0 {
 		e.Coverage.Invalidate()
 	}
-	batch.Guide = e.Coverage.Guide()
+	batch.Guide, batch.Changed = e.Coverage.Guide()
 	e.extraCost += batchCost
 
 	var failure error

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-  FIZZ_ABI_VERSION = 3,
+  FIZZ_ABI_VERSION = 4,
   FIZZ_HOT = 0x80,
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,
@@ -59,6 +59,10 @@ enum fizz_site_flags {
   FIZZ_SITE_STRINGS = 8,  // its buffers end at a NUL
   FIZZ_SITE_SPINS = 16,   // its loop is empty, so the run can only end at a limit
   FIZZ_SITE_CASE = 32,    // it tests one label of a switch
+  // Its switch jumps at once to the case that it takes. The code counts only that case's true
+  // outcome, or for the default the last case's false outcome. The runtime adds the failed tests.
+  FIZZ_SITE_DISPATCHED = 64,
+  FIZZ_SITE_FIRST_CASE = 128,  // of such a switch, whose other cases are the sites that follow
 };
 
 struct fizz_site {
@@ -117,17 +121,12 @@ extern uint8_t __fizz_shortcuts;
 // How code that may be in a shared library reaches the executable's frame: see rt/shim.
 extern uint32_t *__fizz_frame_address __attribute__((visibility("hidden")));
 void __fizz_register(struct fizz_module *module);
-void __fizz_hit(uint8_t *counter);
-void __fizz_hit32(uint8_t *counter, uint32_t left, uint32_t right);
-void __fizz_hit64(uint8_t *counter, uint64_t left, uint64_t right);
-void __fizz_hit128(uint8_t *counter, uint64_t left_low, uint64_t left_high, uint64_t right_low,
-                   uint64_t right_high);
-void __fizz_hit_buffers(uint8_t *counter, const uint8_t *left, const uint8_t *right,
-                        uintptr_t size);
+// The hooks, which rt/shim/exports.h lists, take a counter and the function's frame. On x86-64 they
+// keep all general registers, so that the code around a rare call can use them all:
+//   __fizz_hit32(uint8_t *counter, uint32_t frame, uint32_t left, uint32_t right)
 // For each of LLVM's integer predicates there is also a probe that compares, counts and reports:
 //   __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right)
 // It takes its arguments in registers, and returns the outcome in the low bit.
-void __fizz_error(uint8_t *counter);
 void __fizz_check_alloca(uintptr_t size);
 #endif
 

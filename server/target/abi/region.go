@@ -48,6 +48,7 @@ type Region struct {
 	shared *C.struct_fizz_region
 
 	guideVersion uint32
+	hasGuide     bool
 }
 
 // NewRegion makes a zeroed region. It takes memory only where it is written.
@@ -86,14 +87,24 @@ func (r *Region) Intact() bool {
 
 // Wipe zeroes a region that a target may have damaged. Until the next guide, all is novel.
 func (r *Region) Wipe() error {
+	r.hasGuide = false
 	return unix.Fallocate(int(r.File.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, int64(len(r.memory)))
 }
 
-// WriteGuide replaces what the target counts as seen.
-func (r *Region) WriteGuide(g *trace.Guide) {
-	copy(view[uint8](&r.shared.seen[0], MaxSlots), g.Seen)
-	copy(view[uint8](&r.shared.watch[0], MaxSlots), g.Watch)
-	copy(view[uint64](&r.shared.closest[0], MaxSlots), g.Closest)
+// WriteGuide replaces what the target counts as seen. Unless changed is nil, the other slots are
+// as the region has them.
+func (r *Region) WriteGuide(g *trace.Guide, changed []uint32) {
+	seen, watch := view[uint8](&r.shared.seen[0], MaxSlots), view[uint8](&r.shared.watch[0], MaxSlots)
+	closest := view[uint64](&r.shared.closest[0], MaxSlots)
+	if changed == nil || !r.hasGuide {
+		copy(seen, g.Seen)
+		copy(watch, g.Watch)
+		copy(closest, g.Closest)
+	}
+	for _, slot := range changed {
+		seen[slot], watch[slot], closest[slot] = g.Seen[slot], g.Watch[slot], g.Closest[slot]
+	}
+	r.hasGuide = true
 	r.guideVersion++
 }
 
@@ -139,7 +150,10 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		custom:           flag(b.Custom),
 		earlier:          flag(len(b.Earlier) > 0),
 		guide_version:    C.uint32_t(r.guideVersion),
+		first_wins:       flag(b.FirstWins),
 	}
+	required := view[uint32](&r.shared.batch.required[0], C.FIZZ_MAX_REQUIRED)
+	r.shared.batch.required_count = C.uint32_t(copy(required, b.Required))
 	return count
 }
 

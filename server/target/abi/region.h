@@ -32,6 +32,7 @@ enum {
   FIZZ_MAX_BUFFER = 64,
   FIZZ_MAX_SLOTS = 2 << 20,
   FIZZ_MAX_FRAMES = 64,
+  FIZZ_MAX_REQUIRED = 16,
   FIZZ_PATH_BYTES = 4096,
   FIZZ_MAX_LIBRARIES = 64,
   FIZZ_MAX_NOTES = 6 << 20,
@@ -167,6 +168,8 @@ struct fizz_batch {
   uint32_t guide_version;  // changes whenever the server has rewritten the guide
   uint32_t custom;
   uint32_t earlier;  // run the inputs in the region's list of that name first
+  // As in trace.Batch. Of a longer list, this has the start.
+  uint32_t first_wins, required_count, required[FIZZ_MAX_REQUIRED];
 };
 
 struct fizz_input {
@@ -230,7 +233,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[970];
+  uint32_t header_seal, reserved[952];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -141,7 +141,7 @@ func (e *Executor) ensureProcess() error {
 // Run implements trace.Runner. An input that takes the target down costs only itself.
 func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	if b.Guide != nil {
-		e.region.WriteGuide(b.Guide)
+		e.region.WriteGuide(b.Guide, b.Changed)
 	}
 	e.suspects = 0
 	if e.kind == Spawn { // it sets a harness up anew in every run

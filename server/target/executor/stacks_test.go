@@ -51,7 +51,10 @@ func requirePlaces(t *testing.T, target *executor.Target, b *trace.Batch) []*tra
 			require.Equal(t, want[i].Address, r.Address, "%s, %s", kind, b.Inputs[i])
 			if r.Novel && !r.ErrorReached && (r.Ending != trace.Aborted || !target.TestComp) {
 				require.NotEmpty(t, r.Stack, "%s, %s", kind, b.Inputs[i])
-				require.Equal(t, want[i].Stack[0], r.Stack[0], "%s, %s", kind, b.Inputs[i])
+				// Only a judge notes where an exception was thrown. The others see the C++ library abort.
+				if kind == executor.Judge || !strings.Contains(r.Stack[0].Object, "libstdc++") {
+					require.Equal(t, want[i].Stack[0], r.Stack[0], "%s, %s", kind, b.Inputs[i])
+				}
 			}
 		}
 	}

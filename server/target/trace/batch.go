@@ -57,8 +57,15 @@ type Batch struct {
 
 	// AllHits asks for the hits of every run, novel or not.
 	AllHits bool
+	// Required lets AllHits leave out the hits of a run that misses one of these slots.
+	Required []uint32
+	// FirstWins says that the visitor will likely stop at the first run that passes Required and ends
+	// normally. So the runner should have that run visited before it starts another.
+	FirstWins bool
 	// Guide is what counts as seen. Nil keeps the guide of the batch before.
 	Guide *Guide
+	// Changed, unless nil, lists the only slots of Guide that a runner needs if it has had every earlier guide.
+	Changed []uint32
 	// Watch is the least Guide.Watch at which Screen measures a slot's distance; 0 measures none.
 	Watch uint8
 	// States makes an unseen combination of the program's state variables count as novel. They
