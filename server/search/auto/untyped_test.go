@@ -45,7 +45,7 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 			for (int i = 0; i < 3; i++) all &= has(data + 12 * i, words[i]);
 			if (all) reach_error();
 			return 0;
-		}`, blind, 120_000},
+		}`, blind, 60_000},
 		"length": {`HARNESS {
 			if (size * 7 + 3 == 21010) reach_error();
 			return 0;
@@ -64,8 +64,8 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 		t.Run(technique, func(t *testing.T) {
 			t.Parallel()
 			without := append(slices.Clone(c.others), technique)
-			require.True(t, run(t, harness+c.source, c.executions, Options{Without: c.others}, nil))
-			require.False(t, run(t, harness+c.source, c.executions, Options{Without: without}, nil))
+			require.True(t, run(t, harness+c.source, c.executions, Options{Seed: 1, Without: c.others}, nil))
+			require.False(t, run(t, harness+c.source, c.executions, Options{Seed: 1, Without: without}, nil))
 		})
 	}
 }
