@@ -24,6 +24,7 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	gonum.org/v1/plot v0.17.0
+	gopkg.in/ini.v1 v1.68.0
 )
 
 require (

@@ -45,6 +45,10 @@ uint64_t fizz_data_bytes(void);
 void fizz_limit_memory(struct state *s);
 _Noreturn void fizz_fail(const char *what);
 
+// base_read.c
+_Noreturn void fizz_cannot_read(const char *name);
+uint8_t *fizz_read_all(int fd, const char *name, size_t *size);
+
 // base_process.c
 sigset_t fizz_child_signal(void);
 pid_t fizz_fork(void);

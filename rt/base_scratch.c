@@ -25,7 +25,7 @@ void fizz_enter_scratch(const struct state *s, const char *path) {
 }
 
 static bool is_staged_or_input(const struct state *s, const char *name) {
-  return !strcmp(name, FIZZ_INPUT_NAME) || fizz_is_staged(s, name);
+  return !strcmp(name, s->region->input_name) || fizz_is_staged(s, name);
 }
 
 // Removes what a run has left in the folder, and puts back the copies that it has changed.

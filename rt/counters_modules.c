@@ -6,7 +6,7 @@
 #include "counters.h"
 
 static struct fizz_module *modules;
-static bool numbered;
+static struct state *numbered;  // the state that has the slots, once they are assigned
 
 void __fizz_register(struct fizz_module *module) {
   if (module->version != FIZZ_ABI_VERSION) {
@@ -15,7 +15,7 @@ void __fizz_register(struct fizz_module *module) {
   }
   if (!fizz_attached) return;
   if (numbered) {
-    if (fizz_state) fizz_report_library(fizz_state, module);
+    if (fizz_state || numbered->setup.enters_main) fizz_report_library(numbered, module);
     return;
   }
   fizz_pin_library(module);
@@ -92,7 +92,7 @@ void fizz_assign_slots(struct state *s) {
   s->sites = s->slots = 0;
   s->variables = fizz_map(0, variables * sizeof *s->variables, MAP_PRIVATE);
   for (struct fizz_module *m = modules; m; m = m->next) assign_module(s, m);
-  numbered = true;
+  numbered = s;
 }
 
 bool fizz_is_instrumented(const struct object *object) {

@@ -59,6 +59,7 @@ bool fizz_add_frame(struct state *s, struct walk *walk, uintptr_t address);
 void fizz_end_stack(struct state *s, const struct walk *walk);
 uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from);
 void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from);
+void fizz_add_stack(struct state *s, uintptr_t address, uintptr_t from);
 void fizz_prepare_unwinder(void);
 bool fizz_was_interrupted_at(struct state *s, uintptr_t address);
 
@@ -75,6 +76,12 @@ INLINE bool shows_bug(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
   if (ending != FIZZ_ABORTED && ending != FIZZ_ASSERTED) return is_fault(ending);
   return !s->run.result.error_site && (ending == FIZZ_ASSERTED || !s->setup.test_comp);
+}
+
+// Whether one block of this size overruns the memory.
+INLINE bool is_too_large(const struct state *s, size_t size) {
+  return size > s->batch.max_memory ||
+         (s->setup.max_block_mib && size >> 20 >= s->setup.max_block_mib);
 }
 
 // Whether the server wants to hear of an exit with this status.

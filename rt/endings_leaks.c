@@ -20,7 +20,8 @@ static bool holds_blocks(const struct state *s) { return s->run.balance || !__as
 
 // A leak seldom comes without new coverage, so a search checks its other runs ever more rarely.
 static bool check_is_due(struct state *s) {
-  if (!s->setup.quiet || s->repeating || s->batch.earlier) return true;
+  bool runs_once = !s->setup.quiet && !s->reset.reuses_worker;
+  if (runs_once || s->repeating || s->batch.earlier) return true;
   if (s->setup.judge && holds_blocks(s)) return true;
   if (s->run.balance && fizz_covers_news(s)) return true;
   if (s->unchecked_runs++ < s->runs_per_check) return false;
@@ -33,7 +34,7 @@ static bool check_is_due(struct state *s) {
 // Frames are lines like "    #1 0x5a3 ...".
 static uint64_t note_leaks(struct state *s, char *line) {
   uint64_t places = 0;
-  s->run.result.notes = 0;
+  s->run.result.notes = s->run.warning_notes;
   s->run.has_stack = true;
   for (int leaks = 0; line && leaks < MOST_LEAKS && (line = strstr(line, "    #0 ")); leaks++) {
     struct walk walk = {0};

@@ -30,11 +30,11 @@ static void on_malloc(const void *block, size_t size) {
   struct state *s = fizz_state;
   if (!s || !s->running || s->untimed) return;
   __atomic_fetch_add(&s->run.balance, hash_block(block), __ATOMIC_RELAXED);
+  if (is_too_large(s, size)) fizz_exhaust_memory(0);
   s->unasked_bytes += size;
   if (s->unasked_bytes < BYTES_PER_QUESTION) return;
   s->unasked_bytes = 0;
-  if (size > s->batch.max_memory || heap_bytes() > s->data_bytes + s->batch.max_memory)
-    fizz_exhaust_memory(0);
+  if (heap_bytes() > s->data_bytes + s->batch.max_memory) fizz_exhaust_memory(0);
 }
 
 static void on_free(const void *block) {

@@ -65,11 +65,12 @@ static bool has_handler(int signal) {
   return wanted(signal)->handler != SIG_DFL && wanted(signal)->handler != SIG_IGN;
 }
 
-// Where another thread's stack ends is not known, but nothing else faults at its stack pointer.
+// Where any other stack than the runtime's ends is not known, but nothing else faults at its stack
+// pointer.
 static bool is_stack_overflow(const struct state *s, uintptr_t accessed, uintptr_t stack_pointer) {
   if (s->stack - accessed - 1 < GUARD_BYTES) return true;
   bool at_stack_pointer = accessed - stack_pointer + PAGE < (uintptr_t)2 * PAGE;
-  return at_stack_pointer && syscall(SYS_gettid) != syscall(SYS_getpid);
+  return at_stack_pointer && (s->setup.enters_main || syscall(SYS_gettid) != syscall(SYS_getpid));
 }
 
 static void on_fatal_signal(int signal, siginfo_t *info, void *context) {

@@ -137,7 +137,11 @@ uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from) {
 void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from) {
   if (s->run.has_stack) return;
   s->run.has_stack = true;
-  s->run.result.notes = 0;
+  s->run.result.notes = s->run.warning_notes;
+  fizz_add_stack(s, address, from);
+}
+
+void fizz_add_stack(struct state *s, uintptr_t address, uintptr_t from) {
   s->walk = (struct walk){.from = from, .seeking = from};
   fizz_begin_stack(s, &s->walk);
   fizz_leave_program();

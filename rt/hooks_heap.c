@@ -187,7 +187,7 @@ static void charge(size_t size, uintptr_t caller) {
   struct state *s = fizz_state;
   if (!s) fizz_allocated_early = true;
   if (!s || !s->running || !s->input.untyped || !is_possible(size)) return;
-  if (size > s->batch.max_memory) {
+  if (is_too_large(s, size)) {
     if (s->setup.judge && fizz_sanitizer_has_heap()) return;
     fizz_end(FIZZ_OUT_OF_MEMORY, 0, caller);
   }

@@ -7,6 +7,11 @@
 // The program's main, by the linker's --wrap=main.
 int __real_main(int argc, char **argv, char **envp);
 
+typedef int harness_function(const uint8_t *data, size_t size);
+
+// input_loop.c, which is linked only into a program that has such a loop
+WEAK harness_function *fizz_enter_loop(struct state *s);
+
 #pragma GCC visibility push(hidden)
 
 // input.c
@@ -19,9 +24,16 @@ bool fizz_input_unread(const struct state *s);
 void fizz_check_input(bool done);
 
 // input_harness.c
+extern harness_function *fizz_harness;
 uint32_t fizz_harness_features(void);
 void fizz_initialize_harness(int *argc, char ***argv);
 int fizz_call_harness(const uint8_t *data, size_t size);
+
+// input_harness_alone.c
+int fizz_run_alone(int *argc, char ***argv);
+
+// input_harness_handover.c
+_Noreturn void fizz_hand_over(const char *folder, int argc, char **argv);
 
 // input_nondet_padding.c
 uint64_t fizz_pad(struct state *s, uint32_t tag);

@@ -7,23 +7,23 @@
 #define SPELLED(x) #x
 #define PATH_OF(fd) "/proc/self/fd/" SPELLED(fd)
 
-static int create_plain_file(void) {
-  return sys_openat(SCRATCH_FD, FIZZ_INPUT_NAME, O_RDWR | O_CREAT | O_EXCL, 0600);
+static int create_plain_file(const struct state *s) {
+  return sys_openat(SCRATCH_FD, s->region->input_name, O_RDWR | O_CREAT | O_EXCL, 0600);
 }
 
 static void open_file(struct state *s) {
   if (!s->reset.contained) {
-    fizz_open_input(s, create_plain_file());
+    fizz_open_input(s, create_plain_file(s));
     return;
   }
-  fizz_open_input(s, sys_memfd_create(FIZZ_INPUT_NAME));
-  fizz_check_input(!syscall(SYS_symlinkat, PATH_OF(INPUT_FD), SCRATCH_FD, FIZZ_INPUT_NAME));
+  fizz_open_input(s, sys_memfd_create("input"));
+  fizz_check_input(!syscall(SYS_symlinkat, PATH_OF(INPUT_FD), SCRATCH_FD, s->region->input_name));
 }
 
 static void deliver(struct state *s) {
   if (!s->reset.contained) {
     fizz_renew_scratch(s, false);
-    fizz_move_descriptor(create_plain_file(), INPUT_FD);
+    fizz_move_descriptor(create_plain_file(s), INPUT_FD);
   } else if (s->setup.opens) {
     fizz_renew_scratch(s, true);
   }

@@ -1,5 +1,6 @@
 // Input as the arguments of a libFuzzer harness, which may have a custom mutator.
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,10 +19,17 @@ WEAK void *__real_malloc(size_t size);  // if the program has the linker wrap ma
 WEAK void __real_free(void *block);
 
 enum { CROSS_OVER_ONE_IN = 8, KEPT_BY_MALLOC = 16 << 20 };
+// libFuzzer changes an input up to five times in a row. Here each mutant gets up to this many.
+enum { MOST_MUTATIONS = 4 };
+
+// A driver or a loop puts its own function here.
+harness_function *fizz_harness = LLVMFuzzerTestOneInput;
 
 uint32_t fizz_harness_features(void) {
   return (LLVMFuzzerTestOneInput ? FIZZ_HAS_HARNESS : 0) |
-         (LLVMFuzzerCustomMutator ? FIZZ_HAS_MUTATOR : 0);
+         (LLVMFuzzerCustomMutator ? FIZZ_HAS_MUTATOR : 0) |
+         (LLVMFuzzerCustomCrossOver ? FIZZ_HAS_CROSS_OVER : 0) |
+         (fizz_enter_loop ? FIZZ_HAS_LOOP : 0);
 }
 
 // Otherwise each run gives its memory back to the system, and the next one faults it in again. This
@@ -43,6 +51,16 @@ void fizz_initialize_harness(int *argc, char ***argv) {
   if (__lsan_enable) __lsan_enable();
 }
 
+// The harness has returned by now, so the finding is placed at its start.
+static _Noreturn void report_written_input(void) {
+  static const char text[] = "ERROR: the harness overwrites its const input; give it a copy\n";
+  struct state *s = fizz_state;
+  sys_write(s ? REPORT_FD : STDERR_FILENO, text, sizeof text - 1);
+  if (!s) abort();
+  s->run.result.flags |= FIZZ_WROTE_INPUT;
+  fizz_end(FIZZ_ASSERTED, 0, (uintptr_t)fizz_harness);
+}
+
 // A block of its own lets ASan see a read past the input.
 int fizz_call_harness(const uint8_t *data, size_t size) {
   uint8_t *copy = (__real_malloc ? __real_malloc : malloc)(size ? size : 1);
@@ -51,8 +69,9 @@ int fizz_call_harness(const uint8_t *data, size_t size) {
   if (!size && __asan_poison_memory_region) __asan_poison_memory_region(copy, 1);
   fizz_mark_initialized(memcpy(copy, data, size), size);
   fizz_enter_program(2);
-  int verdict = LLVMFuzzerTestOneInput(copy, size);
+  int verdict = fizz_harness(copy, size);
   fizz_leave_program();
+  if (UNLIKELY(memcmp(copy, data, size))) report_written_input();
   (__real_free ? __real_free : free)(copy);
   return verdict;
 }
@@ -80,47 +99,70 @@ static void run_earlier_inputs(struct state *s) {
   s->run.result.steps = 0;
 }
 
-static size_t call_mutator(struct state *s, uint32_t seed) {
-  struct run *run = &s->run;
-  size_t size;
-  if (!LLVMFuzzerCustomCrossOver || mix(seed) % CROSS_OVER_ONE_IN) {
-    fizz_mark_initialized(memcpy(s->bytes, run->input, run->input_size), s->batch.max_bytes);
-    fizz_enter_program(4);
-    size = LLVMFuzzerCustomMutator(s->bytes, run->input_size, s->batch.max_bytes, seed);
-  } else {
-    struct fizz_input other = input_at(s, mix(~seed) % s->batch.count);
-    fizz_enter_program(7);
-    size = LLVMFuzzerCustomCrossOver(run->input, run->input_size,
-                                     s->region->input_bytes + other.offset, other.size, s->bytes,
-                                     s->batch.max_bytes, seed);
-  }
+// Each mutation leaves the input in s->bytes, and returns its size.
+static size_t cross_over(struct state *s, uint32_t seed) {
+  struct fizz_input other = input_at(s, mix(~seed) % s->batch.count);
+  fizz_enter_program(7);
+  size_t size = LLVMFuzzerCustomCrossOver(s->run.input, s->run.input_size,
+                                          s->region->input_bytes + other.offset, other.size,
+                                          s->bytes, s->batch.max_bytes, seed);
   fizz_leave_program();
   return size;
 }
 
+static size_t call_mutator(struct state *s, uint32_t seed) {
+  size_t size = s->run.input_size, most = s->batch.max_bytes;
+  fizz_mark_initialized(memcpy(s->bytes, s->run.input, size), most);
+  for (uint32_t left = 1 + mix(seed + 1) % MOST_MUTATIONS; left; left--, seed = mix(seed + 2)) {
+    fizz_enter_program(4);
+    size = LLVMFuzzerCustomMutator(s->bytes, size, most, seed);
+    fizz_leave_program();
+    if (!size || size > most) break;
+  }
+  return size;
+}
+
 // The changed input is reported as padding, all of it.
+static void replace_input(struct state *s, size_t size) {
+  s->run.input = s->bytes;
+  s->run.input_size = 0;
+  s->run.result.bytes_read = size;
+}
+
 static void mutate(struct state *s) {
-  struct run *run = &s->run;
-  run->random = run_seed(s);
+  s->run.random = run_seed(s);
+  uint32_t seed = mix(s->run.random);
+  bool crosses =
+      LLVMFuzzerCustomCrossOver && (!LLVMFuzzerCustomMutator || !(mix(seed) % CROSS_OVER_ONE_IN));
   fizz_count(s, false);
-  size_t size = call_mutator(s, mix(run->random));
+  size_t size = crosses ? cross_over(s, seed) : call_mutator(s, seed);
   fizz_count(s, true);
   __fizz_frame = 1;
-  run->result.steps = 0;
-  if (!size || size > s->batch.max_bytes) return;  // the mutator gave up
-  run->input = s->bytes;
-  run->input_size = 0;
-  run->result.bytes_read = size;
+  s->run.result.steps = 0;
+  if (size && size <= s->batch.max_bytes) replace_input(s, size);  // or else the mutator gave up
+}
+
+// As in libFuzzer, a byte loses its top bit, and becomes a space unless it is then text.
+static void fold_to_ascii(struct state *s) {
+  uint32_t size = s->run.result.bytes_read;
+  for (uint32_t i = 0; i < size; i++) {
+    uint8_t byte = s->run.input[i] & 0x7f;
+    bool is_text = (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
+    s->bytes[i] = is_text ? byte : ' ';
+  }
+  replace_input(s, size);
 }
 
 static void call(struct state *s) {
-  if (s->batch.custom && LLVMFuzzerCustomMutator) mutate(s);
+  if (s->batch.custom && (LLVMFuzzerCustomMutator || LLVMFuzzerCustomCrossOver)) mutate(s);
+  if (s->setup.only_ascii) fold_to_ascii(s);
   if (s->batch.earlier) run_earlier_inputs(s);
   int verdict = fizz_call_harness(s->run.input, s->run.result.bytes_read);
   if (!fizz_state) sys_exit(0);  // this is a process that the harness forked
   if (!is_intact(s)) sys_exit(0);
   s->run.fault_signal = 0;
   if (verdict == -1) s->run.result.flags |= FIZZ_REJECTED;
+  if (!s->setup.quiet) (void)fflush(stdout);
   fizz_check_leaks();
   s->run.ended = true;
 }
@@ -128,7 +170,10 @@ static void call(struct state *s) {
 // Sets the harness up as libFuzzer would, and runs the inputs that belong to its start.
 static void start(struct state *s) {
   if (!s->setup.judge) keep_freed_memory();
-  fizz_initialize_harness(&s->argc, &s->argv);
+  if (s->setup.enters_main && !s->has_driver)
+    fizz_harness = fizz_enter_loop(s);
+  else
+    fizz_initialize_harness(&s->argc, &s->argv);
   run_primers(s);
 }
 

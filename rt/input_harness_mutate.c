@@ -3,7 +3,7 @@
 
 #include "input.h"
 
-enum change { FLIP, SET, ADD, EDGE, COPY, ERASE, INSERT, CHANGES };
+enum change { FLIP, SET, ADD, EDGE, COPY, ERASE, INSERT, WORD, INSERT_WORD, CHANGES };
 enum { LONGEST = 8 };
 
 static uint32_t below(uint32_t bound) {
@@ -22,12 +22,27 @@ static size_t insert(uint8_t *data, size_t size, size_t most) {
   return size + length;
 }
 
+// Puts in a word of the dictionary, or one of the program's constants. Returns 0 if it does not
+// fit.
+static size_t put_word(uint8_t *data, size_t size, size_t most, bool inserts) {
+  if (!fizz_state || !fizz_state->setup.word_count) return 0;
+  const struct fizz_word *word = &fizz_state->region->words[below(fizz_state->setup.word_count)];
+  size_t at = below(size + 1), end = at + word->size;
+  size_t new_size = inserts ? size + word->size : end > size ? end : size;
+  if (new_size > most) return 0;
+  if (inserts) memmove(data + end, data + at, size - at);
+  memcpy(data + at, word->bytes, word->size);
+  return new_size;
+}
+
 WEAK size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most) {
   static const uint8_t edges[] = {0, 1, 0x7f, 0x80, 0xff, ' ', '0', 'A'};
   if (!most) return 0;
   if (size > most) size = most;
-  enum change change = size ? below(CHANGES) : INSERT;
-  if (change == INSERT && size < most) return insert(data, size, most);
+  enum change change = below(CHANGES);
+  size_t with_word = change >= WORD ? put_word(data, size, most, change == INSERT_WORD) : 0;
+  if (with_word) return with_word;
+  if (!size || (change == INSERT && size < most)) return insert(data, size, most);
   size_t at = below(size), length = piece(size - at);
   if (change == ERASE && length < size) {
     memmove(data + at, data + at + length, size - at - length);

@@ -73,6 +73,7 @@ NONDET(uint, unsigned, FIZZ_UINT32)
 NONDET(unsigned, unsigned, FIZZ_UINT32)
 NONDET(unsigned_int, unsigned, FIZZ_UINT32)
 NONDET(u32, uint32_t, FIZZ_UINT32)
+NONDET(U32, uint32_t, FIZZ_UINT32)
 NONDET(long, long, LONG_TYPE)
 NONDET(ulong, unsigned long, ULONG_TYPE)
 NONDET(unsigned_long, unsigned long, ULONG_TYPE)
@@ -108,6 +109,19 @@ WEAK bool __VERIFIER_nondet_bool(void) { return *read_value(FIZZ_BOOL, 1) & 1; }
 WEAK void __VERIFIER_nondet_memory(void *memory, size_t size) {
   for (size_t i = 0; i < size; i++) ((uint8_t *)memory)[i] = *read_value(FIZZ_UINT8, 1);
   fizz_mark_initialized(memory, size);
+}
+
+void *__fizz_calloc(size_t count, size_t each);
+
+// The string is one that a test can spell; see server/results/suite/string.go.
+WEAK const char *__VERIFIER_nondet_string(void) {
+  char letters[FIZZ_STRING_LETTERS + 1] = {0};
+  for (size_t i = 0; i < FIZZ_STRING_LETTERS; i++) letters[i] = (char)*read_value(FIZZ_LETTER, 1);
+  size_t size = 0;
+  while (letters[size] > ' ' && letters[size] <= '~') size++;
+  bool is_plain = size && letters[0] != '"' && letters[0] != '\'';
+  enum { TESTCOV_BLOCK = 3001 };  // a program may count on the room that TestCov gives it
+  return memcpy(__fizz_calloc(TESTCOV_BLOCK, 1), is_plain ? letters : "0", is_plain ? size : 1);
 }
 
 WEAK void __VERIFIER_assume(int holds) {

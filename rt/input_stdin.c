@@ -4,7 +4,7 @@
 static void connect_stdin(struct state *s) { sys_dup3(INPUT_FD, STDIN_FILENO, 0); }
 
 static void open_stdin(struct state *s) {
-  fizz_open_input(s, sys_memfd_create(FIZZ_INPUT_NAME));
+  fizz_open_input(s, sys_memfd_create("input"));
   connect_stdin(s);
 }
 

@@ -4,6 +4,9 @@
 
 #include "reset.h"
 
+// protocol_driver.c, which is linked only into a program that has a driver
+WEAK _Noreturn void fizz_enter_driver(struct state *s);
+
 #pragma GCC visibility push(hidden)
 
 // protocol_keeper.c

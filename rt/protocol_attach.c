@@ -40,9 +40,10 @@ void fizz_load_program(struct state *s) {
   fizz_assign_slots(s);
 }
 
-static uint32_t features(void) {
+static uint32_t features(const struct state *s) {
   uint32_t found = fizz_harness_features();
   if (!&fizz_provides_main) found |= FIZZ_HAS_MAIN;
+  if (s->has_driver) found |= FIZZ_HAS_DRIVER;
   if (!single_threaded()) found |= FIZZ_HAS_THREADS;
   return found;
 }
@@ -59,7 +60,7 @@ void fizz_prepare_runs(struct state *s) {
       .pointer_bytes = sizeof(void *),
       .sites = s->sites,
       .slots = s->slots,
-      .features = features(),
+      .features = features(s),
       .module_flags = s->module_flags,
   };
   if (!s->setup.describe) return;

@@ -36,6 +36,8 @@ int __wrap_main(int argc, char **argv, char **envp) {
   unsetenv(FIZZ_ENVIRONMENT);
   prepared->argc = argc;
   prepared->argv = argv;
+  prepared->has_driver = fizz_enter_driver;
+  if (prepared->has_driver && prepared->setup.enters_main) fizz_enter_driver(prepared);
   fizz_after_constructors(prepared);
   return 2;
 }

@@ -27,6 +27,7 @@ INLINE void begin_run(struct state *s) {
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
+  run->warnings = run->warning_notes = 0;
   run->allocated = run->context = run->balance = run->fault_signal = 0;
   if (s->input.untyped) run->result.bytes_read = run->input_size;
   if (s->input.deliver) s->input.deliver(s);
@@ -75,7 +76,7 @@ static __attribute__((noinline)) void report(struct state *s) {
 // Only a sanitizer or a failed assert leaves a report.
 static bool may_have_report(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
-  return s->setup.judge || ending == FIZZ_SANITIZED ||
+  return s->setup.judge || ending == FIZZ_SANITIZED || s->run.warnings ||
          (ending == FIZZ_ASSERTED && s->run.has_stack);
 }
 

@@ -32,7 +32,9 @@ static uint32_t milliseconds(void) {
 static bool is_late(const struct state *s, pid_t child, uint32_t since) {
   uint32_t spent = milliseconds() - since;
   if (spent < s->batch.max_milliseconds) return false;
-  if (spent - s->batch.max_milliseconds < REPORT_MILLISECONDS && fizz_has_report()) return false;
+  // After a warning, a report is no sign that the run is ending.
+  bool reports = fizz_has_report() && (!s->run.warnings || s->setup.symbolizes);
+  if (reports && spent - s->batch.max_milliseconds < REPORT_MILLISECONDS) return false;
   if (!s->setup.judge) return true;
   char path[32];
   (void)snprintf(path, sizeof path, "/proc/%d/schedstat", child);
@@ -90,6 +92,7 @@ void fizz_supervise(struct state *s, pid_t child) {
       continue;
     bool asks = s->setup.judge && ticks_late < TICKS_FOR_A_STACK;
     sys_kill(child, asks ? HANG_SIGNAL : SIGKILL);
+    if (asks && s->reset.reuses_worker) sys_kill(child, SIGCONT);  // caught_in has stopped it
     ticks_late++;
   }
   sys_kill(-child, SIGKILL);

@@ -44,7 +44,8 @@ struct run {
   uint32_t context;      // of the call that ended the run on purpose, or 0
   uint8_t fault_signal;  // unless 0, a handler of the program has got this fault and not returned
   bool has_stack, threaded;
-  bool ended;  // result.ending is final
+  uint32_t warnings, warning_notes;  // how often UBSan has reported, and where those notes end
+  bool ended;                        // result.ending is final
 };
 
 // Where this run has read some values of one origin.
@@ -134,6 +135,7 @@ struct state {
   pid_t worker;  // this process, if it is one
   int argc;
   char **argv;
+  bool has_driver;        // the program names LLVMFuzzerRunDriver
   bool muted;             // the program's counts go to idle_counters
   bool sees_access;       // the input file's time of access shows whether it was read
   bool history_is_stale;  // the variables were restored, so no later run depends on the history

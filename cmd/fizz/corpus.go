@@ -8,7 +8,6 @@ import (
 
 	"fizz/server/campaign"
 	"fizz/server/search/corpus"
-	"fizz/server/target/trace"
 )
 
 func importFlags() []cli.Flag {
@@ -16,7 +15,7 @@ func importFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.GenericFlag{
 			Name: "corpus", Value: new(pathList), Category: category,
-			Usage: "start from the inputs or Test-Comp tests in `DIR`, which is only read; repeatable",
+			Usage: "start from the inputs or Test-Comp tests in `DIR` or a zip file, which is only read; repeatable",
 		},
 		&cli.GenericFlag{
 			Name: "dict", Value: new(pathList), Category: category,
@@ -31,14 +30,15 @@ func importFlags() []cli.Flag {
 
 // importOptions checks the seeds, dictionaries and sync folder now, before fizz changes the output folder.
 func importOptions(c *cli.Context) (imports campaign.Imports, err error) {
-	imports.Seeds, imports.Sync = *c.Generic("corpus").(*pathList), c.String("sync")
+	seeds := *c.Generic("corpus").(*pathList)
+	imports.Sync = c.String("sync")
 	info, err := os.Stat(imports.Sync)
 	isFile := err == nil && !info.IsDir()
 	if isFile || c.IsSet("sync") && imports.Sync == "" {
 		return imports, fmt.Errorf("--sync %q is not a folder; give the one that the other fuzzers write to", imports.Sync)
 	}
 	out := c.String("output")
-	for _, path := range imports.Seeds {
+	for _, path := range seeds {
 		switch {
 		case corpus.Within(path, out):
 			return imports, fmt.Errorf("--corpus %s is in the output folder %s, where fizz could replace it; "+
@@ -48,21 +48,13 @@ func importOptions(c *cli.Context) (imports campaign.Imports, err error) {
 				"choose another folder with -o", out, path)
 		}
 	}
-	entries, err := corpus.List(trace.File, imports.Seeds...)
-	if err != nil {
+	if err := imports.AddSeeds(seeds...); err != nil {
 		return imports, fmt.Errorf("--corpus: %w", err)
 	}
-	for _, e := range entries {
-		if e.Size <= corpus.MaxInputSize {
-			imports.Longest = max(imports.Longest, int(e.Size))
-		}
-	}
 	for _, path := range *c.Generic("dict").(*pathList) {
-		words, err := corpus.LoadDictionary(path)
-		if err != nil {
+		if err := imports.AddDictionary(path); err != nil {
 			return imports, err
 		}
-		imports.Dictionary = append(imports.Dictionary, words...)
 	}
 	return imports, nil
 }

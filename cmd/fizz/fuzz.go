@@ -40,6 +40,9 @@ func fuzzCommand(ops *operands) *cli.Command {
 			if err := campaign.Check(o.Target); err != nil {
 				return err
 			}
+			if err := useCompanions(&o); err != nil {
+				return err
+			}
 			if o.Output, err = openOutput(c); err != nil {
 				return err
 			}

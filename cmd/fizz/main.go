@@ -82,7 +82,7 @@ Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
 		Commands: []*cli.Command{
 			buildCommand(ops), fuzzCommand(ops), runCommand(ops), replayCommand(ops), reportCommand(ops), exportCommand(ops),
 			mergeCommand(ops), workerCommand(ops), wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
-			flagsCommand(ops), doctorCommand(ops), testCompCommand(ops), completionCommand(ops),
+			flagsCommand(ops), doctorCommand(ops), testCompCommand(ops), completionCommand(ops), libFuzzerCommand(),
 		},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {

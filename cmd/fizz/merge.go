@@ -13,6 +13,7 @@ import (
 	"fizz/server/results/status"
 	"fizz/server/search/corpus"
 	"fizz/server/search/merge"
+	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
 
@@ -33,7 +34,7 @@ Examples:
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "add the chosen inputs to the folder `OUT`"},
 			valueFlag("run-time", "1s", "leave out an input that runs longer than `TIME`"),
 			valueFlag("run-memory", "1GiB", "leave out an input that takes more than `SIZE`"),
-			cwdFlag(),
+			cwdFlag(), inputNameFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			r := valueReader{c: c}
@@ -54,8 +55,23 @@ Examples:
 						"merge into a new folder, or leave that source out to add to it", out, source)
 				}
 			}
+			beside, err := readTargetOptions(ops.files[0])
+			if err != nil {
+				return err
+			}
+			beside.printNotes(c)
+			limits.Bytes = cmp.Or(beside.limits.Bytes, limits.Bytes)
+			if !c.IsSet("run-time") {
+				limits.Time = cmp.Or(beside.limits.Time, limits.Time)
+			}
+			if !c.IsSet("run-memory") {
+				limits.Memory = cmp.Or(beside.limits.Memory, limits.Memory)
+			}
 			merged, err := merge.Run(c.Context, merge.Options{
-				Target: ops.files[0], Args: ops.rest, Cwd: cwd, Output: out, Sources: ops.files[1:], Limits: limits,
+				Command: executor.Command{
+					Path: ops.files[0], Args: ops.rest, Folder: cwd, InputName: c.String("input-name"), Harness: beside.harness,
+				},
+				Output: out, Sources: ops.files[1:], Limits: limits,
 				LeftOut:  func(why error) { fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error())) },
 				Progress: mergeProgress(c),
 			})

@@ -32,7 +32,7 @@ func campaignFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "overwrite", Usage: "replace earlier results in DIR", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "resume", Usage: "go on from earlier results in DIR, if it has any", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
-		knownFlag(), failOnFlag(), cwdFlag(),
+		knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(),
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
 		&cli.StringFlag{
 			Name: "cpu-time", Usage: "end within `TIME` of CPU over all processes, the build too; --time is then 0 unless given",
@@ -49,6 +49,7 @@ func campaignFlags() []cli.Flag {
 		valueFlag("executor", "auto", "run inputs by `NAME`: auto, inprocess, fork or spawn"),
 		valueFlag("max-memory", "2GiB", "hold fizz itself to `SIZE`"),
 		valueFlag("padding", "0", "extend inputs with `BYTE`: 0 or 85"),
+		valueFlag("mutators", "custom", "if a harness has its own mutator, use `WHICH`: custom alone, or all"),
 		&cli.StringSliceFlag{Name: "without", Usage: "turn off a `LIST` of auto's techniques"},
 
 		limit("max-trace", "record at most `N` conditions in a run"),
@@ -90,7 +91,9 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 		},
 		Without:     c.StringSlice("without"),
 		StopAtFirst: c.Bool("stop-at-first"),
+		InputName:   c.String("input-name"),
 	}
+	o.Harness.AllMutators = r.choice("mutators", "custom", "all") == "all"
 	if o.CPUTime > 0 && !c.IsSet("time") {
 		o.Time = 0
 	}

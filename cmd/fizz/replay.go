@@ -27,7 +27,7 @@ Examples:
    fizz replay program.fizz fizz-out --known known.txt`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "gdb", Usage: "then run the one TEST under gdb", DisableDefaultText: true},
-			knownFlag(), failOnFlag(), cwdFlag(),
+			knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(),
 			&cli.StringFlag{Name: "run-time", Usage: "count a run longer than `TIME` as a hang", DefaultText: "10s"},
 			&cli.StringFlag{Name: "run-memory", Usage: "count a run larger than `SIZE` as a memory overrun", DefaultText: "1GiB"},
 		},
@@ -47,7 +47,8 @@ func replayAll(c *cli.Context, ops *operands) (err error) {
 	}
 	r := valueReader{c: c}
 	o := replay.Options{
-		Target: ops.files[0], Args: ops.rest, Time: r.duration("run-time", time.Millisecond), Memory: r.memory("run-memory"),
+		Target: ops.files[0], Args: ops.rest, InputName: c.String("input-name"),
+		Time: r.duration("run-time", time.Millisecond), Memory: r.memory("run-memory"),
 	}
 	var knownErr, failOnErr, cwdErr error
 	o.Known, knownErr = knownFindings(c)
@@ -56,6 +57,13 @@ func replayAll(c *cli.Context, ops *operands) (err error) {
 	if err := cmp.Or(r.err, knownErr, failOnErr, cwdErr); err != nil {
 		return err
 	}
+	beside, err := readTargetOptions(o.Target)
+	if err != nil {
+		return err
+	}
+	beside.printNotes(c)
+	o.Time, o.Memory = cmp.Or(o.Time, beside.limits.Time), cmp.Or(o.Memory, beside.limits.Memory)
+	o.Harness = beside.harness
 	player, err := replay.Open(c.Context, o)
 	if err != nil {
 		return err

@@ -36,6 +36,10 @@ func resumeInvocation(o *campaign.Options) (notes, warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("the target ran in %s and now runs in %s%s",
 			cmp.Or(last.Cwd, "a scratch folder"), o.Cwd, consequence))
 	}
+	if o.InputName == "" && last.InputName != "" {
+		o.InputName = last.InputName
+		notes = append(notes, "going on with the campaign's --input-name "+last.InputName)
+	}
 	return notes, warnings
 }
 

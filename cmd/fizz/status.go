@@ -49,6 +49,9 @@ func shownCampaign(o *campaign.Options) status.Campaign {
 	if o.Cwd != "" {
 		shown.Flags = append(shown.Flags, "--cwd", o.Cwd)
 	}
+	if o.Harness.AllMutators {
+		shown.Flags = append(shown.Flags, "--mutators", "all")
+	}
 	if o.Imports.Sync != "" {
 		shown.Flags = append(shown.Flags, "--sync", o.Imports.Sync)
 	}

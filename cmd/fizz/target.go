@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/results/triage"
+	"fizz/server/target/executor"
 )
 
 func failOnFlag() cli.Flag {
@@ -20,6 +21,14 @@ func failOn(c *cli.Context) (triage.FailOn, error) {
 
 func cwdFlag() cli.Flag {
 	return &cli.StringFlag{Name: "cwd", Usage: "run the target in `DIR`, not in a scratch folder"}
+}
+
+// inputNameFlag checks its value before the command begins.
+func inputNameFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "input-name", Usage: "call the file that @@ stands for `NAME`, such as input.png",
+		Action: func(_ *cli.Context, name string) error { return executor.CheckInputName(name) },
+	}
 }
 
 // targetFolder is the absolute path of --cwd, or empty.

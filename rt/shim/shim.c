@@ -28,6 +28,12 @@ void __fizz_note_throw(const void *type) {
   if (runtime) runtime->note_throw(type);
 }
 
+// In a library, AFL++'s loop runs once.
+int __afl_persistent_loop(unsigned turns) {
+  static bool entered;
+  return entered = !entered;
+}
+
 const char *__fizz_library_path(const char *name) {
   return runtime ? runtime->library_path(name) : name;
 }

@@ -42,8 +42,10 @@ type builder struct {
 	tempAlias string
 	stderr    io.Writer
 	// task says that the program uses a __VERIFIER_ name.
-	task  bool
-	stubs []Stub
+	task bool
+	// harness says that it names a function of libFuzzer's interface.
+	harness bool
+	stubs   []Stub
 }
 
 // Run builds a target. The output file appears whole or not at all.
@@ -98,6 +100,7 @@ func Run(ctx context.Context, o Options) error {
 func (b *builder) compile(ctx context.Context) (string, error) {
 	defaults := append(cc.SourceFlags(), "-fno-pie", "-fbracket-depth=1024",
 		"-w", "-Wno-everything") // the latter also lifts what clang 16 made errors in old C
+	defaults = append(defaults, b.AFLMacros()...)
 	overrides := []string{"-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c"}
 	if b.sanitized {
 		// ASan must instrument once, after fizz's pass.

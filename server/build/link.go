@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"fizz/server/build/cc"
 )
 
 // largeTask is the size of bitcode above which the default code generator is too slow: on one
@@ -19,6 +21,9 @@ func (b *builder) link(ctx context.Context, module string, optimised bool) (stri
 	}
 	target := b.path("target")
 	args := []string{"-O0", module, label, "-o", target}
+	if b.harness {
+		args = append(args, cc.BuilderFlags()...)
+	}
 	if optimised {
 		object, err := b.compileFastBodies(ctx)
 		if err != nil {

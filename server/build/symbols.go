@@ -44,6 +44,7 @@ func (b *builder) resolve(ctx context.Context, module string) (stubs []string, e
 		hasEntry = hasEntry || (name == "main" || name == cc.Harness) && !undefined
 		b.haltsUBSan = b.haltsUBSan && name != "__ubsan_default_options"
 		b.task = b.task || strings.HasPrefix(name, verifierPrefix)
+		b.harness = b.harness || strings.HasPrefix(name, "LLVMFuzzer")
 		if undefined && !slices.Contains(wellKnown, name) {
 			doubtful = append(doubtful, name)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"fizz/server/results/output"
 	"fizz/server/results/suite"
 	"fizz/server/results/triage"
+	"fizz/server/search/auto"
 	"fizz/server/search/engine"
 	"fizz/server/target/executor"
 )
@@ -124,8 +126,11 @@ func (o *Options) open(ctx context.Context) (*executor.Target, error) {
 }
 
 func (o *Options) command(args []string, folder string) executor.Command {
+	harness := o.Harness
+	harness.Dictionary = o.Imports.Dictionary
+	harness.AllMutators = harness.AllMutators || o.Strategy == Paper || slices.Contains(o.Without, auto.Custom)
 	return executor.Command{
-		Path: o.Target, Args: args, Folder: folder, Task: o.Task,
+		Path: o.Target, Args: args, Folder: folder, InputName: o.InputName, Harness: harness, Task: o.Task,
 		WantsExits: o.FailOn.Has(output.KindExit), WantsHangs: o.FailOn.Has(output.KindHang),
 	}
 }

@@ -13,11 +13,18 @@ import (
 	"fizz/server/results/triage"
 )
 
+// backlogOvertime is how long after Options.LastStart the search's last inputs may still get a full run.
+const backlogOvertime = 3 * time.Second
+
 // keeperOptions has the first new finding call stop, if the user asked for that.
 func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
 		Jobs: c.Jobs, Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
-		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd},
+		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd, InputName: c.InputName},
+		OnFinding: c.OnFinding,
+	}
+	if !c.LastStart.IsZero() {
+		o.LastStart = c.LastStart.Add(backlogOvertime)
 	}
 	if c.StopAtFirst {
 		o.OnFailure = func() { stop(errFinding) }
@@ -37,6 +44,9 @@ func (c *campaign) replayCommand(f *output.Finding) string {
 	}
 	if c.Cwd != "" {
 		words = append(words, "--cwd", c.Cwd)
+	}
+	if c.InputName != "" {
+		words = append(words, "--input-name", c.InputName)
 	}
 	if c.Limits.Memory != 0 {
 		words = append(words, "--run-memory", strconv.FormatInt(c.Limits.Memory, 10))

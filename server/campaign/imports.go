@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"fizz/server/search/corpus"
+	"fizz/server/target/trace"
 )
 
 // Imports are what a campaign takes from other tools.
@@ -13,10 +14,44 @@ type Imports struct {
 	// Seeds are files and folders of inputs to start from.
 	Seeds      []string
 	Dictionary [][]byte
+	// Notes and Warnings are for the log.
+	Notes, Warnings []string
+	// CutsSeeds says that no seed may run at more than the limit on bytes, not even once.
+	CutsSeeds bool
+	// Arrivals, unless nil, is asked about once a second for more inputs to search from.
+	Arrivals func() [][]byte
 	// Longest is the size of the largest seed's file, or 0.
 	Longest int
 	// Sync, unless empty, is the folder in which to trade inputs with other fuzzers.
 	Sync string
+}
+
+// AddSeeds checks files and folders of seeds, and adds them.
+func (i *Imports) AddSeeds(paths ...string) error {
+	entries, err := corpus.ListSeeds(trace.File, paths...)
+	for _, e := range entries {
+		if e.Size <= corpus.MaxInputSize {
+			i.Longest = max(i.Longest, int(e.Size))
+		}
+	}
+	i.Seeds = append(i.Seeds, paths...)
+	return err
+}
+
+// AddDictionary reads a dictionary, and adds its words.
+func (i *Imports) AddDictionary(path string) error {
+	d, err := corpus.LoadDictionary(path)
+	i.Dictionary, i.Warnings = append(i.Dictionary, d.Words...), append(i.Warnings, d.Warnings...)
+	return err
+}
+
+func (c *campaign) takeArrivals() {
+	if c.Imports.Arrivals == nil {
+		return
+	}
+	for _, input := range c.Imports.Arrivals() {
+		c.exchange.inject(input[:min(len(input), c.raisedLimits().Bytes)])
+	}
 }
 
 // openImports takes in all that is there before the search begins, so that a seed repeats a campaign.

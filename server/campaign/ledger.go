@@ -28,7 +28,7 @@ func (c *campaign) writeLedger(final bool) error {
 func (c *campaign) ledgerFile() *output.Ledger {
 	file := &output.Ledger{
 		Target: c.target.Path(), Args: c.Args, Flags: c.compilerFlags(),
-		Bits: c.target.Program.Bits, Input: c.target.Source.String(),
+		Bits: c.target.Program.Bits, Input: c.target.SourceAlone().String(),
 	}
 	for _, stub := range build.Stubs(c.target.Path()) {
 		file.Stubs = append(file.Stubs, output.LedgerStub(stub))

@@ -76,6 +76,7 @@ func (l *loop) run() {
 		case <-l.staffing:
 			l.endIf(l.staff())
 		case <-reports:
+			l.campaign.takeArrivals()
 			err := l.campaign.report()
 			if err != nil {
 				reports = nil
@@ -95,8 +96,8 @@ func (l *loop) endIf(cause error) {
 		cause = cmp.Or(l.campaignCtx.Err(), cause)
 	}
 	l.ends = append(l.ends, cause)
-	// A job that only ran out of work or executions leaves the others theirs.
-	if !errors.Is(cause, errDepleted) && !errors.Is(cause, engine.ErrSpent) {
+	// A job that only ran out of work, executions or time to start a run leaves the others theirs.
+	if !errors.Is(cause, errDepleted) && !errors.Is(cause, engine.ErrSpent) && !errors.Is(cause, executor.ErrTooLate) {
 		l.staffing = nil
 		l.cancel()
 	}
@@ -115,6 +116,7 @@ func (l *loop) startSearch() error {
 		if err != nil {
 			return err
 		}
+		process.LastStart = c.LastStart
 		l.crew.start(l.ctx, c.newJob(l.crew), process)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"fizz/server/results/triage"
 	"fizz/server/search/auto"
 	"fizz/server/target/abi"
+	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
 
@@ -40,6 +41,9 @@ type Options struct {
 	Args   []string
 	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
 	Cwd string
+	// InputName and Harness are as in executor.Command. The dictionary is that of Imports.
+	InputName string
+	Harness   executor.HarnessOptions
 	// Task says that the program is a Test-Comp task, which needs a suite even if it reads no input.
 	Task bool
 	// Output is the opened output folder.
@@ -48,10 +52,13 @@ type Options struct {
 	Time     time.Duration // the whole campaign; 0 means no limit
 	CPUTime  time.Duration // of this process and all that it has ever started; 0 means no limit
 	MaxExecs uint64        // 0 means no limit
-	Seed     uint64
-	Jobs     int
-	Strategy Strategy
-	Goal     Goal
+	// LastStart, unless zero, is when the search starts no more runs. Unlike Time, it lets a run that
+	// has begun go on to its own limit, so that no hang is missed.
+	LastStart time.Time
+	Seed      uint64
+	Jobs      int
+	Strategy  Strategy
+	Goal      Goal
 	// Executor is auto, inprocess, fork or spawn.
 	Executor  string
 	MaxMemory int64 // bytes, for fizz itself
@@ -71,6 +78,8 @@ type Options struct {
 	Known       triage.Known
 	StopAtFirst bool
 	FailOn      triage.FailOn
+	// OnFinding is as in triage.Options.
+	OnFinding func(*triage.Bug, *triage.Run)
 	// Command is what a shell calls fizz, for the findings' replay commands.
 	Command string
 

@@ -53,7 +53,7 @@ func (s *seeder) close() error {
 }
 
 func (s *seeder) readSeeds() error {
-	entries, err := corpus.List(s.target.Source, s.options.Imports.Seeds...)
+	entries, err := corpus.ListSeeds(s.target.Source, s.options.Imports.Seeds...)
 	if err != nil {
 		return err
 	}
@@ -99,6 +99,9 @@ func (s *seeder) readSeeds() error {
 
 // add makes a seed count whatever the search does, and passes it on to the search.
 func (s *seeder) add(input []byte) (hung bool, err error) {
+	if s.options.Imports.CutsSeeds {
+		input = input[:min(len(input), s.limits.Bytes)]
+	}
 	if len(input) > s.limits.Bytes {
 		if err := s.keeper.AdoptSequence(triage.Imported, [][]byte{input}); err != nil {
 			return false, err
@@ -112,7 +115,7 @@ func (s *seeder) add(input []byte) (hung bool, err error) {
 		gain := s.seen.Add(r)
 		covers = gain.Covers()
 		hung = r.Ending == trace.Timeout || r.Ending == trace.OutOfMemory || r.Limit == trace.StepLimit
-		fails = hung || r.HeapDamaged || triage.Suspect(s.target, r) != ""
+		fails = hung || r.HeapDamaged || len(r.Warnings) > 0 || triage.Suspect(s.target, r) != ""
 		if r.Ending != trace.Timeout && triage.Suspect(s.target, r) != "" { // it may need luck, or the seeds before it
 			_, failure = s.keeper.Offer(triage.Imported, r, gain)
 		}

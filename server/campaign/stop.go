@@ -10,6 +10,7 @@ import (
 	"fizz/server/campaign/cputime"
 	"fizz/server/results/output"
 	"fizz/server/search/engine"
+	"fizz/server/target/executor"
 )
 
 var (
@@ -30,6 +31,7 @@ var stopReasons = []stopReason{
 	{errFinding, output.StopFinding},
 	{errCovered, output.StopCovered},
 	{context.DeadlineExceeded, output.StopTime},
+	{executor.ErrTooLate, output.StopTime},
 	{context.Canceled, output.StopInterrupted},
 	{engine.ErrSpent, output.StopExecutions},
 	{errDepleted, output.StopDepleted},

@@ -45,7 +45,7 @@ func (c *campaign) summarise(reason string) *output.Summary {
 		StopReason: reason, Executor: string(c.kind), Strategy: string(c.Strategy), Jobs: c.Jobs,
 		Analyses: map[string]output.Analysis{}, Divergences: c.divergences.Load(),
 		Seconds: time.Since(c.start).Seconds(),
-		Target:  c.target.Path(), Args: c.Args, Cwd: c.Cwd, Input: c.target.Source.String(),
+		Target:  c.target.Path(), Args: c.Args, Cwd: c.Cwd, InputName: c.InputName, Input: c.target.SourceAlone().String(),
 	}
 	spent := c.tally.Executions()
 	s.Working = c.working(spent)

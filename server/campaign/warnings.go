@@ -7,6 +7,7 @@ import (
 	"fizz/server/results/output"
 	"fizz/server/target/executor"
 	"fizz/server/target/program"
+	"fizz/server/target/trace"
 )
 
 const maxObstaclesShown = 8
@@ -14,6 +15,12 @@ const maxObstaclesShown = 8
 // warn says what will make the campaign slower or less useful than the user may expect.
 func (c *campaign) warn() {
 	p := c.target.Program
+	for _, note := range c.Imports.Notes {
+		c.Log.Info(note)
+	}
+	for _, warning := range c.Imports.Warnings {
+		c.Log.Warn(warning)
+	}
 	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
 		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo the target's use of: " +
 			c.target.Obstacles().Describe(maxObstaclesShown))
@@ -29,6 +36,18 @@ func (c *campaign) warn() {
 	for _, arg := range c.target.Unstaged() {
 		c.Log.Warn("the argument " + arg + " names more than fizz copies into the scratch folder, so the target finds nothing there; " +
 			"if it must read that, give its absolute path or add --cwd DIR")
+	}
+	if c.target.OwnMutatorOnly() {
+		c.Log.Info("the harness's custom mutator makes all inputs; if it takes any bytes, --mutators all lets fizz's own search join in")
+	}
+	if c.target.CustomMutator && c.Strategy == Paper {
+		c.Log.Warn("--strategy paper does not use the harness's custom mutator, so the harness must take any bytes")
+	}
+	if c.target.MissesLoop() {
+		c.Log.Info("main does not come to a loop of __AFL_LOOP or HF_ITER with more than one turn, so all of main runs for each input")
+	}
+	if c.InputName != "" && c.target.SourceAlone() != trace.File {
+		c.Log.Warn("--input-name has no effect, because the target takes no file; put @@ where its name goes, after --")
 	}
 	was := c.history.Target
 	if was != "" && was != c.target.Path() {

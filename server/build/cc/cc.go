@@ -26,14 +26,22 @@ func Command(ctx context.Context, args []string, cxx bool, lib string) (*exec.Cm
 	if err != nil {
 		return nil, err
 	}
-	var before, after []string
+	l.noCXXLibrary = l.noCXXLibrary || l.noLibraries || cxx // clang++ links it by itself
+	before := sanitizersOfEnvironment()
+	var after []string
+	if l.compiles {
+		before = append(before, l.AFLMacros()...)
+	}
 	if l.compiles && !l.preprocesses {
-		before = append(CompileFlags(tools), l.againstMerging()...)
+		before = slices.Concat(before, CompileFlags(tools), l.againstMerging())
 	}
 	// If the last flag still waits for its value, clang would take our first flag as that value.
 	if l.linkable && !l.preprocesses && !l.stops && l.pending == "" {
 		if after, err = l.linkFlags(tools); err != nil {
 			return nil, err
+		}
+		if (l.Fuzzer || l.FuzzerNoLink) && !l.shared && !l.bare {
+			before = append(before, BuilderFlags()...)
 		}
 	}
 	args = slices.Concat(Quietly(before), args, Quietly(after))
@@ -66,9 +74,8 @@ func (l *line) linkFlags(tools *toolchain.Toolchain) ([]string, error) {
 	}
 	flags, err := ProgramFlags(tools, bits)
 	if l.Fuzzer {
-		// --undefined makes the linker look for the harness in archives too. Builds that were written
-		// for libFuzzer expect libm, which libFuzzer links.
-		flags = append(flags, "-Wl,--undefined="+Harness, "-lm")
+		// --undefined makes the linker look for the harness in archives too.
+		flags = slices.Concat(flags, []string{"-Wl,--undefined=" + Harness}, l.libFuzzerLibraries())
 	}
 	if l.noLibraries {
 		flags = append(flags, "-lgcc", "-lgcc_eh", "-lc") // what the runtime needs

@@ -30,6 +30,8 @@ func ProgramFlags(t *toolchain.Toolchain, bits int) ([]string, error) {
 		// Once main is wrapped, only this makes the linker look for it in the user's archives.
 		"-Wl,--wrap=main,--undefined=main",
 		"-Wl,--undefined=__fizz_exports,--export-dynamic-symbol=__fizz_exports",
+		// A sanitizer's own definition would win over a weak one, and the program's clash with a strong one.
+		"-Wl,--undefined=__fizz_on_warning,--defsym=__ubsan_on_report=__fizz_on_warning",
 		"-Wl,-z,now", // or else each forked run would look up the same symbols
 	}, linkerInput(runtime)...), err
 }

@@ -23,6 +23,8 @@ type line struct {
 	shared       bool
 	bare         bool // the C library does not start the program
 	noLibraries  bool
+	// noCXXLibrary says that the user sees to the C++ library, and libcxx that it is LLVM's.
+	noCXXLibrary, libcxx bool
 
 	llvmOptions []string // the names of the LLVM options that the user sets, as with -mllvm
 
@@ -132,6 +134,10 @@ func (l *line) noteFlag(flag string) {
 		l.bare = true
 	case "-nodefaultlibs", "-nolibc":
 		l.noLibraries = true
+	case "-nostdlib++":
+		l.noCXXLibrary = true
+	case "-stdlib=libc++", "--stdlib=libc++":
+		l.libcxx = true
 	case "-m32":
 		l.bits = 32
 	case "-m64":

@@ -11,6 +11,8 @@ import (
 type Options struct {
 	// Fuzzer says that the program is a harness: -fsanitize=fuzzer.
 	Fuzzer bool
+	// FuzzerNoLink says that it may become one: -fsanitize=fuzzer-no-link.
+	FuzzerNoLink bool
 	// Ignorelists and Allowlists are files that say which code to instrument.
 	Ignorelists, Allowlists []string
 }
@@ -29,6 +31,9 @@ func (o *Options) Take(flag string) []string {
 		list := strings.Split(value, ",")
 		if slices.Contains(list, "fuzzer") || value == "all" {
 			o.Fuzzer = name == "-fsanitize"
+		}
+		if slices.Contains(list, "fuzzer-no-link") {
+			o.FuzzerNoLink = name == "-fsanitize"
 		}
 		list = slices.DeleteFunc(list, func(s string) bool { return s == "fuzzer" || s == "fuzzer-no-link" })
 		if len(list) == 0 {

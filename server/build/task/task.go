@@ -38,13 +38,20 @@ func Load(path string) (*Task, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the task %s: %w", path, err)
 	}
-	for i, file := range t.Files {
-		if !filepath.IsAbs(file) {
-			// Not Join, which would resolve a ".." wrongly after a symbolic link.
-			folder, _ := filepath.Split(path)
-			t.Files[i] = folder + file
+	var names []string
+	for _, pattern := range t.Files {
+		// Not Dir and Join, which would resolve a ".." wrongly after a symbolic link.
+		folder, _ := filepath.Split(path)
+		if filepath.IsAbs(pattern) {
+			folder = ""
 		}
+		matches, err := expand(folder, pattern)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the task %s: %w", path, err)
+		}
+		names = append(names, slices.DeleteFunc(matches, func(name string) bool { return slices.Contains(names, name) })...)
 	}
+	t.Files = names
 	return t, nil
 }
 

@@ -18,5 +18,5 @@ func soundBatch(b *trace.Batch, target *executor.Target) bool {
 		return false
 	}
 	return len(b.Earlier) == 0 && b.Mode <= trace.Screen && b.Padding < trace.PaddingCount && (b.Mode != trace.Focus || int(b.Site) < len(p.Sites)) &&
-		min(l.Records, l.Bytes, l.Depth) >= 0 && l.Time >= 0 && l.Memory >= 0 && (!b.Custom || target.CustomMutator)
+		min(l.Records, l.Bytes, l.Depth) >= 0 && l.Time >= 0 && l.Memory >= 0 && (!b.Custom || target.CustomMutator || target.CrossOver)
 }

@@ -53,7 +53,7 @@ type Pool struct {
 func NewPool(ctx context.Context, conn *broker.Conn, target *executor.Target, hash string) (p *Pool, err error) {
 	p = &Pool{
 		conn: conn, target: target, peers: map[string]*peer{},
-		identity: identity(hash), layout: layout(target.Program), arguments: describeArguments(target.Command().Args),
+		identity: identity(hash), layout: layout(target.Program), arguments: describeCommand(target.Command()),
 	}
 	p.roster, err = conn.Watch(ctx, service, callPerWorker, func(id string) { p.heard(ctx, id) })
 	return p, err

@@ -166,3 +166,11 @@ func (p *pieces) Read(to []byte) (n int, err error) {
 	}
 	return n, nil
 }
+
+// describeCommand is describeArguments with the name that @@ stands for, if the user gave one.
+func describeCommand(c executor.Command) string {
+	if c.InputName == "" {
+		return describeArguments(c.Args)
+	}
+	return fmt.Sprintf("%s with the input name %+q", describeArguments(c.Args), c.InputName)
+}

@@ -37,6 +37,7 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 	p, source := programOf(f), f.Source()
 	var tables bytes.Buffer
 	fmt.Fprintf(&tables, "static const enum fizz_input fizz_input = FIZZ_%s;\n", strings.ToUpper(source.String()))
+	fmt.Fprintf(&tables, "static const char fizz_input_name[] = %s;\n", literal([]byte(f.Summary.InputName)))
 	tables.WriteString("static const char *const fizz_args[] = {")
 	for _, arg := range p.args {
 		fmt.Fprintf(&tables, "%s, ", literal([]byte(arg)))

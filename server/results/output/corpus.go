@@ -29,6 +29,9 @@ func (d *Dir) AddInput(input []byte) error {
 	}
 	d.corpus[name] = true
 	d.found.Store(true)
+	if d.OnInput != nil {
+		return d.OnInput(input)
+	}
 	return nil
 }
 

@@ -18,6 +18,9 @@ import (
 
 // Dir is an output folder, locked until Close. Its methods may be called concurrently.
 type Dir struct {
+	// OnInput, unless nil, gets each new input of the corpus, one at a time. Set it before the first.
+	OnInput func(input []byte) error
+
 	path, absolute string
 	mode           Mode
 	isNew          bool // Open made it

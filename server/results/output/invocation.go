@@ -10,13 +10,13 @@ import (
 // Invocation is how a target is started.
 type Invocation struct {
 	Args []string
-	// Cwd is as in Summary.
-	Cwd string
+	// Cwd and InputName are as in Summary.
+	Cwd, InputName string
 }
 
 // Equal reports whether two invocations start the target alike.
 func (i Invocation) Equal(other Invocation) bool {
-	return i.Cwd == other.Cwd && slices.Equal(i.Args, other.Args)
+	return i.Cwd == other.Cwd && i.InputName == other.InputName && slices.Equal(i.Args, other.Args)
 }
 
 // Invocation reads a finding's replay command. It reports false if there is none.
@@ -29,17 +29,22 @@ func (f *Finding) Invocation() (i Invocation, ok bool) {
 	if dashes >= 0 {
 		words, i.Args = words[:dashes], words[dashes+1:]
 	}
-	flag := slices.Index(words, "--cwd")
-	if flag >= 0 && flag+1 < len(words) {
-		i.Cwd = words[flag+1]
-	}
+	i.Cwd, i.InputName = valueOf(words, "--cwd"), valueOf(words, "--input-name")
 	return i, true
+}
+
+func valueOf(words []string, flag string) string {
+	at := slices.Index(words, flag)
+	if at < 0 || at+1 == len(words) {
+		return ""
+	}
+	return words[at+1]
 }
 
 // LastInvocation is that of the folder's last campaign. It reports false if no file tells.
 func (d *Dir) LastInvocation() (i Invocation, ok bool) {
 	if s, err := ReadSummary(d.path); err == nil && s.Target != "" {
-		return Invocation{s.Args, s.Cwd}, true
+		return Invocation{s.Args, s.Cwd, s.InputName}, true
 	}
 	latest := -1.0
 	for _, folder := range entries(d.path, findingFolders...) {
@@ -55,7 +60,7 @@ func (d *Dir) LastInvocation() (i Invocation, ok bool) {
 	// The ledger is newer than a finding may be, but has only the arguments.
 	l, _ := ReadLedger(d.path)
 	if l != nil {
-		return Invocation{l.Args, i.Cwd}, true
+		return Invocation{l.Args, i.Cwd, i.InputName}, true
 	}
 	return i, ok
 }

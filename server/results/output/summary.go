@@ -33,7 +33,9 @@ type Summary struct {
 	Target string   `json:"target"`
 	Args   []string `json:"args,omitempty"`
 	// Cwd is the absolute path of --cwd, if that was given.
-	Cwd          string `json:"cwd,omitempty"`
+	Cwd string `json:"cwd,omitempty"`
+	// InputName is the value of --input-name, if that was given.
+	InputName    string `json:"input_name,omitempty"`
 	Executor     string `json:"executor"`
 	Strategy     string `json:"strategy"`
 	Seed         uint64 `json:"seed"`

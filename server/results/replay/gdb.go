@@ -6,8 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/sys/unix"
@@ -32,10 +32,25 @@ func (p *Player) Debug(o *Outcome) error {
 		}
 		paths = append(paths, fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd))
 	}
-	args := []string{"-q", "-ex", "set args " + p.debugArguments(strings.Join(paths, " "))}
+	if p.options.InputName != "" {
+		folder, err := os.MkdirTemp("", "fizz-")
+		if err != nil {
+			return fmt.Errorf("cannot hold the input for gdb: %w", err)
+		}
+		defer os.RemoveAll(folder)
+		named := filepath.Join(folder, p.options.InputName)
+		if err := os.Symlink(paths[len(paths)-1], named); err != nil {
+			return fmt.Errorf("cannot hold the input for gdb: %w", err)
+		}
+		paths = []string{named}
+	}
+	args := []string{"-q", "-ex", "set args " + p.debugArguments(paths)}
 	if o.ErrorReached { // the run would go on after it
 		site := &p.target.Program.Sites[o.ErrorSite]
 		args = append(args, "-ex", fmt.Sprintf("break -source %q -line %d", site.File, site.Line))
+	}
+	if len(o.Bugs) > 0 && o.Bugs[len(o.Bugs)-1].Recovered { // likewise
+		args = append(args, "-ex", "break __fizz_on_warning")
 	}
 	gdb := exec.Command("gdb", append(args, "-ex", "run", p.target.Path())...) //nolint:noctx // Ctrl-C is for gdb
 	gdb.Stdin, gdb.Stdout, gdb.Stderr = os.Stdin, os.Stdout, os.Stderr
@@ -53,14 +68,17 @@ func (p *Player) Debug(o *Outcome) error {
 }
 
 // debugArguments are for the shell that gdb starts the target with.
-func (p *Player) debugArguments(input string) string {
-	args := shellescape.QuoteCommand(p.options.Args)
-	switch p.target.Source {
+func (p *Player) debugArguments(inputs []string) string {
+	args, last := slices.Clone(p.options.Args), inputs[len(inputs)-1]
+	switch p.target.SourceAlone() {
 	case trace.File:
-		return strings.ReplaceAll(args, executor.InputMark, input)
+		for i, arg := range args {
+			args[i] = executor.ReplaceInputMark(arg, last)
+		}
+		return shellescape.QuoteCommand(args)
 	case trace.Harness:
-		return args + " " + input
+		return shellescape.QuoteCommand(append(args, inputs...))
 	default:
-		return args + " < " + input
+		return shellescape.QuoteCommand(args) + " < " + shellescape.Quote(last)
 	}
 }

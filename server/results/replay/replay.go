@@ -32,8 +32,11 @@ type Options struct {
 	Target string
 	Args   []string
 	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
-	Cwd    string
-	FailOn triage.FailOn
+	Cwd string
+	// InputName and Harness are as in executor.Command.
+	InputName string
+	Harness   executor.HarnessOptions
+	FailOn    triage.FailOn
 	// Time and Memory bound one run; 0 means the default.
 	Time   time.Duration
 	Memory int64
@@ -71,7 +74,8 @@ func (o *Outcome) Fails() bool {
 // Open starts the target.
 func Open(ctx context.Context, o Options) (*Player, error) {
 	target, err := executor.Open(ctx, executor.Command{
-		Path: o.Target, Args: o.Args, Folder: o.Cwd, WantsExits: o.FailOn.Has(output.KindExit),
+		Path: o.Target, Args: o.Args, Folder: o.Cwd, InputName: o.InputName, Harness: o.Harness,
+		WantsExits: o.FailOn.Has(output.KindExit),
 	})
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func percent(part, whole int) string {
 
 var typeNames = [trace.TypeCount]string{
 	"byte", "bool", "uchar", "char", "ushort", "short", "uint", "int", "uint64", "int64", "uint128", "int128",
-	"float", "double",
+	"float", "double", "letter",
 }
 
 // value is a typed value of an input or, without a type, a remark.

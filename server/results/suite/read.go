@@ -29,6 +29,7 @@ var otherSpellings = map[string]trace.Type{
 	"short int": trace.Int16, "unsigned short int": trace.Uint16, "unsigned": trace.Uint32, "uint": trace.Uint32,
 	"long": trace.Int64, "long int": trace.Int64, "long long int": trace.Int64, "unsigned long": trace.Uint64,
 	"unsigned long int": trace.Uint64, "unsigned long long int": trace.Uint64, "ulong": trace.Uint64,
+	"char*": trace.Letter, "const char *": trace.Letter, "const char*": trace.Letter, "string": trace.Letter,
 }
 
 func withoutBOM(data []byte) io.Reader {
@@ -94,8 +95,15 @@ func readTestcase(d *xml.Decoder) (literals []Literal, err error) {
 				return literals, nil
 			case t.Name.Local != "input":
 				continue
-			case len(literals) == MaxValues:
+			case len(literals) >= MaxValues:
 				return nil, fmt.Errorf("it has more than %d values", MaxValues)
+			case claimed == trace.Letter:
+				letters, err := lettersOf(string(text))
+				if err != nil {
+					return nil, err
+				}
+				literals = append(literals, letters...)
+				continue
 			}
 			l, err := ParseLiteral(string(text))
 			if err != nil {

@@ -2,11 +2,13 @@
 package suite
 
 import (
+	"html"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
 
+	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
 
@@ -32,6 +34,7 @@ var spellings = [trace.TypeCount]string{
 	trace.Int128:  "__int128",
 	trace.Float32: "float",
 	trace.Float64: "double",
+	trace.Letter:  "char *",
 }
 
 // Test returns the XML of the test that answers the n-th nondet call with values[n].
@@ -44,11 +47,22 @@ func Test(input []byte, values []trace.Value, coversError bool) []byte {
 	} else {
 		out = append(out, "<testcase>\n"...)
 	}
+	var letters []byte
 	for v := range trace.LayoutOf(input, values).All() {
+		if v.Type == trace.Letter {
+			letters = append(letters, input[v.Offset])
+		}
+		if v.Type == trace.Letter && len(letters) < abi.StringLetters {
+			continue
+		}
 		out = append(out, `  <input type="`...)
 		out = append(out, spellings[v.Type]...)
 		out = append(out, `">`...)
-		out = appendValue(out, input, v)
+		if v.Type == trace.Letter {
+			out, letters = append(out, html.EscapeString(stringOf(letters))...), letters[:0]
+		} else {
+			out = appendValue(out, input, v)
+		}
 		out = append(out, "</input>\n"...)
 	}
 	return append(out, "</testcase>\n"...)

@@ -211,7 +211,8 @@ func (b *backlog) work() (err error) {
 	var restEnd time.Time
 	for hangsLeft != 0 && !k.hasStopped() {
 		item, ok, finishing := b.next(time.Now().Before(restEnd))
-		if !ok && finishing {
+		isLate := !k.LastStart.IsZero() && time.Now().After(k.LastStart) && item.urgency < newOutcome
+		if finishing && (!ok || isLate) {
 			return nil
 		}
 		if !ok {

@@ -12,15 +12,18 @@ import (
 )
 
 const (
-	detailOverflow = "stack-overflow"
-	detailLeak     = "leak"
-	classAccess    = "access"
-	maxFrames      = 64
+	detailOverflow   = "stack-overflow"
+	detailLeak       = "leak"
+	detailWroteInput = "overwrites-const-input"
+	classAccess      = "access"
+	maxFrames        = 64
 )
 
 // Bug is a finding as a run shows it.
 type Bug struct {
 	output.Finding
+	// Recovered says that it is a warning of UBSan, after which the run went on.
+	Recovered bool
 }
 
 // Same reports whether two runs show the same bug.

@@ -69,7 +69,11 @@ func Suspect(t *executor.Target, r *trace.Result) (kind string) {
 }
 
 // Classify returns the bugs that a run shows, if any.
-func Classify(t *executor.Target, resolve Resolver, r *trace.Result) (bugs []Bug) {
+func Classify(t *executor.Target, resolve Resolver, r *trace.Result) []Bug {
+	return withWarnings(t, resolve, r.Warnings, classifyEnding(t, resolve, r))
+}
+
+func classifyEnding(t *executor.Target, resolve Resolver, r *trace.Result) (bugs []Bug) {
 	kind := endingKind(t, r)
 	if kind == "" && !r.ErrorReached {
 		return nil
@@ -141,6 +145,8 @@ func describeEnding(kind string, calls stack, r *trace.Result) output.Finding {
 		f.Detail = sanitizer.Error(r.Report)
 	case kind == output.KindExit && len(calls) == 0: // main returned, so only the status tells two apart
 		f.Detail = fmt.Sprintf("exit-%d", r.Status)
+	case r.WroteInput:
+		f.Detail = detailWroteInput
 	case r.Overflow:
 		f.Detail = detailOverflow
 	}

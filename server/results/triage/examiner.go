@@ -44,6 +44,11 @@ func NewExaminer(ctx context.Context, target *executor.Target) (*Examiner, error
 	return newExaminer(ctx, target, executor.Spawn, new(symbols.Table))
 }
 
+// NewExaminerOf is NewExaminer for any kind of executor that takes no shortcuts.
+func NewExaminerOf(ctx context.Context, target *executor.Target, kind executor.Kind) (*Examiner, error) {
+	return newExaminer(ctx, target, kind, new(symbols.Table))
+}
+
 func newExaminer(ctx context.Context, target *executor.Target, kind executor.Kind, table *symbols.Table) (*Examiner, error) {
 	e, err := executor.New(ctx, target, kind)
 	return &Examiner{Executor: e, target: target, symbols: table}, err

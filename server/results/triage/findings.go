@@ -112,8 +112,12 @@ func (k *Keeper) recordLocked(b *Bug, run *Run) error {
 		k.findings = append(k.findings, f)
 	}
 	k.announceLocked(&run.Result)
-	if f.IsBug() && !f.Unrepeated {
+	// A shorter input could be one that the harness's own mutator never makes.
+	if f.IsBug() && !f.Unrepeated && !k.target.OwnMutatorOnly() && k.OnFinding == nil {
 		k.shrinker.add(f, run)
+	}
+	if k.OnFinding != nil && isNew {
+		k.OnFinding(b, run)
 	}
 	if k.OnFailure != nil && f.Fails() {
 		k.OnFailure()

@@ -20,7 +20,7 @@ func (k *Keeper) showsAsFound(f *output.Finding, inputs Sequence, limits trace.L
 	if !differs {
 		return false, nil
 	}
-	target, err := k.target.With(k.background, found.Args, found.Cwd)
+	target, err := k.target.With(k.background, found.Args, found.Cwd, found.InputName)
 	if err != nil {
 		return !f.Stale, nil //nolint:nilerr // it cannot be checked, so it stays as it was
 	}

@@ -34,12 +34,17 @@ type Options struct {
 	Jobs int
 	// Start is when the campaign's clock was at zero.
 	Start time.Time
-	Known Known
+	// LastStart, unless zero, is when the backlog starts no more runs, once the search has ended.
+	LastStart time.Time
+	Known     Known
 	// Replay returns the command that runs a finding's input.
 	Replay func(*output.Finding) string
 	// OnFailure, unless nil, is called at the first new finding that is not known, whose run is then
 	// also the last to be recorded. It must not call the keeper.
 	OnFailure func()
+	// OnFinding, unless nil, gets each new finding as it was found, and then none is shrunk. It must
+	// not call the keeper.
+	OnFinding func(*Bug, *Run)
 }
 
 // Keeper holds what all the searches of a campaign have found. It may be used concurrently.

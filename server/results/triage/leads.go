@@ -122,8 +122,9 @@ func (c *confirmer) follow(r *trace.Result, suspects []Bug) error {
 	if run.Limit == trace.StepLimit {
 		k.backlog.add(confirmation, &run.Result, newOutcome)
 	}
-	// Only leaks come several to a run. Any other bug of the new process ended it before this one could.
-	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.Detail != detailLeak }) {
+	// Only leaks and warnings come several to a run. Any other bug of the new process ended it before
+	// this one could.
+	if slices.ContainsFunc(run.Bugs, func(b Bug) bool { return b.Detail != detailLeak && !b.Recovered }) {
 		return nil
 	}
 	suspects = slices.DeleteFunc(slices.Clone(suspects), func(b Bug) bool {

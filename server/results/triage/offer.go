@@ -10,7 +10,7 @@ import (
 
 // Offer considers a run that was novel to one search, and reports whether other searches should have it.
 func (k *Keeper) Offer(analysis string, r *trace.Result, gain *coverage.Gain) (kept bool, err error) {
-	ordinaryEnd := Suspect(k.target, r) == "" && !r.HeapDamaged && r.Limit != trace.StepLimit
+	ordinaryEnd := Suspect(k.target, r) == "" && len(r.Warnings) == 0 && !r.HeapDamaged && r.Limit != trace.StepLimit
 	if ordinaryEnd && !gain.Covers() && k.trials.any.Load() {
 		return false, nil
 	}

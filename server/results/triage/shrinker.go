@@ -186,6 +186,9 @@ func (t *shrinkTask) probe(input []byte) (read shrink.Case, same bool, err error
 
 func (t *shrinkTask) resembles(r *trace.Result) bool {
 	want := &t.ending
+	if len(want.Warnings) > 0 {
+		return slices.ContainsFunc(t.examiner.classify(r), func(b Bug) bool { return b.Same(&t.bug) })
+	}
 	if t.bug.Kind == output.KindError {
 		return r.ErrorReached && r.ErrorSite == want.ErrorSite
 	}

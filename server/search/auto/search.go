@@ -31,6 +31,9 @@ const (
 	nameCustom     = "custom"
 )
 
+// Custom is the technique that calls the harness's own mutator.
+const Custom = nameCustom
+
 // Techniques lists the names that Options.Without accepts.
 var Techniques = techniques()
 
@@ -67,9 +70,12 @@ type Options struct {
 	// Imports, if set, is polled for inputs that other searches kept.
 	Imports func() [][]byte
 
-	// Source is how the target takes its input, and CustomMutator whether it can mutate it.
-	Source        trace.Source
-	CustomMutator bool
+	// Source is how the target takes its input. CustomMutator says that it can mutate one, and
+	// CrossOver that it can combine two.
+	Source                   trace.Source
+	CustomMutator, CrossOver bool
+	// OwnMutatorOnly leaves all mutations to the custom mutator.
+	OwnMutatorOnly bool
 	// Dictionary holds the user's words for untyped inputs.
 	Dictionary [][]byte
 	// Share, if set, is polled for the number of searches on the same target, and for this one's index

@@ -88,6 +88,11 @@ func (s *shared) appendMutant(buffer []byte, parent, donor *mutate.Seed) []byte 
 // untyped reports whether the program takes plain bytes, and not values from __VERIFIER_nondet_*.
 func (s *shared) untyped() bool { return s.options.Source.Untyped() }
 
+// mayMutate reports whether the stages may change inputs, or must leave that to the harness's mutator.
+func (s *shared) mayMutate() bool { return !s.options.OwnMutatorOnly }
+
+func (s *shared) mayMutateBytes() bool { return s.untyped() && s.mayMutate() }
+
 func (s *shared) tracksStates() bool {
 	return s.program.StateVariables > 0 && !s.untyped() && !s.without[nameStates]
 }

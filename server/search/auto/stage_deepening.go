@@ -56,7 +56,7 @@ func (s *deepeningStage) turn() (bool, error) {
 		return true, s.runLongMutants()
 	}
 	s.subject = e.Input
-	return true, s.rerun(e, [][]byte{e.Input}, max(deepeningFactor*e.steps, firstSteps))
+	return true, s.rerun(e, [][]byte{e.Input}, max(deepeningFactor*e.steps, firstSteps), false)
 }
 
 // runLongMutants gives mutants a random and far higher limit. That gets through a long loop in
@@ -74,21 +74,26 @@ func (s *deepeningStage) runLongMutants() error {
 	for s.untyped() && uint64(s.mutants.count())*steps < longMutants*firstSteps && !s.mutants.full() {
 		s.addMutant(s.pickParent())
 	}
-	return s.rerun(parent, s.mutants.list(), steps)
+	return s.rerun(parent, s.mutants.list(), steps, !s.mayMutate())
 }
 
 func (s *deepeningStage) addMutant(parent *entry) {
 	s.subject = parent.Input
 	s.mutants.expect(parent.cost()+s.engine.RunCost(), 0)
+	if !s.mayMutate() {
+		s.mutants.add(parent.Input)
+		return
+	}
 	s.mutants.buffer = s.appendMutant(s.mutants.buffer, &parent.Seed, &parent.Seed)
 	s.mutants.end()
 }
 
 // rerun runs inputs with a limit of that many steps. The first is the parent's, or a mutant of it.
-func (s *deepeningStage) rerun(parent *entry, inputs [][]byte, steps uint64) error {
+// With custom, the harness's mutator changes them first.
+func (s *deepeningStage) rerun(parent *entry, inputs [][]byte, steps uint64, custom bool) error {
 	b := trace.Batch{
 		Inputs: inputs, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
-		MaxPadding: deepeningFactor*len(inputs[0]) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening,
+		MaxPadding: deepeningFactor*len(inputs[0]) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening, Custom: custom,
 	}
 	b.Padding = mutate.Pick(&s.random, paddings)
 	b.Seed = s.random.Uint64()

@@ -5,18 +5,18 @@ import (
 	"fizz/server/target/trace"
 )
 
-// stageTable lists the stages. The first must always have work. Where the stages are offered
-// something, they are asked in this order.
+// stageTable lists the stages. The first that applies must always have work. Where the stages
+// are offered something, they are asked in this order.
 //
 // The least shares are guesses: mutation gets most because its runs are the cheapest, and a harness
 // that brings its own mutator is taken to know its format best.
 var stageTable = []stageRow{
-	{name: nameMutation, leastShare: 8, applies: always, create: newMutationStage},
-	{name: nameSolver, leastShare: 3, applies: always, create: newSolverStage},
+	{name: nameMutation, leastShare: 8, applies: (*shared).mayMutate, create: newMutationStage},
+	{name: nameSolver, leastShare: 3, applies: (*shared).mayMutate, create: newSolverStage},
 	{name: nameStates, leastShare: 3, applies: (*shared).tracksStates, create: newStatesStage},
 	{name: nameDeepening, leastShare: 1, applies: always, create: newDeepeningStage},
-	{name: nameTrimming, leastShare: 6, applies: (*shared).untyped, create: newTrimmingStage},
-	{name: nameHints, leastShare: 3, applies: (*shared).untyped, create: newHintsStage},
+	{name: nameTrimming, leastShare: 6, applies: (*shared).mayMutateBytes, create: newTrimmingStage},
+	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},
 	{name: nameCustom, leastShare: 16, applies: hasCustomMutator, create: newCustomStage},
 }
 

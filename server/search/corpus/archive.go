@@ -9,13 +9,14 @@ import (
 	"strings"
 )
 
-// The limits of a zipped test suite.
+// The limits of a zip file of tests or seeds.
 const (
 	maxArchiveSize  = 256 << 20
 	maxUnpackedSize = 4 << 30
 )
 
-// archive lists the tests of a zipped suite. The archive stays in memory, so no file needs closing later.
+// archive lists the tests of a zipped suite, or for a target that takes plain bytes all files. The
+// archive stays in memory: no file needs closing later, and no member's name is ever used as a path.
 func (l *lister) archive(name string) error {
 	data, err := readFile(name, maxArchiveSize)
 	if err != nil {
@@ -23,17 +24,20 @@ func (l *lister) archive(name string) error {
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return fmt.Errorf("cannot read the test suite %s: %w; check that it is whole", name, err)
+		return fmt.Errorf("cannot read the zip file %s: %w; check that it is whole, "+
+			"or if it is itself an input, put it into a folder and give that", name, err)
 	}
 	slices.SortFunc(archive.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 	var unpacked uint64
 	for _, member := range archive.File {
-		base := path.Base(strings.ReplaceAll(member.Name, `\`, "/"))
-		if strings.HasPrefix(base, ".") || !isTestName(base) {
+		spelled := strings.ReplaceAll(member.Name, `\`, "/")
+		base := path.Base(spelled)
+		isFile := member.Mode().IsRegular() && !strings.HasSuffix(spelled, "/")
+		if !isFile || strings.HasPrefix(base, ".") || l.typed && !isTestName(base) {
 			continue
 		}
 		if member.UncompressedSize64 > maxUnpackedSize-unpacked {
-			return fmt.Errorf("the test suite %s unpacks to more than %d GiB; split it", name, maxUnpackedSize>>30)
+			return fmt.Errorf("the zip file %s unpacks to more than %d GiB; split it", name, maxUnpackedSize>>30)
 		}
 		unpacked += member.UncompressedSize64
 		if err := l.add(Entry{Name: name + "/" + member.Name, Size: int64(member.UncompressedSize64), open: member.Open}); err != nil {

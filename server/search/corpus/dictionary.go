@@ -19,12 +19,21 @@ const (
 	MaxWordSize       = 4096
 )
 
+// maxBadLinesShown keeps a file that is no dictionary from filling the screen.
+const maxBadLinesShown = 10
+
+// Dictionary holds the words of a file, and a warning for each of its lines that has none.
+type Dictionary struct {
+	Words    [][]byte
+	Warnings []string
+}
+
 // AllLevels is the level that admits every word.
 const AllLevels = math.MaxInt
 
 // LoadDictionary reads a dictionary of AFL++ or libFuzzer. As in AFL++, FILE@N leaves out the words
 // above level N, and a folder has one word in each file.
-func LoadDictionary(path string) ([][]byte, error) {
+func LoadDictionary(path string) (d Dictionary, err error) {
 	level := AllLevels
 	info, err := os.Stat(path)
 	file, n, hasLevel := cutLevel(path)
@@ -33,14 +42,15 @@ func LoadDictionary(path string) ([][]byte, error) {
 		info, err = os.Stat(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the dictionary: %w; check the path", err)
+		return d, fmt.Errorf("cannot read the dictionary: %w; check the path", err)
 	}
 	if info.IsDir() {
-		return loadWordFiles(path)
+		d.Words, err = loadWordFiles(path)
+		return d, err
 	}
 	data, err := readFile(path, MaxDictionarySize)
 	if err != nil {
-		return nil, err
+		return d, err
 	}
 	return ParseDictionary(path, data, level)
 }
@@ -77,11 +87,11 @@ func loadWordFiles(folder string) (words [][]byte, err error) {
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // ParseDictionary returns the distinct words up to a level, from lines like name@level="word".
-func ParseDictionary(name string, data []byte, level int) (words [][]byte, err error) {
+func ParseDictionary(name string, data []byte, level int) (d Dictionary, err error) {
 	if data, err = files.Decode(name, data); err != nil {
-		return nil, err
+		return d, err
 	}
-	seen, number := map[string]bool{"": true}, 0
+	seen, number, bad := map[string]bool{"": true}, 0, 0
 	for line := range strings.Lines(lineEnds.Replace(string(data))) {
 		number++
 		line = strings.TrimSpace(line)
@@ -91,15 +101,21 @@ func ParseDictionary(name string, data []byte, level int) (words [][]byte, err e
 		word, wordLevel, err := parseEntry(line)
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+			bad++
+			if bad <= maxBadLinesShown {
+				d.Warnings = append(d.Warnings, fmt.Sprintf("%s:%d: skipping this line: %v", name, number, err))
+			}
 		case wordLevel > level || seen[string(word)]:
-		case len(words) == MaxWords:
-			return nil, fmt.Errorf("%s:%d: there are more than %d words; keep the useful ones", name, number, MaxWords)
+		case len(d.Words) == MaxWords:
+			return d, fmt.Errorf("%s:%d: there are more than %d words; keep the useful ones", name, number, MaxWords)
 		default:
-			words, seen[string(word)] = append(words, word), true
+			d.Words, seen[string(word)] = append(d.Words, word), true
 		}
 	}
-	return words, nil
+	if bad > maxBadLinesShown {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: skipping %d more lines; check that it is a dictionary", name, bad-maxBadLinesShown))
+	}
+	return d, nil
 }
 
 func parseEntry(line string) (word []byte, level int, err error) {

@@ -31,16 +31,20 @@ func TestLoadDictionary(t *testing.T) {
 		"a.dict": all, "my, b@1": all, "a.dict@2": all, "a.dict@1": "plain|a\"b\\c\x00\xff",
 		"mac.dict": all, "folder": `"raw"`,
 	} {
-		words, err := corpus.LoadDictionary(path)
+		d, err := corpus.LoadDictionary(path)
 		require.NoError(t, err)
-		require.Equal(t, want, string(bytes.Join(words, []byte("|"))), path)
+		require.Empty(t, d.Warnings)
+		require.Equal(t, want, string(bytes.Join(d.Words, []byte("|"))), path)
 	}
 }
 
 func TestDictionaryErrors(t *testing.T) {
 	for _, line := range []string{`word`, `"`, `a="open`, `"a" b`, `"\q"`, `"\x4"`, `"a\"`, `"` + strings.Repeat("x", 5000) + `"`} {
-		_, err := corpus.ParseDictionary("a.dict", []byte("# fine\n"+line), corpus.AllLevels)
-		require.ErrorContains(t, err, "a.dict:2: ", line)
+		d, err := corpus.ParseDictionary("a.dict", []byte("# fine\n"+line+"\n\"good\""), corpus.AllLevels)
+		require.NoError(t, err)
+		require.Len(t, d.Warnings, 1)
+		require.Contains(t, d.Warnings[0], "a.dict:2: ", line)
+		require.Equal(t, [][]byte{[]byte("good")}, d.Words)
 	}
 	var many []byte
 	for i := range corpus.MaxWords + 1 {
@@ -55,13 +59,13 @@ func TestDictionaryErrors(t *testing.T) {
 func FuzzParseDictionary(f *testing.F) {
 	f.Add([]byte(dictionary))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		words, err := corpus.ParseDictionary("name", data, corpus.AllLevels)
+		d, err := corpus.ParseDictionary("name", data, corpus.AllLevels)
 		if err != nil {
 			require.ErrorContains(t, err, "name")
 			return
 		}
 		var spelled []byte
-		for _, word := range words {
+		for _, word := range d.Words {
 			spelled = append(spelled, '"')
 			for _, b := range word {
 				spelled = fmt.Appendf(spelled, `\x%02x`, b)
@@ -70,6 +74,6 @@ func FuzzParseDictionary(f *testing.F) {
 		}
 		again, err := corpus.ParseDictionary("name", spelled, 0)
 		require.NoError(t, err)
-		require.Equal(t, words, again)
+		require.Equal(t, d.Words, again.Words)
 	})
 }

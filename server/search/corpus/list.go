@@ -17,6 +17,9 @@ import (
 // MaxEntries bounds the inputs of one listing.
 const MaxEntries = 1_000_000
 
+// aflReadme is the one file among AFL++'s crashes that is no input.
+const aflReadme = "README.txt"
+
 // Entry is an input that has not been read yet.
 type Entry struct {
 	// Name is its path. A member of an archive has the archive's path in front.
@@ -33,15 +36,27 @@ type Entry struct {
 // the folders of fizz and AFL++ and Test-Comp's suites, at any depth, and leaves out their
 // bookkeeping. In any other folder, each file that is not hidden is an input.
 func List(source trace.Source, paths ...string) ([]Entry, error) {
+	return list(source, paths, false)
+}
+
+// ListSeeds is List, but a zip file among the paths themselves is a set of inputs.
+func ListSeeds(source trace.Source, paths ...string) ([]Entry, error) {
+	return list(source, paths, true)
+}
+
+func list(source trace.Source, paths []string, opensZips bool) ([]Entry, error) {
 	l := lister{typed: !source.Untyped(), visited: map[string]bool{}}
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the inputs: %w; check the path", err)
 		}
-		if info.IsDir() {
+		switch {
+		case info.IsDir():
 			err = l.folder(path, place{})
-		} else {
+		case opensZips && hasExtension(path, ".zip"):
+			err = l.archive(path)
+		default:
 			err = l.file(path, info, place{})
 		}
 		if err != nil {
@@ -146,7 +161,7 @@ func layout(path string, has func(name string) bool) (holdsInputs func(name stri
 			return kind == "queue" || kind == "crashes" || kind == "hangs"
 		}, true
 	case strings.HasPrefix(filepath.Base(path), "crashes"):
-		return func(name string) bool { return name != "README.txt" }, false
+		return func(name string) bool { return name != aflReadme }, false
 	default:
 		return func(string) bool { return true }, false
 	}

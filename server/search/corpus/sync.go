@@ -140,7 +140,8 @@ func (s *Sync) Take(visit func(input []byte) bool) {
 func (s *Sync) takeFrom(folder string, visit func(input []byte) bool) (goOn bool) {
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), "id:") && !strings.HasPrefix(file.Name(), "id_") {
+		// AFL++ names an input id:N, id_N or by its SHA-1, each with or without an extension.
+		if strings.HasPrefix(file.Name(), ".") || file.Name() == aflReadme {
 			continue
 		}
 		path := filepath.Join(folder, file.Name())

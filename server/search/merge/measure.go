@@ -30,30 +30,30 @@ func (m *merger) measure(e corpus.Entry) (input []byte, features []uint32, err e
 	if input, err = m.reader.Read(e); err != nil {
 		return nil, nil, err
 	}
-	var bad error
-	isNew := false
-	err = m.runner.Run(trace.Exactly(input, m.Limits), func(_ int, r *trace.Result) bool {
-		bad = m.judge(e.Name, r)
-		if bad != nil {
-			return true
-		}
-		for _, hit := range r.Hits {
-			feature := hit.Slot*classes + uint32(bits.TrailingZeros8(hit.Class)%classes)
-			isNew = isNew || !m.seen[feature]
-			m.seen[feature], features = true, append(features, feature)
-		}
-		return true
-	})
-	switch {
-	case err != nil:
+	input = input[:min(len(input), m.Limits.Bytes)]
+	run, err := m.runner.Examine(triage.Sequence{input}, m.Limits)
+	if err != nil {
 		return nil, nil, err
-	case bad != nil:
-		return nil, nil, bad
-	case !isNew:
-		return nil, nil, nil
-	default:
-		return input, features, nil
 	}
+	if bad := m.judge(e.Name, &run.Result); bad != nil {
+		if m.Failed != nil {
+			m.Failed(run)
+		}
+		return nil, nil, bad
+	}
+	if run.Rejected {
+		return nil, nil, nil
+	}
+	isNew := false
+	for _, hit := range run.Hits {
+		feature := hit.Slot*classes + uint32(bits.TrailingZeros8(hit.Class)%classes)
+		isNew = isNew || !m.seen[feature]
+		m.seen[feature], features = true, append(features, feature)
+	}
+	if !isNew {
+		return nil, nil, nil
+	}
+	return input, features, nil
 }
 
 func (m *merger) judge(name string, r *trace.Result) error {
@@ -62,6 +62,8 @@ func (m *merger) judge(name string, r *trace.Result) error {
 		return nil
 	case output.KindError:
 		return failure{fmt.Errorf("%s calls reach_error", name)}
+	case output.KindExit:
+		return failure{fmt.Errorf("%s makes the target exit", name)}
 	case output.KindHang:
 		return overrun{fmt.Errorf("%s runs for more than %v (--run-time)", name, m.Limits.Time)}
 	case output.KindMemory:

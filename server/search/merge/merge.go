@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"fizz/server/results/output"
+	"fizz/server/results/triage"
 	"fizz/server/search/corpus"
 	"fizz/server/search/coverage"
 	"fizz/server/target/executor"
@@ -17,16 +18,16 @@ import (
 
 // Options say what to merge.
 type Options struct {
-	Target string
-	Args   []string
-	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
-	Cwd string
+	executor.Command
 	// Output is a folder, which may be new. Sources are files and folders.
 	Output  string
 	Sources []string
-	Limits  trace.Limits
+	// Limits bound each run. A longer input is cut, and is added as it ran.
+	Limits trace.Limits
 	// LeftOut is called once for each input that cannot be read, or on which the target ends badly.
 	LeftOut func(error)
+	// Failed, unless nil, gets the run of each of the latter.
+	Failed func(*triage.Run)
 	// Progress is called before each input of the sources.
 	Progress func(done, all int)
 }
@@ -34,7 +35,7 @@ type Options struct {
 // Result counts the inputs of a merge. Present are those that the output folder had before.
 type Result struct {
 	Present, Read, LeftOut, Added int
-	AddedBytes                    int
+	AddedBytes, AddedFeatures     int
 	// Failures counts those left out that show a bug.
 	Failures int
 	output.Coverage
@@ -45,7 +46,7 @@ type merger struct {
 	Options
 	target *executor.Target
 	// runner forks for each input, or coverage would depend on their order.
-	runner *executor.Executor
+	runner *triage.Examiner
 	reader *corpus.Reader
 	seen   []bool // by feature
 	// named holds the errors that LeftOut has been called with, in any attempt.
@@ -55,10 +56,10 @@ type merger struct {
 // Run adds to the output folder what the sources cover beyond the inputs in it.
 func Run(ctx context.Context, o Options) (Result, error) {
 	named := map[string]bool{}
-	target, err := executor.Open(ctx, executor.Command{Path: o.Target, Args: o.Args, Folder: o.Cwd})
+	target, err := executor.Open(ctx, o.Command)
 	for err == nil {
 		m := merger{Options: o, target: target, named: named}
-		if m.runner, err = executor.New(ctx, target, executor.Judge); err != nil {
+		if m.runner, err = triage.NewExaminerOf(ctx, target, executor.Judge); err != nil {
 			break
 		}
 		result, mergeErr := m.merge(o.Output, o.Sources)
@@ -130,6 +131,11 @@ func (m *merger) choose(entries []corpus.Entry, result *Result) (chosen [][]byte
 			features = slices.DeleteFunc(features, func(f uint32) bool { return before[f] })
 			inputs = append(inputs, input)
 			candidates = append(candidates, coverage.Candidate{Goals: features, Cost: uint64(len(input))})
+		}
+	}
+	for feature, seen := range m.seen {
+		if seen && !before[feature] {
+			result.AddedFeatures++
 		}
 	}
 	for _, i := range coverage.MinimalCover(candidates, len(m.seen)) {

@@ -35,7 +35,7 @@ func TestEnumsEqualTheHeaders(t *testing.T) {
 		"UNTYPED": trace.Untyped, "BOOL": trace.Bool, "UINT8": trace.Uint8, "INT8": trace.Int8,
 		"UINT16": trace.Uint16, "INT16": trace.Int16, "UINT32": trace.Uint32, "INT32": trace.Int32,
 		"UINT64": trace.Uint64, "INT64": trace.Int64, "UINT128": trace.Uint128, "INT128": trace.Int128,
-		"FLOAT32": trace.Float32, "FLOAT64": trace.Float64,
+		"FLOAT32": trace.Float32, "FLOAT64": trace.Float64, "LETTER": trace.Letter,
 	}) + enumCheck(t, "ending", trace.EndingCount, map[string]trace.Ending{
 		"NORMAL": trace.Normal, "ABORTED": trace.Aborted, "ASSERTED": trace.Asserted, "CRASH": trace.Crash,
 		"SANITIZED":     trace.Sanitized,

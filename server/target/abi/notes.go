@@ -10,7 +10,7 @@ import (
 	"fizz/server/target/trace"
 )
 
-// maxStacks is above the number of leaks that the runtime notes.
+// maxStacks is above the number of leaks and warnings that the runtime notes.
 const maxStacks = 1024
 
 // notes decodes a result's evidence; see enum fizz_note_kind.
@@ -24,6 +24,7 @@ func (d *Decoder) notes(shared []byte) bool {
 	}
 	e := &d.result.Evidence
 	var stacks [][]trace.Frame
+	checks := map[int]string{} // by the index of the stack
 	for rest := slices.Clone(shared); len(rest) > 0; {
 		kind, data, ok := cutNote(&rest)
 		switch {
@@ -34,6 +35,8 @@ func (d *Decoder) notes(shared []byte) bool {
 		case kind == C.FIZZ_NOTE_FRAME && len(stacks) > 0 && len(data) >= 8:
 			last := &stacks[len(stacks)-1]
 			*last = append(*last, trace.Frame{Address: binary.LittleEndian.Uint64(data), Object: string(data[8:])})
+		case kind == C.FIZZ_NOTE_WARNING && len(data) > 0:
+			checks[len(stacks)] = string(data)
 		case kind == C.FIZZ_NOTE_REPORT:
 			e.Report = data
 		case kind == C.FIZZ_NOTE_EARLIER:
@@ -44,9 +47,17 @@ func (d *Decoder) notes(shared []byte) bool {
 			return false
 		}
 	}
-	if len(stacks) > 0 {
-		e.Stack = stacks[0]
-		e.MoreStacks = append(e.MoreStacks, stacks[1:]...)
+	var ofEnding [][]trace.Frame
+	for i, stack := range stacks {
+		if checks[i] == "" {
+			ofEnding = append(ofEnding, stack)
+		} else {
+			e.Warnings = append(e.Warnings, trace.Warning{Check: checks[i], Stack: stack})
+		}
+	}
+	if len(ofEnding) > 0 {
+		e.Stack = ofEnding[0]
+		e.MoreStacks = append(e.MoreStacks, ofEnding[1:]...)
 	}
 	return d.soundEvidence(e)
 }
@@ -65,7 +76,7 @@ func cutNote(rest *[]byte) (kind uint32, data []byte, ok bool) {
 }
 
 func (d *Decoder) soundEvidence(e *trace.Evidence) bool {
-	return len(e.MoreStacks) < maxStacks && !slices.ContainsFunc(e.Stacks(), unsoundStack) &&
+	return len(e.MoreStacks)+len(e.Warnings) < maxStacks && !slices.ContainsFunc(e.AllStacks(), unsoundStack) &&
 		!slices.ContainsFunc(e.Loop, func(site uint32) bool { return int(site) >= d.hello.Sites })
 }
 

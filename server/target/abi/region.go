@@ -25,11 +25,11 @@ const (
 	Version        = C.FIZZ_ABI_VERSION
 	VersionSection = C.FIZZ_VERSION_SECTION
 	Environment    = C.FIZZ_ENVIRONMENT
-	InputName      = C.FIZZ_INPUT_NAME
 	NestedName     = C.FIZZ_NESTED_NAME
 	FastSuffix     = C.FIZZ_FAST_SUFFIX
 	Damaged        = C.FIZZ_DAMAGED
 	MaxLibraries   = C.FIZZ_MAX_LIBRARIES
+	StringLetters  = C.FIZZ_STRING_LETTERS
 	MaxInputs      = C.FIZZ_MAX_INPUTS
 	MaxBytes       = C.FIZZ_MAX_BYTES
 	MaxRecords     = C.FIZZ_MAX_RECORDS

@@ -11,8 +11,6 @@
 #define FIZZ_VERSION_SECTION ".fizz.abi"
 // Its value is the scratch folder that the target makes, runs in and removes.
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
-// The file there that @@ stands for.
-#define FIZZ_INPUT_NAME "input"
 // The name of each folder between the scratch folder and the working folder.
 #define FIZZ_NESTED_NAME ".fizz"
 
@@ -36,6 +34,7 @@ enum {
   FIZZ_PATH_BYTES = 4096,
   FIZZ_MAX_LIBRARIES = 64,
   FIZZ_MAX_NOTES = 6 << 20,
+  FIZZ_MAX_WORDS = 16384,
   FIZZ_LIST_BYTES = 20 << 20,
   FIZZ_STAGED_BYTES = 4 << 20,
   FIZZ_OPTIONS_BYTES = 64 << 10,
@@ -62,7 +61,11 @@ enum fizz_type {
   FIZZ_INT128,
   FIZZ_FLOAT32,
   FIZZ_FLOAT64,
+  FIZZ_LETTER,
 };
+
+// A string is this many values of FIZZ_LETTER. server/results/suite/string.go says what they spell.
+enum { FIZZ_STRING_LETTERS = 32 };
 
 enum fizz_ending {
   FIZZ_NORMAL,
@@ -112,6 +115,9 @@ enum fizz_features {
   FIZZ_HAS_HARNESS = 2,
   FIZZ_HAS_MUTATOR = 4,
   FIZZ_HAS_THREADS = 8,  // once started
+  FIZZ_HAS_CROSS_OVER = 16,
+  FIZZ_HAS_LOOP = 32,    // it names __AFL_LOOP or HF_ITER
+  FIZZ_HAS_DRIVER = 64,  // it names LLVMFuzzerRunDriver
 };
 
 // trace.Result explains each.
@@ -123,6 +129,7 @@ enum fizz_result_flags {
   FIZZ_HEAP_DAMAGED = 16,
   FIZZ_AFTER_CUT = 32,
   FIZZ_LEAKS_UNCHECKED = 64,
+  FIZZ_WROTE_INPUT = 128,
 };
 
 // Which runs that meet the step limit are novel although they cover nothing new.
@@ -153,6 +160,13 @@ struct fizz_setup {
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
   uint32_t sanitizer_start, sanitizer_end;  // its code in the executable
   uint32_t depth;                           // of the working folder in the scratch folder
+
+  uint32_t enters_main;    // a harness's start is its main, up to its loop or its driver
+  uint32_t takes_file;     // an argument has @@
+  uint32_t only_ascii;     // a harness gets printable characters in place of other bytes
+  uint32_t max_block_mib;  // unless 0, a block of this size overruns the memory
+  uint32_t symbolizes;     // a sanitizer names the frames of its reports, which is slow
+  uint32_t word_count;
 };
 
 // Written by the target at its start.
@@ -214,6 +228,7 @@ enum fizz_note_kind {
   FIZZ_NOTE_REPORT,  // what a sanitizer or a failed assert had to say
   FIZZ_NOTE_EARLIER,  // an input that the same process ran before, the oldest first
   FIZZ_NOTE_LOOP,     // a site, of 4 bytes, that a hanging run still passes
+  FIZZ_NOTE_WARNING,  // the name of a check of UBSan that has failed; the next stack is its own
 };
 
 struct fizz_note {
@@ -226,6 +241,11 @@ struct fizz_list {
   uint8_t bytes[FIZZ_LIST_BYTES - sizeof(uint32_t)];
 };
 
+// What LLVMFuzzerMutate may put into an input.
+struct fizz_word {
+  uint8_t size, bytes[63];
+};
+
 // The seals hold FIZZ_SEAL, unless the program has written over them.
 struct fizz_region {
   uint32_t first_seal, first_filler;
@@ -233,15 +253,17 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[952];
+  uint32_t header_seal, reserved[946];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];
   uint8_t input_bytes[FIZZ_MAX_BYTES];
   char libraries[(FIZZ_MAX_LIBRARIES + 1) * FIZZ_PATH_BYTES];  // paths, up to an empty one
-  char staged[FIZZ_STAGED_BYTES];  // likewise: what to copy into the scratch folder
-  char folder[FIZZ_PATH_BYTES];    // unless empty, the program runs here and not there
-  struct fizz_list primers;        // these set a harness up, as part of its start
+  char staged[FIZZ_STAGED_BYTES];    // likewise: what to copy into the scratch folder
+  char folder[FIZZ_PATH_BYTES];      // unless empty, the program runs here and not there
+  char input_name[FIZZ_PATH_BYTES];  // of the file in the scratch folder that @@ stands for
+  struct fizz_word words[FIZZ_MAX_WORDS];
+  struct fizz_list primers;  // these set a harness up, as part of its start
   struct fizz_list earlier;
 
   uint32_t guide_seal, filler[15];

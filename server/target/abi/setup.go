@@ -38,6 +38,14 @@ type Setup struct {
 	Folder string
 	Depth  int
 	Staged []Staged
+	// InputName is that of the file which @@ stands for, and TakesFile says that an argument has @@.
+	InputName string
+	TakesFile bool
+
+	EntersMain, OnlyASCII, Symbolizes bool
+	MaxBlockMiB                       int
+	// Words are for LLVMFuzzerMutate. Those that do not fit are left out.
+	Words [][]byte
 }
 
 // Reset says how a run is undone before the next; see enum fizz_reset.
@@ -85,7 +93,7 @@ type Code struct {
 type Hello struct {
 	Bits, Sites, Slots int
 	// What the program has, and whether it had threads when it said hello.
-	Main, Harness, Mutator, Threads bool
+	Main, Harness, Mutator, CrossOver, Loop, Driver, Threads bool
 	// Clock says that it reads values that differ between runs, Error that it names reach_error, and
 	// Entry that its main or its harness is instrumented.
 	Clock, Error, Entry bool
@@ -115,6 +123,12 @@ func (r *Region) WriteSetup(s Setup) {
 		wants_libraries: flag(len(s.Libraries) < MaxLibraries),
 		sanitizer_start: C.uint32_t(s.Sanitizer.Start),
 		sanitizer_end:   C.uint32_t(s.Sanitizer.End),
+		enters_main:     flag(s.EntersMain),
+		takes_file:      flag(s.TakesFile),
+		only_ascii:      flag(s.OnlyASCII),
+		max_block_mib:   C.uint32_t(s.MaxBlockMiB),
+		symbolizes:      flag(s.Symbolizes),
+		word_count:      C.uint32_t(writeWords(shared.words[:], s.Words)),
 	}
 	var staged []string
 	for _, each := range s.Staged {
@@ -123,7 +137,18 @@ func (r *Region) WriteSetup(s Setup) {
 	writeStrings(shared.libraries[:], s.Libraries...)
 	writeStrings(shared.staged[:], staged...)
 	writeStrings(shared.folder[:], s.Folder)
+	writeStrings(shared.input_name[:], s.InputName)
 	writeList(&shared.primers, s.Primers)
+}
+
+func writeWords(to []C.struct_fizz_word, words [][]byte) (count int) {
+	for _, word := range words {
+		if count < len(to) && len(word) <= len(to[count].bytes) {
+			to[count].size = C.uint8_t(copy(view[byte](&to[count].bytes[0], len(word)), word))
+			count++
+		}
+	}
+	return count
 }
 
 func writeStrings(chars []C.char, list ...string) {
@@ -144,7 +169,8 @@ func (r *Region) ReadHello() (Hello, error) {
 		Main: h.features&C.FIZZ_HAS_MAIN != 0, Harness: h.features&C.FIZZ_HAS_HARNESS != 0,
 		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
 		Clock: h.module_flags&C.FIZZ_USES_CLOCK != 0, Error: h.module_flags&C.FIZZ_USES_ERROR != 0,
-		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0,
+		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0, CrossOver: h.features&C.FIZZ_HAS_CROSS_OVER != 0,
+		Loop: h.features&C.FIZZ_HAS_LOOP != 0, Driver: h.features&C.FIZZ_HAS_DRIVER != 0,
 	}, nil
 }
 

@@ -112,7 +112,7 @@ func TestHarnessRunsAlone(t *testing.T) {
 	t.Parallel()
 	path, file := compile(t, showingHarness), buildtest.File(t, "a b", "p1")
 	folder := filepath.Dir(buildtest.File(t, "inner", "p2"))
-	out, err := exec.Command(path, "-runs=5", file, folder).Output()
+	out, err := exec.Command(path, "--own", file, folder).Output()
 	require.NoError(t, err)
 	require.Equal(t, "[p1][p2]", string(out))
 

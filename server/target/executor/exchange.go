@@ -42,6 +42,9 @@ func (e *Executor) exchange(b *trace.Batch, first int, visit trace.Visit) (done 
 	if err != nil && e.ctx.Err() != nil {
 		return done, false, e.ctx.Err()
 	}
+	if errors.Is(err, ErrTooLate) {
+		return done, false, err
+	}
 	if !damaged {
 		library := e.region.NewLibrary()
 		if e.target.canAdd(library) {
@@ -90,12 +93,15 @@ func (e *Executor) patience(b *trace.Batch) time.Duration {
 
 func (e *Executor) await(patience time.Duration, count int) error {
 	done, since := 0, time.Time{}
-	return e.process.await(e.ctx, func() bool {
+	return e.process.await(e.ctx, func() error {
 		now := min(e.region.ReadProgress().Done, count)
+		if now > done && e.isLate() {
+			return ErrTooLate
+		}
 		if now > done || since.IsZero() {
 			done, since = now, time.Now()
 		}
-		return time.Since(since) > patience
+		return stalledAfter(since, patience)
 	})
 }
 
@@ -109,7 +115,7 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		if err != nil || i < sound || reportsAll && i > sound {
 			return sound, true
 		}
-		if result.Stack != nil || result.Ending == trace.Sanitized {
+		if result.Stack != nil || hasSanitizerReport(result) {
 			e.explain(b, result)
 		}
 		sound = i + 1
@@ -125,12 +131,12 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 
 // explain gives the frames their files' absolute paths.
 func (e *Executor) explain(b *trace.Batch, r *trace.Result) {
-	for _, stack := range r.Stacks() {
+	for _, stack := range r.AllStacks() {
 		for i, frame := range stack {
 			stack[i].Object = cmp.Or(anchored(frame.Object), e.target.path)
 		}
 	}
-	if r.Ending == trace.Sanitized && e.kind == Spawn {
+	if hasSanitizerReport(r) && r.Ending != trace.Timeout && e.kind == Spawn {
 		e.rememberReport(b, r)
 	}
 }

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
+
+// ErrTooLate ends a batch after Executor.LastStart.
+var ErrTooLate = errors.New("the time to start runs is up")
 
 // Spent is the work that an executor has done.
 type Spent struct {
@@ -22,6 +26,9 @@ func (s Spent) Since(before Spent) Spent {
 
 // Executor is a trace.Runner for one target process at a time. It is for one goroutine.
 type Executor struct {
+	// LastStart, unless zero, makes Run fail with ErrTooLate at the end of the first run after that time.
+	LastStart time.Time
+
 	ctx     context.Context
 	target  *Target
 	kind    Kind
@@ -48,7 +55,7 @@ func New(ctx context.Context, target *Target, kind Kind) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Executor{ctx: ctx, target: target, kind: kind, region: region}
+	e := &Executor{ctx: ctx, target: target, kind: kind, region: region, detail: detail{names: kind == Shown, shown: kind == Shown}}
 	e.decoder = e.Decoder()
 	return e, nil
 }
@@ -138,6 +145,8 @@ func (e *Executor) ensureProcess() error {
 	return nil
 }
 
+func (e *Executor) isLate() bool { return !e.LastStart.IsZero() && time.Now().After(e.LastStart) }
+
 // Run implements trace.Runner. An input that takes the target down costs only itself.
 func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	if b.Guide != nil {
@@ -152,6 +161,9 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	for next := 0; next < len(b.Inputs); {
 		if err := e.ctx.Err(); err != nil {
 			return err
+		}
+		if e.isLate() {
+			return ErrTooLate
 		}
 		if err := e.ensureProcess(); err != nil {
 			return err

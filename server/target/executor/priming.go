@@ -44,7 +44,7 @@ func (p Priming) Probe(timeLeft time.Duration) error {
 		longest = min(longest, timeLeft/3)
 	}
 	p.Limits.Steps, p.Limits.Time = 0, min(p.Limits.Time, probeTime)
-	if _, err := p.Try(nil); err != nil {
+	if _, err := p.Try(nil); err != nil || !p.Judge.target.TakesAnyBytes() {
 		return err
 	}
 	// A harness may return at once from an input that is too short. If two others both meet the time
@@ -117,7 +117,7 @@ func (p Priming) measure(earlier [][]byte, input []byte) (c cost, err error) {
 		c = cost{completed: r.Ending == trace.Normal && !r.Exited, late: r.Ending == trace.Timeout, steps: r.Steps}
 		if r.Ending != trace.Normal && !c.late {
 			crash = &trace.Result{
-				Ending: r.Ending, Signal: r.Signal, Overflow: r.Overflow, Lost: r.Lost, ErrorReached: r.ErrorReached, ErrorSite: r.ErrorSite,
+				Ending: r.Ending, Signal: r.Signal, Overflow: r.Overflow, WroteInput: r.WroteInput, Lost: r.Lost, ErrorReached: r.ErrorReached, ErrorSite: r.ErrorSite,
 				Evidence: r.Evidence, Input: input,
 			}
 			crash.Earlier = earlier

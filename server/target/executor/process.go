@@ -80,9 +80,16 @@ func start(
 	p.cmd.Env = t.environment(scratch, inputFolder, d)
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr
+	if d.shown && t.command.Stdout != nil {
+		p.cmd.Stdout = t.command.Stdout
+	}
+	if d.shown && t.command.Stderr != nil {
+		p.cmd.Stderr = t.command.Stderr
+	}
 	p.cmd.WaitDelay = pollInterval // a process that the target left behind may hold stderr open
 	// A group of its own keeps the terminal's Ctrl-C from it.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	setup.Symbolizes = t.symbolizes(d)
 	region.WriteSetup(setup)
 	if setup.Quiet {
 		err = startAtFixedAddresses(p.cmd)
@@ -91,8 +98,8 @@ func start(
 	}
 	err = errors.Join(err, theirs[0].Close(), theirs[1].Close())
 	if err == nil {
-		deadline := time.Now().Add(startTimeout)
-		err = p.await(ctx, func() bool { return time.Now().After(deadline) })
+		began := time.Now()
+		err = p.await(ctx, func() error { return stalledAfter(began, startTimeout) })
 	}
 	var hello abi.Hello
 	if err == nil {
@@ -110,7 +117,7 @@ func (p *process) failedStart(ctx context.Context, t *Target, err error) error {
 		return ctx.Err()
 	}
 	if errors.Is(err, errDied) {
-		err = fmt.Errorf("it ended before main (%v)", p.cmd.ProcessState)
+		err = fmt.Errorf("%w before its first input (%v)", err, p.cmd.ProcessState)
 		if t.command.Folder == "" {
 			err = fmt.Errorf("%w; if it needs files from its own folder, add --cwd DIR", err)
 		}
@@ -145,8 +152,15 @@ func readable(fd int) bool {
 	return n == 1
 }
 
-// await returns when the target hands the region back.
-func (p *process) await(ctx context.Context, stalled func() bool) error {
+func stalledAfter(since time.Time, patience time.Duration) error {
+	if time.Since(since) > patience {
+		return errStalled
+	}
+	return nil
+}
+
+// await returns when the target hands the region back, or when check gives a reason not to wait.
+func (p *process) await(ctx context.Context, check func() error) error {
 	waiters.enter()
 	defer waiters.leave()
 	for {
@@ -163,8 +177,8 @@ func (p *process) await(ctx context.Context, stalled func() bool) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if stalled() {
-			return errStalled
+		if err := check(); err != nil {
+			return err
 		}
 	}
 }

@@ -44,9 +44,9 @@ func (t *Target) resettable() bool { return t.Source != trace.Harness && t.Obsta
 func (t *Target) reset(kind Kind, l lessons) abi.Reset {
 	keepsHarness := kind == InProcess && t.Source == trace.Harness
 	switch {
-	case keepsHarness && t.Obstacles().None() && !l.distrustsCuts && !l.startsThreads:
+	case keepsHarness && t.Obstacles().None() && !t.entersMain() && !l.distrustsCuts && !l.startsThreads:
 		return abi.ResetKeepRestore
-	case keepsHarness:
+	case keepsHarness, kind == Shown:
 		return abi.ResetKeep
 	case kind.judges() || !t.resettable():
 		return abi.ResetFork
@@ -58,9 +58,9 @@ func (t *Target) reset(kind Kind, l lessons) abi.Reset {
 }
 
 // cutsAreUnsafe reports whether a run that is cut short could leave the next one waiting for ever, or
-// mislead a sanitizer.
+// mislead a sanitizer. A loop in main cannot be entered again once a run has left it.
 func (t *Target) cutsAreUnsafe() bool {
-	return t.Program.Needs.Uses(abi.TakesLock|abi.StartsThread) ||
+	return t.entry == loop || t.Program.Needs.Uses(abi.TakesLock|abi.StartsThread) ||
 		t.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.FollowsCalls })
 }
 
@@ -76,7 +76,7 @@ func (t *Target) wantedCuts() abi.Cuts {
 	}
 }
 
-func (k Kind) judges() bool { return k == Judge || k == Spawn }
+func (k Kind) judges() bool { return k == Judge || k == Spawn || k == Shown }
 
 // setup is all that a new process of the target is told.
 func (t *Target) setup(kind Kind, l lessons) abi.Setup {
@@ -86,8 +86,8 @@ func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 		TestComp: t.TestComp,
 
 		Judge:        kind.judges(),
-		Quiet:        kind != Spawn,
-		ExitAfterCut: t.cutsAreUnsafe() || l.distrustsCuts,
+		Quiet:        kind != Spawn && kind != Shown,
+		ExitAfterCut: t.cutsAreUnsafe() || l.distrustsCuts || kind == Shown,
 		Opens:        !t.resettable() || t.Program.Needs.Uses(abi.OpensFiles),
 		WantsExits:   t.command.WantsExits,
 		WantsCuts:    t.wantedCuts(),
@@ -97,5 +97,9 @@ func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 		Sanitizer:    abi.Code{Start: t.Sanitizers.Start, End: t.Sanitizers.End},
 		Libraries:    t.libraries,
 		Primers:      l.primersFor(kind),
+
+		OnlyASCII:   t.command.Harness.OnlyASCII && !kind.judges(),
+		MaxBlockMiB: t.command.Harness.MaxBlockMiB,
+		Words:       t.mutatorWords(),
 	})
 }

@@ -16,12 +16,16 @@ type detail struct {
 	names bool
 	// fullStacks has it follow an allocation's stack through code without frame pointers.
 	fullStacks bool
+	// shown sends all that the target writes to Command.Stdout and Command.Stderr.
+	shown bool
 }
+
+func (t *Target) symbolizes(d detail) bool { return d.names || t.Sanitizers.Suppresses(t.settings) }
 
 // sanitizerOptions leave it to the runtime when to look for leaks.
 func (t *Target) sanitizerOptions(d detail) []string {
 	common := []string{"abort_on_error=1", "leak_check_at_exit=0", "symbolize=0"}
-	if d.names || t.Sanitizers.Suppresses(t.settings) {
+	if t.symbolizes(d) {
 		common[len(common)-1] = "symbolize=1"
 	}
 	if d.fullStacks {
@@ -51,6 +55,10 @@ func (t *Target) DebuggerOptions() []string {
 	return t.Sanitizers.Environment(t.settings, "abort_on_error=1", "detect_leaks=0")
 }
 
+func hasSanitizerReport(r *trace.Result) bool {
+	return r.Ending == trace.Sanitized || len(r.Warnings) > 0
+}
+
 // rememberReport keeps what it takes to run a sanitized result again.
 func (e *Executor) rememberReport(b *trace.Batch, r *trace.Result) {
 	again := *b
@@ -70,7 +78,7 @@ func (e *Executor) symbolizeReport() {
 	defer again.Close() //nolint:errcheck // the plain report is kept
 	again.detail = detail{names: true, fullStacks: e.unsymbolizedDetail.fullStacks}
 	_ = again.Run(b, func(_ int, r *trace.Result) bool {
-		if r.Ending == trace.Sanitized {
+		if hasSanitizerReport(r) {
 			e.stderr = again.stderr
 		}
 		return true

@@ -145,7 +145,7 @@ func TestSanitizers(t *testing.T) {
 	for _, flag := range []string{"-m64", "-m32", "-DMAIN"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
-			target := loadWith(t, compile(t, sanitized, "-fsanitize=address,signed-integer-overflow", flag))
+			target := loadWith(t, compile(t, sanitized, "-fsanitize=address,signed-integer-overflow", "-fno-sanitize-recover=all", flag))
 			b := texts("c", "C", "o", "u", "n", "l", "L")
 			for i, r := range requirePlaces(t, target, b) {
 				require.Equal(t, trace.Sanitized, r.Ending)
@@ -188,7 +188,7 @@ func TestDeadFramesHideNoLeak(t *testing.T) {
 
 func TestUndefinedBehaviourAlone(t *testing.T) {
 	t.Parallel()
-	target := loadWith(t, compile(t, sanitized, "-fsanitize=signed-integer-overflow"))
+	target := loadWith(t, compile(t, sanitized, "-fsanitize=signed-integer-overflow", "-fno-sanitize-recover=all"))
 	results := requirePlaces(t, target, texts("u", "n"))
 	require.Equal(t, trace.Sanitized, results[0].Ending)
 	require.Equal(t, "fail", functions(t, target, results[0].Stack)[0])

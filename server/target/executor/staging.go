@@ -27,14 +27,16 @@ type staging struct {
 }
 
 // stage plans for each argument that is a relative path to something, alone or in an option.
-func stage(args []string) (s staging) {
+func stage(args []string, inputName string) (s staging) {
 	var contents []abi.Staged
-	takesFile := slices.ContainsFunc(args, hasInputMark)
+	if !slices.ContainsFunc(args, hasInputMark) {
+		inputName = ""
+	}
 	for _, arg := range args {
 		arg = pathIn(arg)
 		steps := slices.DeleteFunc(strings.Split(arg, "/"), func(step string) bool { return step == "" || step == "." })
 		info, err := os.Stat(arg)
-		if filepath.IsAbs(arg) || !isStageable(steps, takesFile) {
+		if filepath.IsAbs(arg) || !isStageable(steps, inputName) {
 			continue
 		}
 		if err != nil { // it may be an output, whose folder must be there
@@ -78,11 +80,11 @@ func pathIn(arg string) string {
 }
 
 // The working folder and those above it are there already, and the input file has its name.
-func isStageable(steps []string, takesFile bool) bool {
+func isStageable(steps []string, inputName string) bool {
 	if len(steps) == 0 || steps[len(steps)-1] == ".." {
 		return false
 	}
-	return !takesFile || steps[0] != abi.InputName
+	return steps[0] != inputName
 }
 
 // add stages a path, and the folders on the way to it.

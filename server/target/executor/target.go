@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -32,6 +33,8 @@ const (
 	// These two take none of fizz's shortcuts, so they show what the program does without fizz.
 	Judge Kind = "judge" // as Fork
 	Spawn Kind = "spawn" // a new process for each input
+	// Shown takes none either. It runs a harness in one process, and passes on what that writes.
+	Shown Kind = "shown"
 )
 
 // Command says how to run a target.
@@ -41,6 +44,12 @@ type Command struct {
 	Args []string
 	// Folder, unless empty, is the absolute path of where it runs, in place of a scratch folder.
 	Folder string
+	// InputName, unless empty, is the name of the file that InputMark stands for.
+	InputName string
+	// Harness is what the user has said about a harness.
+	Harness HarnessOptions
+	// Stdout and Stderr are those of a Shown executor's process. Nil discards.
+	Stdout, Stderr *os.File
 	// Task says that Test-Comp's rules apply to it, whatever it is made of.
 	Task bool
 	// WantsExits makes a run novel if it gives up at a new place.
@@ -53,8 +62,9 @@ type Command struct {
 type Target struct {
 	Program *program.Program
 	Source  trace.Source
-	// CustomMutator says that the harness defines LLVMFuzzerCustomMutator.
-	CustomMutator bool
+	// CustomMutator and CrossOver say that the harness defines LLVMFuzzerCustomMutator and
+	// LLVMFuzzerCustomCrossOver.
+	CustomMutator, CrossOver bool
 	// TestComp says that Test-Comp's rules apply, under which abort is an ordinary end.
 	TestComp bool
 	// Sanitizers are those whose runtimes it has.
@@ -66,6 +76,7 @@ type Target struct {
 	path      string
 	staging   staging
 	settings  sanitizer.Settings
+	entry     entry
 	static    bool
 	clock     bool
 	startTime time.Duration
@@ -124,15 +135,15 @@ func Open(ctx context.Context, c Command) (*Target, error) {
 	t := &Target{command: c, path: absolute, Sanitizers: sanitizer.Detect(file), seen: &libraries{}, learned: &learned{}}
 	t.static = !slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
 	if c.Folder == "" {
-		t.staging = stage(c.Args)
+		t.staging = stage(c.Args, c.inputName())
 	}
 	return t.Reload(ctx)
 }
 
-// With opens the same target with other arguments, in another folder.
-func (t *Target) With(ctx context.Context, args []string, folder string) (*Target, error) {
+// With opens the same target with other arguments, in another folder and with another name for its input.
+func (t *Target) With(ctx context.Context, args []string, folder, inputName string) (*Target, error) {
 	c := t.command
-	c.Args, c.Folder = args, folder
+	c.Args, c.Folder, c.InputName = args, folder, inputName
 	return Open(ctx, c)
 }
 
@@ -150,6 +161,12 @@ func (t *Target) describe(ctx context.Context) error {
 		}
 		began := time.Now()
 		p, hello, err := start(ctx, t, region, setup, detail{})
+		if err != nil && t.entersMain() && ctx.Err() == nil {
+			err = t.missEntry(region.NewLibrary(), err)
+			if err == nil {
+				continue
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -159,9 +176,11 @@ func (t *Target) describe(ctx context.Context) error {
 			return fmt.Errorf("cannot use %s: %w", t.path, err)
 		}
 		if setup.Source != trace.Harness {
+			t.entry = t.entryOf(hello)
 			t.Source = t.source(hello)
 		}
 		t.CustomMutator = t.Source == trace.Harness && hello.Mutator
+		t.CrossOver = t.Source == trace.Harness && hello.CrossOver
 		t.TestComp, t.EntryInstrumented = t.command.Task || hello.Error, hello.Entry
 		t.clock, t.settings = hello.Clock, region.SanitizerSettings()
 		if hello.Threads {

@@ -43,7 +43,7 @@ func TestLoadRefusals(t *testing.T) {
 		buildtest.File(t, "a.c", "int a;"):         "not an executable",
 		"/bin/sh":                                  "not built by fizz",
 		buildtest.File(t, "copy", string(content)): "chmod +x",
-		failing: "ended before main (exit status 3)",
+		failing: "ended before its first input (exit status 3)",
 	} {
 		_, err := executor.Load(t.Context(), path, nil)
 		require.ErrorContains(t, err, want)

@@ -9,7 +9,8 @@ import (
 // Settings are what the program's own functions, such as __asan_default_options, return.
 type Settings map[string]string
 
-func (s Sanitizer) variable() string { return strings.ToUpper(s.Short) + "_OPTIONS" }
+// Variable is the one that configures it, such as ASAN_OPTIONS.
+func (s Sanitizer) Variable() string { return strings.ToUpper(s.Short) + "_OPTIONS" }
 
 func (s Sanitizer) function() string { return "__" + s.Short + "_default_options" }
 
@@ -21,8 +22,8 @@ func (s Set) Environment(settings Settings, common ...string) (variables []strin
 		common = without(common, settings[each.function()])
 	}
 	for _, each := range s {
-		options := slices.Concat(common, without(each.Options, settings[each.function()]), []string{os.Getenv(each.variable())})
-		variables = append(variables, each.variable()+"="+strings.Join(options, ":"))
+		options := slices.Concat(common, without(each.Options, settings[each.function()]), []string{os.Getenv(each.Variable())})
+		variables = append(variables, each.Variable()+"="+strings.Join(options, ":"))
 		common = nil // the first variable is read first, so every other can override these
 	}
 	return variables
@@ -31,7 +32,7 @@ func (s Set) Environment(settings Settings, common ...string) (variables []strin
 // Suppresses reports whether the user may have suppressions, which match only symbolised stacks.
 func (s Set) Suppresses(settings Settings) bool {
 	return s.Has(func(each Sanitizer) bool {
-		names := namesIn(settings[each.function()] + ":" + os.Getenv(each.variable()))
+		names := namesIn(settings[each.function()] + ":" + os.Getenv(each.Variable()))
 		return settings["__"+each.Short+"_default_suppressions"] != "" ||
 			slices.ContainsFunc(names, func(name string) bool { return name == "suppressions" || strings.HasPrefix(name, "include") })
 	})

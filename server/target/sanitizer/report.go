@@ -42,6 +42,19 @@ func Error(text []byte) string {
 	return ""
 }
 
+// Author returns the sanitizer that wrote the last report in a text. If none has, that is UBSan, whose
+// runtime is the least that a program can have.
+func Author(text []byte) Sanitizer {
+	author, last := All[len(All)-1], -1
+	for _, each := range All {
+		at := strings.LastIndex(string(text), each.Title+": ")
+		if at > last {
+			author, last = each, at
+		}
+	}
+	return author
+}
+
 var raceFrame = regexp.MustCompile(`(?m)^    #(\d+) .*\((.+)\+0x([0-9a-f]+)\)`)
 
 // EarlierAccess returns the stack of a race's other access, as offsets in the executable of that name.

@@ -19,6 +19,8 @@ type Sanitizer struct {
 	Symbol string
 	// Options are fizz's own for it.
 	Options []string
+	// ExitStatus, unless 0, is the status that it ends a process with in place of 1.
+	ExitStatus int
 	// HasHeap says that it replaces malloc.
 	HasHeap bool
 	// FollowsCalls says that it keeps state for each call, so a run cannot leave by a long jump.
@@ -36,16 +38,17 @@ var All = []Sanitizer{
 	},
 	{
 		Name: "memory", Title: "MemorySanitizer", Short: "msan", Symbol: "__msan_init", HasHeap: true, FollowsCalls: true,
-		Options: []string{"halt_on_error=1"}, Excludes: []string{"thread", "leak"},
+		Options: []string{"halt_on_error=1"}, ExitStatus: 77, Excludes: []string{"thread", "leak"},
 	},
 	{
 		Name: "thread", Title: "ThreadSanitizer", Short: "tsan", Symbol: "__tsan_init", HasHeap: true, FollowsCalls: true,
-		Options: []string{"halt_on_error=1", "atexit_sleep_ms=0"}, Excludes: []string{"leak"},
+		Options: []string{"halt_on_error=1", "atexit_sleep_ms=0"}, ExitStatus: 66, Excludes: []string{"leak"},
 	},
 	{Name: "leak", Title: "LeakSanitizer", Short: "lsan", Symbol: "__lsan_do_recoverable_leak_check", HasHeap: true},
 	{
 		Name: "undefined", Title: "UndefinedBehaviorSanitizer", Short: "ubsan", Symbol: "__ubsan_get_current_report_data",
-		Options: []string{"halt_on_error=1", "report_error_type=1", "print_stacktrace=1"},
+		// Unsigned overflow is defined, and OSS-Fuzz turns its check on only for the coverage that it adds.
+		Options: []string{"report_error_type=1", "print_stacktrace=1", "silence_unsigned_overflow=1"},
 	},
 }
 

@@ -21,7 +21,7 @@ var (
 	// runtimeName matches what no shared library lists: the names that C reserves for the compiler and
 	// its runtimes, those of the C++ library, and what glibc and fizz link into each program.
 	runtimeName = regexp.MustCompile(`^(__|_Z(N?K?S[tabsiod]|n[wa]|d[la])|LLVMFuzzer|Annotate[A-Z])` +
-		`|^(atexit|at_quick_exit|pthread_atfork|[fl]?stat(at)?(64)?|mknod(at)?)$`)
+		`|^(HF_ITER|atexit|at_quick_exit|pthread_atfork|[fl]?stat(at)?(64)?|mknod(at)?)$`)
 	// lddLine is one library in the output of ldd.
 	lddLine = regexp.MustCompile(`(?m)^\t(?:.* => )?(.*/.*) \(0x[0-9a-f]+\)$`)
 )

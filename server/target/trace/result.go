@@ -69,6 +69,24 @@ type Evidence struct {
 	Earlier [][]byte
 	// Loop has the sites that a hanging run was still passing.
 	Loop []uint32
+	// Warnings are UBSan's reports, in their order. All but the last have let the run go on.
+	// A search hears of each place only once.
+	Warnings []Warning
+}
+
+// Warning is a check of UBSan that has failed.
+type Warning struct {
+	Check string
+	Stack []Frame
+}
+
+// AllStacks returns Stacks and those of the Warnings.
+func (e *Evidence) AllStacks() [][]Frame {
+	stacks := e.Stacks()
+	for _, w := range e.Warnings {
+		stacks = append(stacks, w.Stack)
+	}
+	return stacks
 }
 
 // Stacks returns Stack and MoreStacks.
@@ -103,6 +121,8 @@ type Result struct {
 	Unread bool
 	// Rejected says that the harness returned -1: the input may guide a search, but joins no corpus.
 	Rejected bool
+	// WroteInput says that the run counts as Asserted because the harness changed its const input.
+	WroteInput bool
 	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
 	ErrorReached bool
 	ErrorSite    uint32

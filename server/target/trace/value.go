@@ -22,10 +22,11 @@ const (
 	Int128
 	Float32
 	Float64
+	Letter // one byte of a string
 	TypeCount
 )
 
-var typeSizes = [TypeCount]int{1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8}
+var typeSizes = [TypeCount]int{1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 4, 8, 1}
 
 // Size is the number of input bytes that a value of the type takes.
 func (t Type) Size() int { return typeSizes[t] }

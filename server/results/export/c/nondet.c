@@ -38,6 +38,7 @@ FIZZ_NONDET_AS(uint, unsigned)
 FIZZ_NONDET_AS(unsigned, unsigned)
 FIZZ_NONDET_AS(unsigned_int, unsigned)
 FIZZ_NONDET_AS(u32, unsigned)
+FIZZ_NONDET_AS(U32, unsigned)
 FIZZ_NONDET_AS(long, long)
 FIZZ_NONDET_AS(ulong, unsigned long)
 FIZZ_NONDET_AS(unsigned_long, unsigned long)
@@ -59,6 +60,14 @@ FIZZ_WEAK double __VERIFIER_nondet_double(void) { return strtod(fizz_next(), NUL
 
 FIZZ_WEAK void __VERIFIER_nondet_memory(void *memory, size_t size) {
   for (size_t i = 0; i < size; i++) ((unsigned char *)memory)[i] = (unsigned char)fizz_integer();
+}
+
+// A string is 32 values, which end in zeros unless it is that long. Its block is as large as
+// TestCov's.
+FIZZ_WEAK const char *__VERIFIER_nondet_string(void) {
+  char *text = calloc(3001, 1);
+  for (int i = 0; i < 32; i++) text[i] = (char)fizz_integer();
+  return text;
 }
 
 FIZZ_WEAK void __VERIFIER_assume(int holds) {

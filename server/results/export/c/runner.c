@@ -127,18 +127,43 @@ static void fizz_feed(const struct fizz_test *test) {
   fizz_redirect(file, fizz_input == FIZZ_STDIN ? STDIN_FILENO : FIZZ_FILE_DESCRIPTOR);
 }
 
+// The campaign may have given its input file a name. Then that is a link in a folder of its own.
+static const char *fizz_make_input_path(void) {
+  char folder[] = P_tmpdir "/fizz-XXXXXX", *path = NULL;
+  if (!*fizz_input_name) return FIZZ_FILE_PATH;
+  fizz_check(mkdtemp(folder) && asprintf(&path, "%s/%s", folder, fizz_input_name) >= 0 &&
+                 symlink(FIZZ_FILE_PATH, path) == 0 && setenv("FIZZ_LINK", path, 1) == 0,
+             "cannot name the input file");
+  return path;
+}
+
+static void fizz_remove_input_path(void) {
+  char *path = getenv("FIZZ_LINK");
+  if (!*fizz_input_name || !path || unlink(path) != 0) return;
+  *strrchr(path, '/') = 0;
+  rmdir(path);
+}
+
+// Puts the path in the place of each @@. Of three @ in a row the first stays.
+static char *fizz_fill_in(const char *word, const char *path) {
+  const char *at = strstr(word, "@@");
+  char *filled = NULL;
+  if (!at) return (char *)word;
+  at += at[2] == '@';
+  fizz_check(
+      asprintf(&filled, "%.*s%s%s", (int)(at - word), word, path, fizz_fill_in(at + 2, path)) >= 0,
+      "cannot pass the arguments");
+  return filled;
+}
+
 // Starts the program again with the campaign's arguments, unless it has some.
 static void fizz_pass_arguments(int argc, char **argv) {
   enum { COUNT = sizeof fizz_args / sizeof *fizz_args };
   static char *words[COUNT + 1];
   if (argc > 1 || !fizz_args[0]) return;
+  const char *path = fizz_make_input_path();
   words[0] = argv[0];
-  for (int i = 0; fizz_args[i]; i++) {
-    const char *word = fizz_args[i], *at = strstr(word, "@@");
-    fizz_check(asprintf(&words[i + 1], "%.*s%s%s", (int)(at ? (size_t)(at - word) : strlen(word)),
-                        word, at ? FIZZ_FILE_PATH : "", at ? at + 2 : "") >= 0,
-               "cannot pass the arguments");
-  }
+  for (int i = 0; fizz_args[i]; i++) words[i + 1] = fizz_fill_in(fizz_args[i], path);
   fizz_check(execv("/proc/self/exe", words) >= 0, "cannot pass the arguments");
 }
 
@@ -211,5 +236,6 @@ __attribute__((constructor(101))) static void fizz_run(int argc, char **argv) {
   }
   (void)fprintf(stdout, "%zu passed, %zu failed\n", passed, failed);
   (void)fflush(stdout);
+  fizz_remove_input_path();
   _exit(failed != 0);
 }

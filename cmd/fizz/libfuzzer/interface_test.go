@@ -1,0 +1,132 @@
+package libfuzzer_test
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const build = "fizz-cc -O1 -fsanitize=fuzzer p.c -o t"
+
+func TestHandOver(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `int LLVMFuzzerInitialize(int *argc, char ***argv) {
+	  for (int i = 1; i < *argc; i++) if (!strcmp((*argv)[i], "-own")) (*argv)[i] = "-runs=77";
+	  return 0;
+	}
+	HARNESS { return n && *d == '-' ? -1 : 0; }`)
+	f.sh(0, build+"; "+build+"-static -static; mkdir c out; printf -- - >c/1; printf x >c/2")
+	require.Contains(t, f.sh(0, "./t c"), "To fuzz, add any of libFuzzer's flags")
+	require.NotContains(t, f.sh(0, "./t --own c/1"), "To fuzz")
+	require.Contains(t, f.sh(0, "PATH=/usr/bin ./t -own"), "Done 77 runs", "the fizz that built it")
+	require.Contains(t, f.sh(0, "./t-static -runs=5"), "Done 5 runs", "the fizz on PATH")
+	require.Contains(t, f.sh(1, "PATH=/none ./t-static -runs=5"), "needs fizz to act on libFuzzer's flags")
+	require.Equal(t, "x", f.sh(0, "./t -merge=1 out c 2>/dev/null; cat out/*"), "a rejected input stays out")
+	require.Contains(t, f.sh(0, "echo >stop; ./t -stop_file=stop"), "DONE")
+	require.Contains(t, f.sh(0, "./t -max_total_time=1"), "Done")
+}
+
+func TestForkGoesOnAfterWhatItIgnores(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `void *volatile held;
+	HARNESS {
+	  if (n == 1 && *d == 'a') abort();
+	  if (n == 1 && *d == 'b') abort();
+	  if (n == 1 && *d == 'm') free(held = malloc(1 << 30));
+	  return 0;
+	}`)
+	f.sh(0, build+"; ./t -fork=2 -ignore_crashes=1 -rss_limit_mb=100 -seed=1 -runs=30000")
+	require.Equal(t, "a\nb\nm\n", f.sh(0, "grep -h . crash-* | sort; grep -h . oom-*"))
+	f.sh(71, "mkdir c; printf m >c/1; ./t -fork=1 -ignore_ooms=0 -rss_limit_mb=100 c")
+}
+
+func TestCustomMutatorIsTheOnlyOne(t *testing.T) {
+	t.Parallel()
+	// An input is a length and a body. The fault needs a word of the dictionary, and a constant.
+	f := newFolder(t, `size_t LLVMFuzzerMutate(uint8_t *, size_t, size_t);
+	size_t LLVMFuzzerCustomMutator(uint8_t *d, size_t n, size_t most, unsigned seed) {
+	  d[0] = LLVMFuzzerMutate(d + 1, n ? n - 1 : 0, 12);
+	  return d[0] + 1;
+	}
+	HARNESS {
+	  assert(n == 0 || d[0] == n - 1);
+	  uint32_t words[2] = {0};
+	  if (n > 8) memcpy(words, d + 1, 8);
+	  if (words[0] == 0x51f3a9c7 && words[1] * 3 == 0x2f9ac5b1U * 3) abort();
+	  return 0;
+	}`)
+	f.put("words", `"\xb1\xc5\x9a\x2f"`)
+	f.sh(1, build+"; fizz fuzz t --dict words"+briefly+"--max-execs 300000")
+	require.Regexp(t, `^abort-[^\n]*\n$`, f.sh(0, "ls fizz-out/findings"))
+	require.Contains(t, f.sh(1, "fizz fuzz t --mutators all --stop-at-first"+briefly), "assert-")
+}
+
+func TestCrossOverWithoutAMutator(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `
+	size_t LLVMFuzzerCustomCrossOver(const uint8_t *a, size_t an, const uint8_t *b, size_t bn, uint8_t *out, size_t most, unsigned seed) {
+	  for (int i = 0; i < 8; i++) out[i] = 77 * i + 5;
+	  return 8;
+	}
+	HARNESS {
+	  uint64_t hash = 0;
+	  for (size_t i = 0; i < n; i++) hash = (hash ^ hash >> 29 ^ d[i]) * 1099511628211;
+	  if (n == 1 && *d == 'x') abort();
+	  assert(hash != CROSSED);
+	  return 0;
+	}`)
+	var hash uint64
+	for i := range 8 {
+		hash = (hash ^ hash>>29 ^ uint64(byte(77*i+5))) * 1099511628211
+	}
+	f.sh(1, build+" -DCROSSED="+strconv.FormatUint(hash, 10)+"u; fizz fuzz t"+briefly)
+	require.Regexp(t, `^abort-.*\nassert-.*\n$`, f.sh(0, "ls fizz-out/findings"))
+}
+
+func TestWriteToTheConstInput(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `HARNESS { if (n > 200 && d[100] == ',') ((char *)d)[100] = 0; return 0; }`)
+	require.Contains(t, f.sh(1, build+"; fizz fuzz t --stop-at-first"+briefly), "overwrites-const-input-p.c-9")
+	require.Contains(t, f.sh(134, "./t fizz-out/findings/*/input || exit"), "overwrites its const input")
+}
+
+func TestWarningsDoNotBlockTheSearch(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `HARNESS {
+	  volatile int most = 0x7fffffff, zero = 0;
+	  sink = n * -1u * -1ul;
+	  sink = most + 1;
+	  if (n == 1 && *d == 's') sink = 1 << *d;
+	  if (n == 1 && *d == 'd') sink = 77 / zero;
+	  if (n == 1 && *d == 'a') abort();
+	  return 0;
+	}`)
+	f.sh(1, build+" -fsanitize=undefined,unsigned-integer-overflow; export UBSAN_OPTIONS=symbolize=0; fizz fuzz t"+briefly)
+	require.Regexp(t, `^abort-.*\ninteger-divide-by-zero-.*\ninvalid-shift-exponent-.*\nsigned-integer-overflow-.*\n$`,
+		f.sh(0, "ls fizz-out/findings"))
+	replayed := f.sh(1, "UBSAN_OPTIONS=symbolize=0 fizz replay t fizz-out/findings/abort-*")
+	require.Regexp(t, `(?s)finding  signed-integer-overflow.*finding  abort`, replayed)
+	// As under libFuzzer, a warning alone fails nothing, but a crash on its line does.
+	require.Contains(t, f.sh(0, "./t -runs=0"), "runtime error: signed integer overflow")
+	f.sh(1, "printf d >in; UBSAN_OPTIONS=symbolize=0 ./t -runs=1 in")
+}
+
+func TestCXXLibraryAndFuzzedDataProvider(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `int check(const uint8_t *, size_t);
+	HARNESS { return check(d, n); }`)
+	f.put("check.cc", `#include <fuzzer/FuzzedDataProvider.h>
+	extern "C" int check(const uint8_t *d, size_t n) {
+	  FuzzedDataProvider data(d, n);
+	  if (data.ConsumeIntegral<uint32_t>() == 0xfeedbeef && data.ConsumeRemainingBytesAsString() == "key") throw 1;
+	  return 0;
+	}`)
+	f.sh(77, "fizz-c++ -fsanitize=fuzzer-no-link -c check.cc; "+build+" check.o; ./t -seed=1 -runs=300000")
+}
+
+func TestProfileIsWritten(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `HARNESS { if (n == 5) sink++; return 0; }`)
+	f.sh(0, build+" -fprofile-instr-generate; mkdir c; printf 12345 >c/1; ./t -runs=0 c; test -s default.profraw")
+}

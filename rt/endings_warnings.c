@@ -1,0 +1,36 @@
+// Notes the reports of UBSan's recoverable checks. The run goes on after such a report, so that a
+// check which fails on most inputs does not hide the code behind it.
+#include <string.h>
+
+#include "endings.h"
+
+WEAK void __ubsan_get_current_report_data(const char **check, const char **message,
+                                          const char **file, unsigned *line, unsigned *column,
+                                          char **address);
+
+// With the stacks of the leaks, these stay below the server's limit on stacks.
+enum { MOST_WARNINGS = 256 };
+
+static uint32_t hash_text(uint32_t hash, const char *text) {
+  while (*text) hash = mix(hash + *text++);
+  return hash;
+}
+
+// The link makes this UBSan's __ubsan_on_report. UBSan reports each place once in a process.
+void __fizz_on_warning(void) {
+  struct state *s = fizz_state;
+  if (!s || !s->running || s->run.ended || s->run.warnings++ >= MOST_WARNINGS) return;
+  const char *check, *message, *file;
+  unsigned line, column;
+  char *address;
+  __ubsan_get_current_report_data(&check, &message, &file, &line, &column, &address);
+  uint32_t place = hash_text(hash_text(mix(line) + column, file), check);
+  bool is_new = first_sight(s->region->endings, FIZZ_ENDING_BYTES, place);
+  if (!is_new && !s->setup.judge) return;
+  uint8_t *note = fizz_add_note(s, FIZZ_NOTE_WARNING, strlen(check));
+  if (!note) return;
+  memcpy(note, check, strlen(check));
+  fizz_add_stack(s, 0, 0);
+  s->run.warning_notes = s->run.result.notes;
+  s->run.result.novel = true;
+}
