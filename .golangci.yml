@@ -66,6 +66,11 @@ linters:
           list-mode: lax
           allow: [fizz/server/build, fizz/server/target/, fizz/server/search/, fizz/server/results/, fizz/server/network/, fizz/server/campaign/]
           deny: *others
+        unit:
+          files: ["${base-path}/server/unit/**", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/build/, fizz/server/target/, fizz/server/search/auto/solver$, fizz/server/unit/]
+          deny: *others
         no-files-in-a-search:
           files: ["${base-path}/server/search/{auto,paper,coverage}/**", "!$test"]
           deny:
@@ -74,7 +79,7 @@ linters:
         place-the-package-in-a-folder:
           files:
             - "${base-path}/server/**"
-            - "!${base-path}/server/{build,target,results,network,campaign}/**"
+            - "!${base-path}/server/{build,target,results,network,campaign,unit}/**"
             - "!${base-path}/server/search/{engine,coverage,auto,paper,corpus,merge}/**"
           allow: [nothing$]
   exclusions:

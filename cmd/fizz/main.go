@@ -75,13 +75,14 @@ Examples:
    fizz fuzz --time 10m target
    CC=fizz-cc ./configure && make             a project with its own build
    fizz fuzz ./tool -- --check @@             a program that reads a file
+   fizz unit code.c                           unit tests for the functions of a file
    fizz report fizz-out                       why each branch was missed
 
 See fizz COMMAND --help for its flags and more examples.
 Exit status: 0 no finding, 1 findings, 2 fizz could not do the job.`,
 		Commands: []*cli.Command{
 			buildCommand(ops), fuzzCommand(ops), runCommand(ops), replayCommand(ops), reportCommand(ops), exportCommand(ops),
-			mergeCommand(ops), workerCommand(ops), wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
+			unitCommand(ops), mergeCommand(ops), workerCommand(ops), wrapperCommand("cc", "clang", false), wrapperCommand("c++", "clang++", true),
 			flagsCommand(ops), doctorCommand(ops), testCompCommand(ops), completionCommand(ops), libFuzzerCommand(),
 		},
 		Action: func(c *cli.Context) error {

@@ -1,0 +1,19 @@
+// What the generated part of a driver and the fixed part know of each other.
+#include <stddef.h>
+
+// The generated part includes the code under test, and is instrumented.
+typedef void unit_thunk(char *arguments, void *result);
+extern unit_thunk *const unit_thunks[];
+extern void (*const unit_addresses[])(void);
+void *unit_global(unsigned index);
+// fizz records the operands of the comparison in here. That is how the driver tells the server
+// anything.
+void unit_say(unsigned long long first, unsigned long long second);
+extern int unit_failing_allocation, unit_live_blocks;
+
+// The fixed part is not instrumented.
+void unit_run(const unsigned char *script, size_t size);
+__attribute__((noreturn)) void unit_reject(void);
+__attribute__((noreturn)) void unit_end(void);
+void *unit_realloc(void *block, size_t size);
+void unit_free(void *block);

@@ -1,0 +1,97 @@
+package driver
+
+import (
+	"fmt"
+	"strings"
+
+	"fizz/server/unit/ctype"
+	"fizz/server/unit/plan"
+	"fizz/server/unit/scaffold"
+)
+
+// AssumePrefix begins the names of the functions that test what the user assumes.
+const AssumePrefix = "unit_assume_"
+
+const sayer = "unit_say"
+
+// argumentAlignment suits any type.
+const argumentAlignment = 16
+
+// argumentOffsets returns where each argument of a call lies in its block, and last the block's size.
+func argumentOffsets(f *plan.Function) []int {
+	offsets := []int{0}
+	for i, t := range f.Type.Params {
+		offsets = append(offsets, offsets[i]+(t.Size+argumentAlignment-1)/argumentAlignment*argumentAlignment)
+	}
+	return offsets
+}
+
+// generate returns the instrumented part of a driver. It is compiled with the code under test as UNIT_CODE.
+func generate(p *plan.Plan) string {
+	var b strings.Builder
+	b.WriteString(scaffold.Redirects(p))
+	for _, f := range p.File.Functions {
+		if !f.Defined && plan.Failing.MatchString(f.Name) {
+			fmt.Fprintf(&b, "#define %s unit_%[1]s\n", f.Name)
+		}
+	}
+	b.WriteString(`#pragma clang section data = "unit_data" bss = "unit_bss"
+#include UNIT_CODE
+int unit_failing_allocation = 0, unit_live_blocks = 0, unit_some_data = 1;
+`)
+	b.WriteString(scaffold.Definitions(p, scaffold.Dialect{Struct: "struct __attribute__((packed))", End: "unit_end();"}))
+	for _, f := range p.Functions {
+		if f.Unfit == "" {
+			writeThunk(&b, f)
+		}
+	}
+	writeTables(&b, p)
+	b.WriteString(`
+void unit_say(unsigned long long unit_a, unsigned long long unit_b) { unit_some_data = unit_a == unit_b; }
+int LLVMFuzzerTestOneInput(const unsigned char *unit_script, size_t unit_size) {
+  unit_run(unit_script, unit_size);
+  return 0;
+}
+`)
+	return "#include \"driver.h\"\n" + scaffold.Helpers(b.String(), "unit_realloc", "abort", "printf") + b.String()
+}
+
+func writeThunk(b *strings.Builder, f *plan.Function) {
+	var arguments, names []string
+	for i, offset := range argumentOffsets(f)[:len(f.Params)] {
+		arguments = append(arguments, fmt.Sprintf("*(%s)(unit_arguments + %d)", ctype.PointerTo(f.Type.Params[i].Passed()), offset))
+		names = append(names, f.Call.Members[i].Name)
+	}
+	list := "(" + strings.Join(arguments, ", ") + ")"
+	body := "(" + f.Name + ")" + list + ";"
+	if result := f.Type.Elem; result.Kind != ctype.Void {
+		body = fmt.Sprintf("%s = %s __builtin_memcpy(unit_result, &unit_value, sizeof unit_value);", result.Passed().Declare("unit_value"), body)
+	}
+	if len(f.Assumed) > 0 {
+		test := *f.Type
+		test.Elem = ctype.Int
+		fmt.Fprintf(b, "static %s {\n  return (%s);\n}\n", test.Signature(AssumePrefix+f.Name, names), strings.Join(f.Assumed, ") && ("))
+		body = fmt.Sprintf("if (!%s%s%s) unit_reject(); %s", AssumePrefix, f.Name, list, body)
+	}
+	fmt.Fprintf(b, "__attribute__((no_sanitize(\"address\", \"undefined\")))\n"+
+		"static void unit_call_%d(char *unit_arguments, void *unit_result) { %s }\n", f.Index, body)
+}
+
+func writeTables(b *strings.Builder, p *plan.Plan) {
+	b.WriteString("unit_thunk *const unit_thunks[] = {")
+	for _, f := range p.Functions {
+		if f.Unfit == "" {
+			fmt.Fprintf(b, "[%d] = unit_call_%[1]d, ", f.Index)
+		}
+	}
+	b.WriteString("0};\nvoid (*const unit_addresses[])(void) = {")
+	for _, name := range p.Addresses {
+		fmt.Fprintf(b, "(void (*)(void))%s, ", name)
+	}
+	b.WriteString("0};\n__attribute__((no_sanitize(\"coverage\", \"address\", \"undefined\")))\n")
+	b.WriteString("void *unit_global(unsigned unit_index) {\n  switch (unit_index) {\n")
+	for _, g := range p.Globals {
+		fmt.Fprintf(b, "  case %d: return (void *)&%s;\n", g.Index, g.Name)
+	}
+	b.WriteString("  }\n  return 0;\n}\n")
+}

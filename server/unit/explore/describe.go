@@ -1,0 +1,92 @@
+package explore
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"fizz/server/target/csource"
+	"fizz/server/target/program"
+	"fizz/server/target/trace"
+)
+
+// texts has the sources by their paths.
+type texts struct{ sync.Map }
+
+func (t *texts) code(path string) *csource.Code {
+	code, known := t.Load(path)
+	if !known {
+		text, _ := os.ReadFile(path) // without it, conditions go by their lines
+		code, _ = t.LoadOrStore(path, csource.New(text).Code())
+	}
+	return code.(*csource.Code)
+}
+
+// pivot returns the condition that a goal is about, and its outcome there.
+func (m *Model) pivot(g Goal) (site uint32, direction bool) {
+	switch g.kind() {
+	case vector:
+		p := pathOf(g)
+		return m.decisions[g.index()].sites[p.last()], p.value(p.last()) == 1
+	case boundary:
+		trueIfLevel := m.program.Sites[g.index()].Predicate.Relation(true)&trace.Level != 0
+		return g.index(), trueIfLevel == (g.detail() == level)
+	default:
+		return g.index(), g.detail() == 1
+	}
+}
+
+var relationWords = map[trace.Relation]string{
+	trace.Below: "below", trace.Level: "is", trace.Above: "above",
+	trace.Below | trace.Level: "at most", trace.Above | trace.Level: "at least", trace.Below | trace.Above: "is not",
+}
+
+// Describe puts a goal in words, such as "cents below 1000".
+func (m *Model) Describe(g Goal) string {
+	number, direction := m.pivot(g)
+	site := &m.program.Sites[number]
+	code := m.texts.code(site.Path)
+	found := code.Find(site.Line, site.Column, false)
+	relation := relationWords[site.Predicate.Relation(direction)]
+	if g.kind() == boundary && g.detail() == level {
+		relation = "is"
+	} else if g.kind() == boundary {
+		relation = "just " + relation
+	}
+	var words string
+	switch text := strings.TrimLeft(code.Spell(found.Range), "! "); {
+	case site.Case:
+		words = map[bool]string{false: "not "}[direction] + m.label(number, code)
+	case found.Left.End > 0:
+		words = fmt.Sprintf("%s %s %s", code.Spell(found.Left), relation, code.Spell(found.Right))
+	case text == "":
+		words = fmt.Sprintf("line %d is %t", site.Line, direction)
+	case site.Pointers && site.Predicate.Equality():
+		words = fmt.Sprintf("%s %s NULL", text, relation)
+	default:
+		words = fmt.Sprintf("%s is %t", text, direction)
+	}
+	if g.kind() == repeated {
+		words += " twice"
+	}
+	return words
+}
+
+// label returns the `case` that a site tests. All those of one switch have the switch's place.
+func (m *Model) label(number uint32, code *csource.Code) string {
+	site := &m.program.Sites[number]
+	same := func(other *program.Site) bool {
+		return other.Case && other.Line == site.Line && other.Column == site.Column
+	}
+	before, all := 0, 0
+	for i := range m.program.Sites {
+		if same(&m.program.Sites[i]) {
+			before, all = before+int(bit(i < int(number))), all+1
+		}
+	}
+	if labels := code.Cases(site.Line, site.Column); len(labels) == all {
+		return code.Spell(labels[before])
+	}
+	return fmt.Sprintf("case %d of line %d", before+1, site.Line)
+}

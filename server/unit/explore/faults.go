@@ -1,0 +1,200 @@
+package explore
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"fizz/server/target/symbols"
+	"fizz/server/unit/driver"
+	"fizz/server/unit/plan"
+)
+
+// mostFaults bounds the faults of one function that are made simple and judged.
+const mostFaults = 32
+
+// fault is the best test so far that faults at one instruction.
+type fault struct {
+	test *plan.Value
+	harm plan.Harm
+	code uint64
+	// tight names the buffer that it overran, if fizz does not know how large that has to be.
+	tight           string
+	liberties, cost int
+}
+
+// Finding is a fault that no precondition explains.
+type Finding struct {
+	Test  *plan.Value
+	Harm  plan.Harm
+	Place symbols.Frame
+}
+
+// tightBuffer returns the buffer that a run overran, unless its size was the code's to know.
+func tightBuffer(o *driver.Outcome) *plan.Value {
+	b := o.Buffer
+	switch {
+	case b == nil || b.Kind != plan.Buffer || o.Harm != plan.OutOfBounds && o.Access != driver.Frees:
+		return nil
+	case o.Access != driver.Frees && (b.Sure || b.Least > 0 || b.Text && (o.Access == driver.Reads || o.Offset < 0)):
+		return nil
+	default:
+		return b
+	}
+}
+
+// repair enlarges the buffer that a test overran, or moves to the heap one that the code frees.
+func (s *Search) repair(test *plan.Value, o *driver.Outcome) bool {
+	buffer := tightBuffer(o)
+	switch {
+	case buffer == nil || o.Offset < 0:
+		return false
+	case o.Access == driver.Frees:
+		repaired := !buffer.Heap && o.Offset == 0
+		buffer.Heap = true
+		return repaired
+	case !buffer.Grow(o.Offset + 1):
+		return false
+	}
+	test.Walk(func(parent *plan.Value) {
+		for _, part := range parent.Parts {
+			if part != nil && part.Kind == plan.Length && parent.Parts[part.Mate] == buffer {
+				part.Loose = true // or it would grow too
+			}
+		}
+	})
+	if o.Began && slices.Contains(test.Tested().Parts, buffer) && !slices.Contains(s.enlarged, buffer.Name) {
+		s.enlarged = append(s.enlarged, buffer.Name)
+	}
+	return true
+}
+
+func newFault(test *plan.Value, o *driver.Outcome) *fault {
+	f := &fault{test: test, harm: o.Harm, code: o.Code, liberties: len(plan.Liberties(test, o.Harm)), cost: test.Cost()}
+	if buffer := tightBuffer(o); buffer != nil && (o.Access != driver.Frees || o.Offset != 0 || !buffer.Heap) {
+		f.tight = buffer.Name
+		f.liberties++
+	}
+	return f
+}
+
+// noteStop takes in a run that has not passed.
+func (s *Search) noteStop(test *plan.Value, o *driver.Outcome) {
+	if len(o.Records) > 0 {
+		last := o.Records[len(o.Records)-1]
+		g := outcomeGoal(last.Site, last.Direction)
+		if o.Ending == driver.Ended || o.Harm == plan.Assertion {
+			s.stopped[g] = driver.Ended
+		}
+	}
+	for _, r := range o.Records {
+		if g := outcomeGoal(r.Site, r.Direction); s.best[g] == nil && s.stopped[g] == driver.Passed {
+			s.stopped[g] = o.Ending
+			if o.Ending == driver.Ended {
+				s.stopped[g] = driver.Rejected // another run may still get further
+			}
+		}
+	}
+	if o.Ending != driver.Faulted || !o.Began {
+		return
+	}
+	at := slices.IndexFunc(s.faults, func(f *fault) bool { return f.code == o.Code && f.harm == o.Harm })
+	if at < 0 {
+		s.faults = append(s.faults, newFault(test, o))
+	} else if old := s.faults[at]; old.liberties > 0 || test.Cost() < old.cost {
+		if f := newFault(test, o); cmp.Or(f.liberties-old.liberties, f.cost-old.cost) < 0 {
+			s.faults[at] = f
+		}
+	}
+}
+
+// Judge tells the faults that the search has met into what a caller must see to, and findings.
+func (s *Search) Judge() (preconditions []string, findings []Finding, err error) {
+	f := s.Function
+	for _, param := range f.Call.Members {
+		if param.NonNull && !param.Type.IsNumber() {
+			preconditions = append(preconditions, param.Name+" is not NULL")
+		}
+	}
+	for _, guard := range f.Guards {
+		preconditions = append(preconditions, guard.Holds)
+	}
+	preconditions = append(preconditions, f.Assumed...)
+	for _, name := range s.enlarged {
+		preconditions = append(preconditions, name+" is large enough")
+	}
+	slices.SortStableFunc(s.faults, func(a, b *fault) int { return a.liberties - b.liberties })
+	for _, each := range s.faults[:min(len(s.faults), mostFaults)] {
+		place := s.Runner.Place(each.code)
+		owner := s.Runner.Plan.Function(place.Function)
+		if owner == nil {
+			continue // a stub has met an argument that is not what its type suggests
+		}
+		if each, err = s.simplifyFault(each); err != nil {
+			return nil, nil, err
+		}
+		if precondition := s.excuse(each, owner, place); precondition == "" {
+			findings = append(findings, Finding{each.test, each.harm, place})
+		} else if !slices.Contains(preconditions, precondition) {
+			preconditions = append(preconditions, precondition)
+		}
+	}
+	return preconditions, findings, nil
+}
+
+func (s *Search) simplifyFault(f *fault) (*fault, error) {
+	var simple *fault
+	holds := func(test *plan.Value, o *driver.Outcome) bool {
+		if o.Ending != driver.Faulted || !o.Began || o.Code != f.code || o.Harm != f.harm {
+			return false
+		}
+		simple = newFault(test, o)
+		return simple.liberties <= f.liberties && (simple.tight == "" || f.tight != "")
+	}
+	test, err := s.edit(f.test, func(test *plan.Value) []plan.Edit { return plan.Cuts(test, true) }, holds)
+	// Rounding is only worth its runs if it may end in a finding.
+	if err == nil && len(plan.Liberties(test, f.harm)) <= 1 {
+		f = &fault{harm: f.harm, code: f.code, tight: f.tight, liberties: len(plan.Liberties(test, f.harm)) + int(bit(f.tight != ""))}
+		test, err = s.simplify(test, plan.Small, true, holds)
+	}
+	if err != nil {
+		return nil, err
+	}
+	simple = &fault{test: test, harm: f.harm, tight: f.tight}
+	return simple, s.Runner.Run([]*plan.Value{test}, func(_ int, o *driver.Outcome) bool {
+		simple.tight = newFault(test, o).tight
+		return true
+	})
+}
+
+var word = regexp.MustCompile(`\w+`)
+
+// excuse returns the precondition that a fault breaks, or "".
+func (s *Search) excuse(each *fault, owner *plan.Function, place symbols.Frame) string {
+	f := s.Function
+	allowed := func(name string) bool { return slices.Contains(f.Allowed, name) }
+	for _, guard := range owner.Guards {
+		isDenied := slices.ContainsFunc(word.FindAllString(guard.Holds, -1), allowed)
+		if each.harm != plan.Assertion || place.Line < guard.First || place.Line > guard.Last || isDenied {
+			continue
+		}
+		if owner == f {
+			return guard.Holds
+		}
+		return fmt.Sprintf("%s, in %s", guard.Holds, owner.Name)
+	}
+	liberties := plan.Liberties(each.test, each.harm)
+	switch {
+	case len(liberties) > 0:
+		return liberties[0].Precondition
+	case each.tight != "" && !allowed(each.tight):
+		return each.tight + " is large enough"
+	case f.Static && (len(f.Callers) > 0 || f.AddressTaken) && len(f.Allowed) == 0:
+		return fmt.Sprintf("its callers in this file avoid %s", each.harm)
+	case each.harm == plan.OtherHarm && len(s.found) == 0:
+		return "the memory that it uses is there" // as at a board's fixed addresses
+	default:
+		return ""
+	}
+}
