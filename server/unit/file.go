@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"fizz/server/build/toolchain"
@@ -52,13 +53,7 @@ func (f *file) test(ctx context.Context, budgets *shares) error {
 	}
 	functions, all := slices.DeleteFunc(slices.Clone(functions), func(each *function) bool { return each.asCaller }), functions
 	for _, each := range functions {
-		for _, test := range each.tests {
-			each.cases = append(each.cases, testfile.NewTest(f.plan, test.Value, test.Seen, test.When))
-			f.tests.Add(each.cases[len(each.cases)-1])
-		}
-		for _, precondition := range each.preconditions {
-			f.tests.Preconditions = append(f.tests.Preconditions, each.Name+": "+precondition)
-		}
+		f.spell(each)
 	}
 	checks := verifier{ctx: ctx, clang: f.tools.Clang, temp: f.temp, report: f.report}
 	if err := checks.keepPassing(&f.tests); err != nil {
@@ -81,6 +76,20 @@ func (f *file) test(ctx context.Context, budgets *shares) error {
 	return f.write(&f.faults)
 }
 
+// spell adds a function's tests and preconditions to the file.
+func (f *file) spell(each *function) {
+	for _, test := range each.tests {
+		c := testfile.NewTest(f.plan, test.Value, test.Seen, test.When)
+		if !test.Extra || !slices.ContainsFunc(each.cases, func(other *testfile.Case) bool { return slices.Equal(other.Checks, c.Checks) }) {
+			f.tests.Add(c)
+		}
+		each.cases = append(each.cases, c)
+	}
+	for _, precondition := range each.preconditions {
+		f.tests.Preconditions = append(f.tests.Preconditions, each.Name+": "+precondition)
+	}
+}
+
 // searched lists the chosen functions that can be called, and the callers of those that are static.
 func (f *file) searched() (functions []*function) {
 	for _, each := range f.plan.Functions {
@@ -95,7 +104,7 @@ func (f *file) searched() (functions []*function) {
 
 // explore searches all functions. The result does not depend on which job takes which.
 func (f *file) explore(ctx context.Context, functions []*function, budgets *shares) error {
-	fmt.Fprintf(f.Progress, "fizz: searching %d functions of %s\n", len(functions), f.report.Path)
+	fmt.Fprintf(f.Progress, "fizz: searching %s of %s\n", english.Plural(len(functions), "function", ""), f.report.Path)
 	built, err := driver.Build(ctx, f.tools, f.plan, f.temp)
 	if err != nil {
 		return err

@@ -16,6 +16,8 @@ type Test struct {
 	Goals []Goal
 	// When says in words what it was chosen for. It is empty for a function without conditions.
 	When string
+	// Extra says that it shows no goal of its own, so that it is only of use if it checks other values.
+	Extra bool
 	// Seen is what two runs of it left in memory.
 	Seen []*driver.Observation
 }
@@ -164,7 +166,7 @@ func (s *Search) addLarge(tests []*Test) ([]*Test, error) {
 	if large == nil || slices.ContainsFunc(tests, func(t *Test) bool { return t.Equal(large.Value) }) {
 		return tests, err
 	}
-	large.When = "values are large"
+	large.When, large.Extra = "values are large", true
 	return append(tests, large), err
 }
 

@@ -24,6 +24,13 @@ type Miss struct {
 	What, Why string
 }
 
+// miss adds one miss for a line and a reason. All the conditions of a macro have one line.
+func (c *Coverage) miss(line int, what, why string) {
+	if !slices.ContainsFunc(c.Misses, func(m Miss) bool { return m.Line == line && m.Why == why }) {
+		c.Misses = append(c.Misses, Miss{line, what, why})
+	}
+}
+
 var stopReasons = map[driver.Ending]string{
 	driver.Faulted:  "it leads to a fault",
 	driver.Rejected: "it leads to the program's end, or takes too much memory",
@@ -48,7 +55,7 @@ func (s *Search) Coverage(have Goals) (c Coverage) {
 			}
 			missed = true
 			if why := s.whyMissed(g, have); why != "" {
-				c.Misses = append(c.Misses, Miss{line, s.Describe(g), why})
+				c.miss(line, s.Describe(g), why)
 			}
 		}
 		if each.decision == 0 {
@@ -58,7 +65,7 @@ func (s *Search) Coverage(have Goals) (c Coverage) {
 		if len(s.decisions[each.decision-1].witnesses(paths[uint32(each.decision-1)], each.position, false)) > 0 {
 			c.Conditions.Count++
 		} else if !missed {
-			c.Misses = append(c.Misses, Miss{line, s.Describe(outcomeGoal(uint32(i), true)), "no two tests show that it decides"})
+			c.miss(line, s.Describe(outcomeGoal(uint32(i), true)), "no two tests show that it decides")
 		}
 	}
 	return c

@@ -3,6 +3,8 @@ package explore
 import (
 	"math/bits"
 	"slices"
+
+	"fizz/server/unit/source"
 )
 
 // mostConditions is as many as the detail of a Goal holds.
@@ -11,13 +13,14 @@ const mostConditions = detailBits / 2
 // decision is an expression of several conditions, such as `a && b || c`.
 type decision struct {
 	sites []uint32
-	// exits has, for each condition and outcome, the block that it leads to. It is nil if the
-	// decision is a value, for then the blocks do not tell its result.
-	exits [][2]int
+	// results has a number for each condition and outcome. Evaluations that end there have the same
+	// result if their numbers are equal. It is nil if the results are not known.
+	results [][2]int
 }
 
 func (m *Model) addDecision(conditions []int) {
-	if len(conditions) < 2 || len(conditions) > mostConditions || m.sites[conditions[0]].owner == nil {
+	owner := m.sites[conditions[0]].owner
+	if len(conditions) < 2 || len(conditions) > mostConditions || owner == nil {
 		return
 	}
 	var d decision
@@ -25,13 +28,28 @@ func (m *Model) addDecision(conditions []int) {
 	for position, number := range conditions {
 		m.sites[number].decision, m.sites[number].position = len(m.decisions)+1, position
 		d.sites = append(d.sites, uint32(number))
-		d.exits = append(d.exits, m.program.Sites[number].Targets())
+		d.results = append(d.results, m.program.Sites[number].Targets())
 		branches = branches && m.program.Sites[number].Branches
 	}
 	if !branches {
-		d.exits = nil
+		d.results = resultsOfValue(owner.Decisions, m.program.Sites[conditions[0]].Line, len(conditions))
 	}
 	m.decisions = append(m.decisions, d)
+}
+
+// resultsOfValue takes the results from the source, for a decision whose blocks do not tell them.
+func resultsOfValue(written []source.Decision, line, conditions int) (results [][2]int) {
+	written = slices.DeleteFunc(slices.Clone(written), func(d source.Decision) bool {
+		return line < d.First || line > d.Last || len(d.Negated) != conditions
+	})
+	written = slices.CompactFunc(written, func(a, b source.Decision) bool { return slices.Equal(a.Negated, b.Negated) })
+	if len(written) != 1 {
+		return nil
+	}
+	for _, negated := range written[0].Negated {
+		results = append(results, [2]int{int(bit(negated)), int(bit(!negated))})
+	}
+	return results
 }
 
 // path is one evaluation of a decision. Each has a bit for each condition.
@@ -53,34 +71,25 @@ func (p path) differences(q path) uint32 { return p.evaluated & q.evaluated & (p
 
 // disagree reports whether two paths are known to give the decision different results.
 func (d *decision) disagree(p, q path) bool {
-	if d.exits != nil {
-		return d.exits[p.last()][p.value(p.last())] != d.exits[q.last()][q.value(q.last())]
+	if d.results != nil {
+		return d.results[p.last()][p.value(p.last())] != d.results[q.last()][q.value(q.last())]
 	}
 	return p.last() == q.last() && p.value(p.last()) != q.value(q.last())
 }
 
-// witnesses lists the sets of paths that show that a condition matters: two that differ in it and in
-// the result. For a value it may take three: one path, and two on the other side that disagree.
-// If strict, no other condition differs. Otherwise those before it may, which is masking MC/DC,
-// since what follows a condition does not depend on how it was reached.
-func (d *decision) witnesses(paths []path, position int, strict bool) (found [][]path) {
-	isolates := func(p, q path) bool {
-		return p.differences(q)>>position == 1 && (!strict || p.differences(q) == 1<<position)
-	}
-	for _, p := range paths {
-		others := slices.DeleteFunc(slices.Clone(paths), func(q path) bool { return !isolates(p, q) })
-		for i, q := range others {
-			if d.disagree(p, q) {
-				found = append(found, []path{p, q})
-			}
-			for _, r := range others[:i] {
-				if d.exits == nil && d.disagree(q, r) {
-					found = append(found, []path{p, q, r})
-				}
+// witnesses lists the pairs of paths that show that a condition matters: they differ in it and in
+// the result. If strict, no other condition differs. Otherwise those before it may, which is masking
+// MC/DC, since what follows a condition does not depend on how it was reached.
+func (d *decision) witnesses(paths []path, position int, strict bool) (pairs [][]path) {
+	for i, p := range paths {
+		for _, q := range paths[:i] {
+			differences := p.differences(q)
+			if differences>>position == 1 && (!strict || differences == 1<<position) && d.disagree(p, q) {
+				pairs = append(pairs, []path{p, q})
 			}
 		}
 	}
-	return found
+	return pairs
 }
 
 // mostPaths bounds the paths of one decision that are compared with each other.
@@ -95,16 +104,6 @@ func pathsIn(goals []Goal) map[uint32][]path {
 		}
 	}
 	return paths
-}
-
-// shown counts the conditions that some paths show to matter.
-func (d *decision) shown(paths []path) (count int) {
-	for position := range d.sites {
-		if len(d.witnesses(paths, position, false)) > 0 {
-			count++
-		}
-	}
-	return count
 }
 
 // choose adds to some paths few of the available ones, so that they show all that those can.

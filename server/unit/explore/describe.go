@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -55,11 +56,11 @@ func (m *Model) Describe(g Goal) string {
 		relation = "just " + relation
 	}
 	var words string
-	switch text := strings.TrimLeft(code.Spell(found.Range), "! "); {
+	switch text := short(strings.TrimLeft(code.Spell(found.Range), "! ")); {
 	case site.Case:
 		words = map[bool]string{false: "not "}[direction] + m.label(number, code)
 	case found.Left.End > 0:
-		words = fmt.Sprintf("%s %s %s", code.Spell(found.Left), relation, code.Spell(found.Right))
+		words = fmt.Sprintf("%s %s %s", short(code.Spell(found.Left)), relation, short(code.Spell(found.Right)))
 	case text == "":
 		words = fmt.Sprintf("line %d is %t", site.Line, direction)
 	case site.Pointers && site.Predicate.Equality():
@@ -71,6 +72,16 @@ func (m *Model) Describe(g Goal) string {
 		words += " twice"
 	}
 	return words
+}
+
+var arguments = regexp.MustCompile(`(\w) ?\(.*\)`)
+
+// short leaves out the arguments of a call, unless they have a string that tells it from others.
+func short(expression string) string {
+	if strings.Contains(expression, `"`) {
+		return expression
+	}
+	return arguments.ReplaceAllString(expression, "$1()")
 }
 
 // label returns the `case` that a site tests. All those of one switch have the switch's place.

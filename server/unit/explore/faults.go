@@ -37,7 +37,7 @@ func tightBuffer(o *driver.Outcome) *plan.Value {
 	switch {
 	case b == nil || b.Kind != plan.Buffer || o.Harm != plan.OutOfBounds && o.Access != driver.Frees:
 		return nil
-	case o.Access != driver.Frees && (b.Sure || b.Least > 0 || b.Text && (o.Access == driver.Reads || o.Offset < 0)):
+	case o.Access != driver.Frees && (b.Sure || b.Least > 0 || b.Text && !b.Counted && (o.Access == driver.Reads || o.Offset < 0)):
 		return nil
 	default:
 		return b
@@ -176,7 +176,7 @@ func (s *Search) excuse(each *fault, owner *plan.Function, place symbols.Frame) 
 	allowed := func(name string) bool { return slices.Contains(f.Allowed, name) }
 	for _, guard := range owner.Guards {
 		isDenied := slices.ContainsFunc(word.FindAllString(guard.Holds, -1), allowed)
-		if each.harm != plan.Assertion || place.Line < guard.First || place.Line > guard.Last || isDenied {
+		if place.Line < guard.First || place.Line > guard.Last || isDenied {
 			continue
 		}
 		if owner == f {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"fizz/server/unit/ctype"
@@ -35,6 +36,11 @@ func pairLengths(siblings []*Shape) {
 			for _, buffer := range siblings {
 				buffer.Sure = false
 			}
+		}
+	}
+	if slices.ContainsFunc(siblings, func(s *Shape) bool { return s.Kind == Length || isLength(s) }) {
+		for _, s := range siblings {
+			s.Counted = s.Text && !s.Sized && s.Param != nil && !s.Param.AsString
 		}
 	}
 }

@@ -52,6 +52,8 @@ type Shape struct {
 	Sized, Sure bool
 	// Capacity says that the Length of a Text counts its zero.
 	Capacity bool
+	// Counted says that a Text may also be an array whose length another argument gives.
+	Counted bool
 	// Least is the size that its declaration gives a Buffer.
 	Least int
 	// Opaque says that a Buffer only stands in for something whose type is incomplete.

@@ -9,9 +9,8 @@ import (
 var (
 	systemCall     = regexp.MustCompile(`syscall|sysenter|int +\$0x80`)
 	stringFunction = regexp.MustCompile(`^(str(len|cpy|cat|cmp|casecmp|dup|chr|rchr|str|c?spn|to[a-z]+)|ato[ifl]+|sscanf)$`)
+	arithmetic = regexp.MustCompile(`^([-+*/%^&|]|<<|>>)=?$`)
 	constantLocal  = regexp.MustCompile(`^const [^*]*$|\*const( ?\[.*)?$`)
-	// errorLike matches what a failed check calls.
-	errorLike = regexp.MustCompile(`^(abort|__assert_fail|__assert|__builtin_trap|__builtin_unreachable)$`)
 )
 
 // bodyReader gathers the facts about a function's body or a variable's initialiser.
@@ -22,10 +21,6 @@ type bodyReader struct {
 	owner *Function
 	// params are by the identities of their declarations.
 	params map[string]*Param
-	// acted says that the code so far has a loop, or a store to anything but a local variable.
-	acted bool
-	// condition is the innermost `if` or `?:` around the node at hand.
-	condition *Node
 }
 
 func (l *loader) readBody(f *Function, declaration, body *Node) {
@@ -37,6 +32,9 @@ func (l *loader) readBody(f *Function, declaration, body *Node) {
 	}
 	f.Fields = map[string]bool{}
 	r.read(body)
+	guards := guardFinder{loader: l, computed: map[string]bool{}}
+	guards.find(body, nil, false)
+	f.Guards = guards.guards
 	if len(body.Inner) == 0 {
 		return
 	}
@@ -52,11 +50,6 @@ func (r *bodyReader) read(n *Node) {
 	switch n.Kind {
 	case "UnaryExprOrTypeTraitExpr": // sizeof evaluates nothing
 		return
-	case "IfStmt", "ConditionalOperator":
-		defer func(outer *Node) { r.condition = outer }(r.condition)
-		r.condition = n
-	case "ForStmt", "WhileStmt":
-		r.acted = true
 	case "DeclRefExpr":
 		if f := r.name(n.ReferencedDecl); f != nil {
 			f.AddressTaken = true
@@ -130,9 +123,6 @@ func (r *bodyReader) call(n *Node) []*Node {
 	if f != nil && r.owner != nil && f != r.owner {
 		f.Callers = addOnce(f.Callers, r.owner)
 	}
-	if errorLike.MatchString(name) {
-		r.guard(n)
-	}
 	for i, argument := range n.Inner[1:] {
 		p := r.param(argument)
 		if f != nil && i < len(f.Params) {
@@ -145,30 +135,6 @@ func (r *bodyReader) call(n *Node) []*Node {
 		}
 	}
 	return n.Inner[1:]
-}
-
-// guard notes a failed check as a precondition, if it looks only at what the caller has handed over.
-func (r *bodyReader) guard(call *Node) {
-	if r.condition == nil || r.acted {
-		return
-	}
-	test, fromCaller := r.condition.Inner[0], true
-	test.Walk(func(n *Node) bool {
-		if named := n.ReferencedDecl; named != nil && named.Kind == "VarDecl" && !r.globals[named.ID] {
-			fromCaller = false
-		}
-		return true
-	})
-	if !fromCaller {
-		return
-	}
-	holds := "!(" + r.spell(test) + ")"
-	if len(call.Inner) > 1 {
-		holds = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(strings.Trim(r.spell(call.Inner[1]), `"`))
-	}
-	begin, _ := r.condition.Span()
-	_, end := call.Span()
-	r.body.Guards = append(r.body.Guards, Guard{First: r.origin(begin).line, Last: r.origin(end).line, Holds: holds})
 }
 
 // local notes a declaration inside a function.
@@ -207,15 +173,28 @@ func (r *bodyReader) operator(n *Node) {
 	case "<<", ">>", "<<=", ">>=":
 		r.param(n.Inner[1]).Selects = true
 	}
-	if len(n.Inner) == 2 && strings.ContainsAny(n.Opcode, "+-*/%^") || strings.Contains("<<= >>= &= |=", n.Opcode+"=") {
+	if len(n.Inner) == 2 && arithmetic.MatchString(n.Opcode) {
 		r.body.Computes = true
 	}
-	stores := n.Kind == "CompoundAssignOperator" || n.Opcode == "=" || n.Opcode == "++" || n.Opcode == "--"
-	if stores || n.Kind == "UnaryOperator" && n.Opcode == "&" {
+	if n.stores() || n.Kind == "UnaryOperator" && n.Opcode == "&" {
 		r.mayWrite(n.Inner[0])
 	}
-	if named := n.Inner[0].bare().ReferencedDecl; stores && (named == nil || named.Kind != "VarDecl" || r.globals[named.ID]) {
-		r.acted = true
+	if n.isLogical() && !r.inDecision[n] {
+		begin, end := n.Span()
+		r.body.Decisions = append(r.body.Decisions, Decision{r.origin(begin).line, r.origin(end).line, r.negations(n, false)})
+	}
+}
+
+// negations lists, for each condition of a decision, whether it stands under an odd number of `!`.
+func (r *bodyReader) negations(n *Node, negated bool) []bool {
+	switch n = n.bare(); {
+	case n.isLogical():
+		r.inDecision[n] = true
+		return append(r.negations(n.Inner[0], negated), r.negations(n.Inner[1], negated)...)
+	case n.Opcode == "!":
+		return r.negations(n.Inner[0], !negated)
+	default:
+		return []bool{negated}
 	}
 }
 

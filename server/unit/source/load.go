@@ -27,6 +27,8 @@ type loader struct {
 	casts  map[*Param]string
 	// undeclared has the functions that are called without a declaration.
 	undeclared map[*Function]bool
+	// inDecision has the operators && and || that belong to a decision that has been noted.
+	inDecision map[*Node]bool
 }
 
 // Load reads a C file. It leaves some files in the folder temp.
@@ -34,7 +36,7 @@ func Load(ctx context.Context, clang Clang, path string, flags []string, temp st
 	l := &loader{
 		clang: clang, temp: temp, file: &File{Path: path, Flags: flags, Names: map[string]bool{}, Macros: map[string]bool{}},
 		functions: map[string]*Function{}, variables: map[string]*Variable{}, globals: map[string]bool{},
-		casts: map[*Param]string{}, undeclared: map[*Function]bool{},
+		casts: map[*Param]string{}, undeclared: map[*Function]bool{}, inDecision: map[*Node]bool{},
 	}
 	root, err := l.parse(ctx)
 	if err != nil {

@@ -63,6 +63,15 @@ type Body struct {
 	// Success is the constant that its last statement returns, if any.
 	Success *int64
 	Guards  []Guard
+	Decisions []Decision
+}
+
+// Decision is an expression of conditions that && and || join. Its result is that of the last
+// condition that it evaluates, or the opposite if that one is Negated.
+type Decision struct {
+	// First and Last are its lines.
+	First, Last int
+	Negated []bool
 }
 
 // Guard is an assert, or a call of abort, by which a function checks what its caller gave it.

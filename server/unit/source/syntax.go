@@ -28,6 +28,8 @@ type Node struct {
 type Token struct {
 	Offset, TokLen int
 	ExpansionLoc   *Token
+	// IncludedFrom is set in a header.
+	IncludedFrom *struct{}
 }
 
 // Span returns the offsets at which a node begins and ends.
@@ -60,6 +62,13 @@ func (n *Node) bare() *Node {
 		n = n.Inner[0]
 	}
 	return n
+}
+
+func (n *Node) isLogical() bool { return n.Opcode == "&&" || n.Opcode == "||" }
+
+// stores reports whether n assigns to its first child.
+func (n *Node) stores() bool {
+	return n.Kind == "CompoundAssignOperator" || n.Opcode == "=" || n.Opcode == "++" || n.Opcode == "--"
 }
 
 // callee returns the name of the function that a call names, or "" if it goes through a pointer.

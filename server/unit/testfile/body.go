@@ -94,9 +94,9 @@ func (b *body) assign(path string, v, parent *plan.Value, startsZero bool) {
 	switch {
 	case v.Kind == plan.Zero || startsZero && (v.Null || v.Kind == plan.Number && v.Bits == 0):
 	case v.Kind == plan.Record || v.Kind == plan.Union:
-		for _, part := range v.Parts {
+		for i, part := range v.Parts {
 			if part != nil {
-				b.assign(member(path, part.Name), part, v, startsZero)
+				b.assign(member(path, part.Name), part, v, startsZero && !isSwitchedOn(v, i))
 			}
 		}
 	case v.Kind == plan.Array && v.Elem.Type.IsByte() && (v.Text || len(v.Parts) > 2):
@@ -112,6 +112,11 @@ func (b *body) assign(path string, v, parent *plan.Value, startsZero bool) {
 	default:
 		b.line("%s = %s;", path, b.value(v, parent))
 	}
+}
+
+// isSwitchedOn reports whether a stub stores a member of its record, which is then worth a line.
+func isSwitchedOn(call *plan.Value, i int) bool {
+	return i > 0 && call.Parts[i-1] != nil && call.Parts[i-1].Name == (plan.StubParam{Name: call.Members[i].Name}).Switch() && call.Parts[i-1].Bits != 0
 }
 
 // member spells a member of the record at a path. A path that ends in -> leads through a pointer.
