@@ -3,7 +3,7 @@
 
 BENCH := build/bench/bench
 .PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-without bench-quick \
-	bench-libraries-without bench-go bench-scale bench-soak bench-ordeal bench-network
+	bench-libraries-without bench-go bench-scale bench-soak bench-ordeal bench-network bench-unit
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
 # environment, where names such as TIME mean other things.
@@ -88,3 +88,8 @@ bench-network: setup
 	@$(MAKE) -s all
 	go run -buildvcs=false ./bench/network $(call bench_flag,tasks,TASKS) $(call bench_flag,seeds,SEEDS) \
 		$(call bench_flag,out,OUT) $(if $(call bench_flag,flags,FLAGS),$(FLAGS))
+
+bench-unit:
+	@scripts/setup.sh bench-unit
+	@$(MAKE) -s all $(BENCH)
+	$(BENCH) unit $(call bench_flag,filter,FILTER) $(call bench_flag,seed,SEED) $(call bench_flag,out,OUT)

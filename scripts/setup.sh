@@ -2,6 +2,7 @@
 # Installs the Debian packages that fizz needs and that are missing.
 # The argument "test" adds what the tests use, and "lint" also the linters and the second LLVM that
 # CI builds against. "bench" adds the other fuzzers, and what builds and profiles real libraries.
+# "bench-unit" adds what measures the tests of fizz unit.
 set -eu
 
 build="clang llvm llvm-dev libclang-rt-dev cmake g++ gcc-multilib"
@@ -10,6 +11,7 @@ tests="$peers autoconf automake chromium chromium-sandbox dpkg-dev gdb lcov libt
 tests="$tests python3 unzip zlib1g-dev"
 case ${1-} in
 bench) packages="$build $peers bison dpkg-dev flex linux-perf tcl zlib1g-dev" ;;
+bench-unit) packages="$build clang-19 dpkg-dev libclang-rt-19-dev llvm-19" ;;
 test) packages="$build $tests" ;;
 lint) packages="$build $tests clang-format clang-tidy clang-19 llvm-19-dev" ;;
 *) packages=$build ;;

@@ -9,7 +9,7 @@ import (
 var (
 	systemCall     = regexp.MustCompile(`syscall|sysenter|int +\$0x80`)
 	stringFunction = regexp.MustCompile(`^(str(len|cpy|cat|cmp|casecmp|dup|chr|rchr|str|c?spn|to[a-z]+)|ato[ifl]+|sscanf)$`)
-	arithmetic = regexp.MustCompile(`^([-+*/%^&|]|<<|>>)=?$`)
+	arithmetic     = regexp.MustCompile(`^([-+*/%^&|]|<<|>>)=?$`)
 	constantLocal  = regexp.MustCompile(`^const [^*]*$|\*const( ?\[.*)?$`)
 )
 

@@ -61,8 +61,8 @@ type Body struct {
 	// Computes says that it does arithmetic.
 	Computes bool
 	// Success is the constant that its last statement returns, if any.
-	Success *int64
-	Guards  []Guard
+	Success   *int64
+	Guards    []Guard
 	Decisions []Decision
 }
 
@@ -71,7 +71,7 @@ type Body struct {
 type Decision struct {
 	// First and Last are its lines.
 	First, Last int
-	Negated []bool
+	Negated     []bool
 }
 
 // Guard is an assert, or a call of abort, by which a function checks what its caller gave it.
