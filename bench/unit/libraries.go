@@ -70,10 +70,10 @@ func (l Library) Fetch(ctx context.Context, cache string) (string, error) {
 func sourceLists(ctx context.Context, folder string) ([]string, error) {
 	list := filepath.Join(folder, "sources.list")
 	apt := []string{
-		"apt-get", "-qq", "-o", "Dir::Etc::SourceList=" + list, "-o", "Dir::Etc::SourceParts=-",
-		"-o", "Dir::State::Lists=" + folder, "-o", "Dir::Cache=" + folder,
+		"apt-get", "-qq", "-o", "Dir::Etc::SourceList=" + list, "-o", "Dir::Etc::SourceParts=/dev/null",
+		"-o", "Dir::State::Lists=" + filepath.Join(folder, "lists"), "-o", "Dir::Cache=" + folder,
 	}
-	if lists, _ := filepath.Glob(filepath.Join(folder, "*_Sources*")); len(lists) > 0 {
+	if lists, _ := filepath.Glob(filepath.Join(folder, "lists", "*_Sources*")); len(lists) > 0 {
 		return apt, nil
 	}
 	lines, err := command(ctx, "", nil, "apt-get", "indextargets", "--format", "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)",
@@ -81,7 +81,7 @@ func sourceLists(ctx context.Context, folder string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Join(folder, "partial"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(folder, "lists", "partial"), 0o777); err != nil {
 		return nil, err
 	}
 	if err := os.WriteFile(list, []byte(lines), 0o666); err != nil {

@@ -60,13 +60,11 @@ func (m *mutator) visit(n *source.Node) bool {
 	return true
 }
 
-func isPointer(n *source.Node) bool { return strings.Contains(n.Type.QualType+n.Type.DesugaredQualType, "*") }
-
 func (m *mutator) binary(n *source.Node) {
 	_, leftEnd := m.span(n.Inner[0])
 	rightBegin, _ := m.span(n.Inner[1])
 	isWritten := leftEnd < rightBegin && strings.TrimSpace(string(m.text[leftEnd:rightBegin])) == n.Opcode
-	if isWritten && swaps[n.Opcode] != "" && (n.Opcode != "+" && n.Opcode != "-" || !isPointer(n.Inner[1])) {
+	if isWritten && swaps[n.Opcode] != "" && (n.Opcode != "+" && n.Opcode != "-" || !n.Inner[1].IsPointer()) {
 		m.add(n, fmt.Sprintf("(%s) %s (%s)", m.spell(n.Inner[0]), swaps[n.Opcode], m.spell(n.Inner[1])))
 	}
 }
@@ -74,7 +72,7 @@ func (m *mutator) binary(n *source.Node) {
 // result makes a returned pointer NULL, and negates anything else that is no struct.
 func (m *mutator) result(n *source.Node) {
 	switch kind := n.Type.QualType + " " + n.Type.DesugaredQualType; {
-	case isPointer(n):
+	case n.IsPointer():
 		if written := m.spell(n); written != "NULL" && written != "0" {
 			m.add(n, fmt.Sprintf("(void)(%s), (void *)0", written))
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"fizz/server/build/toolchain"
+	"fizz/server/unit/driver"
 	"fizz/server/unit/plan"
 	"fizz/server/unit/source"
 )
@@ -66,9 +67,13 @@ func Run(ctx context.Context, o Options) ([]*Report, error) {
 	}
 	defer os.RemoveAll(temp)
 
+	builder, err := driver.NewBuilder(ctx, tools, temp)
+	if err != nil {
+		return nil, err
+	}
 	functions := 0
 	for i, f := range files {
-		f.tools, f.temp = tools, filepath.Join(temp, fmt.Sprint(i))
+		f.tools, f.builder, f.temp = tools, builder, filepath.Join(temp, fmt.Sprint(i))
 		f.report.Err = f.load(ctx)
 		functions += len(f.chosen)
 	}

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -39,10 +40,17 @@ func (v verifier) keepPassing(file *testfile.File) error {
 		return err
 	}
 	if err := v.dropFailing(file, []string{"gcc"}); err != nil {
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		v.report.Notes = append(v.report.Notes, "the tests are checked only with clang: "+first)
+		v.report.Notes = append(v.report.Notes, "the tests are checked only with clang: "+firstError(err))
 	}
 	return v.ctx.Err()
+}
+
+var errorMessage = regexp.MustCompile(`error: .*`)
+
+// firstError returns one line of a compiler's diagnostics.
+func firstError(err error) string {
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	return cmp.Or(errorMessage.FindString(err.Error()), first)
 }
 
 func (v verifier) dropFailing(file *testfile.File, compiler []string) error {

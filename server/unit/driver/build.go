@@ -1,12 +1,9 @@
-// Package driver runs planned tests on the code under test, with fizz's instrumentation and under
-// ASan and UBSan. One driver serves all the functions of a file.
 package driver
 
 import (
 	"context"
 	"debug/elf"
-	_ "embed"
-	"errors"
+	"embed"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,93 +12,101 @@ import (
 
 	"fizz/server/build/cc"
 	"fizz/server/build/toolchain"
-	"fizz/server/target/executor"
-	"fizz/server/target/program"
-	"fizz/server/target/symbols"
-	"fizz/server/target/trace"
 	"fizz/server/unit/plan"
 	"fizz/server/unit/source"
 )
 
-var (
-	//go:embed c/driver.c
-	fixedSource []byte
-	//go:embed c/driver.h
-	header []byte
-)
+//go:embed c
+var fixedSources embed.FS
 
 // Sanitizers are the flags under which a test must pass.
 var Sanitizers = []string{"-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
 
-// Driver is a built driver. It may be used concurrently.
-type Driver struct {
-	Plan    *plan.Plan
-	Program *program.Program
+// A mutant's overflow would not fail a test. These checks only keep it from ending the process.
+var mutantSanitizers = []string{"-fsanitize=address,null,integer-divide-by-zero", "-fno-sanitize-recover=all"}
 
-	target *executor.Target
-	// saySite is the site through which the driver talks.
-	saySite     uint32
-	symbols     symbols.Table
-	loadAddress uint64
-	constants   []Block
-	// functions has the names of the functions by their addresses.
-	functions map[uint64]string
+// Builder builds drivers.
+type Builder struct {
+	tools *toolchain.Toolchain
+	// fixed are the linker's arguments for all that does not depend on a plan.
+	fixed []string
+	temp  string
 }
 
-// Build makes the driver of a plan in the folder temp, which must outlive it.
-func Build(ctx context.Context, tools *toolchain.Toolchain, p *plan.Plan, temp string) (*Driver, error) {
-	path := filepath.Join(temp, "driver")
-	if err := compile(ctx, tools, p, temp, path); err != nil {
-		return nil, fmt.Errorf("cannot build a driver for %s; unless the message below names a cause, "+
-			"report it as a bug in fizz\n%w", p.File.Path, err)
+// NewBuilder compiles what all drivers share. It keeps that and them in the folder temp.
+func NewBuilder(ctx context.Context, tools *toolchain.Toolchain, temp string) (*Builder, error) {
+	b := &Builder{tools: tools, temp: temp}
+	if err := os.CopyFS(temp, fixedSources); err != nil {
+		return nil, err
 	}
-	target, err := executor.Load(ctx, path, nil)
+	interpreter, err := b.compile(ctx, filepath.Join(temp, "c", "driver.c"), []string{"-O1"})
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{Plan: p, Program: target.Program, target: target}
-	site := slices.IndexFunc(d.Program.Sites, func(s program.Site) bool { return s.Function == sayer })
-	if site < 0 {
-		return nil, errors.New("the driver is not instrumented; remove any flag for coverage or exclusions after --")
-	}
-	d.saySite = uint32(site)
-	return d, d.readConstants(path)
-}
-
-func compile(ctx context.Context, tools *toolchain.Toolchain, p *plan.Plan, temp, output string) error {
-	in := func(name string) string { return filepath.Join(temp, name) }
-	code, err := filepath.Abs(p.File.Path)
+	entry, err := b.compile(ctx, filepath.Join(temp, "c", "entry.c"), cc.CompileFlags(tools))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for name, text := range map[string][]byte{"driver.h": header, "driver.c": fixedSource, "generated.c": []byte(generate(p))} {
-		if err := os.WriteFile(in(name), text, 0o600); err != nil {
-			return err
-		}
-	}
-	clang, common := source.Clang(tools.Clang), slices.Concat(source.Lenient, []string{"-fno-pie", "-c"})
-	if _, err := clang.Run(ctx, common, []string{"-O1", in("driver.c"), "-o", in("driver.o")}); err != nil {
-		return err
-	}
-	if _, err := clang.Run(ctx, cc.CompileFlags(tools), p.File.Flags, common, Sanitizers, []string{
-		"-O0", "-ftrivial-auto-var-init=pattern", "-fsanitize-address-use-after-return=never", "-fno-common",
-		`-DUNIT_CODE="` + code + `"`, in("generated.c"), "-o", in("generated.o"),
-	}); err != nil {
-		return err
-	}
-	if err := checkStubbed(p, in("generated.o")); err != nil {
-		return err
-	}
-	wraps, err := wrapFlags(in("driver.o"))
+	wraps, err := wrapFlags(interpreter)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	runtime, err := cc.ProgramFlags(tools, 64)
+	b.fixed = slices.Concat([]string{interpreter, entry, "-no-pie"}, Sanitizers, wraps, runtime, []string{"-lm"})
+	return b, err
+}
+
+func (b *Builder) compile(ctx context.Context, path string, flags []string) (object string, err error) {
+	object = path + ".o"
+	_, err = source.Clang(b.tools.Clang).Run(ctx, flags, source.Lenient, []string{"-fno-pie", "-c", path, "-o", object})
+	return object, err
+}
+
+// Build makes the driver of a plan.
+func (b *Builder) Build(ctx context.Context, p *plan.Plan) (*Driver, error) {
+	code, err := filepath.Abs(p.File.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = clang.Run(ctx, Sanitizers, []string{"-no-pie", in("generated.o"), in("driver.o"), "-o", output}, wraps, runtime, []string{"-lm"})
-	return err
+	d, err := b.build(ctx, p, code, generate(p, true), slices.Concat(cc.CompileFlags(b.tools), p.File.Flags, Sanitizers))
+	if err != nil {
+		return nil, fmt.Errorf("cannot build a driver for %s; unless the message below names a cause, "+
+			"such as a mistake in --assume, report it as a bug in fizz\n%w", p.File.Path, err)
+	}
+	return d, nil
+}
+
+// BuildMutated makes a driver that has the code's mutants, and does not trace it.
+func (b *Builder) BuildMutated(ctx context.Context, p *plan.Plan) (*Driver, error) {
+	code := filepath.Join(b.temp, "mutated.c")
+	if err := os.WriteFile(code, p.File.Mutated, 0o600); err != nil {
+		return nil, err
+	}
+	return b.build(ctx, p, code, generate(p, false), slices.Concat(p.File.LanguageFlags(), mutantSanitizers))
+}
+
+func (b *Builder) build(ctx context.Context, p *plan.Plan, code, generated string, flags []string) (*Driver, error) {
+	folder, err := os.MkdirTemp(b.temp, "driver-")
+	if err != nil {
+		return nil, err
+	}
+	path, output := filepath.Join(folder, "generated.c"), filepath.Join(folder, "driver")
+	if err := os.WriteFile(path, []byte(generated), 0o600); err != nil {
+		return nil, err
+	}
+	object, err := b.compile(ctx, path, append(flags,
+		"-O0", "-ftrivial-auto-var-init=pattern", "-fsanitize-address-use-after-return=never", "-fno-common",
+		"-include", filepath.Join(b.temp, "c", "driver.h"), `-DUNIT_CODE="`+code+`"`))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkStubbed(p, object); err != nil {
+		return nil, err
+	}
+	if _, err := source.Clang(b.tools.Clang).Run(ctx, []string{object, "-o", output}, b.fixed); err != nil {
+		return nil, err
+	}
+	return open(ctx, p, output)
 }
 
 func symbolsOf(path string) ([]elf.Symbol, error) {
@@ -133,38 +138,4 @@ func wrapFlags(object string) (flags []string, err error) {
 		}
 	}
 	return flags, err
-}
-
-// readConstants reads what pointers to string literals and to functions lead to.
-func (d *Driver) readConstants(path string) error {
-	file, err := elf.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if first := slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD }); first >= 0 {
-		d.loadAddress = file.Progs[first].Vaddr
-	}
-	for _, name := range []string{".rodata", ".data.rel.ro"} {
-		if section := file.Section(name); section != nil {
-			data, err := section.Data()
-			if err != nil {
-				return err
-			}
-			d.constants = append(d.constants, Block{At: section.Addr, Size: len(data), Data: data, State: Constant})
-		}
-	}
-	all, err := file.Symbols()
-	d.functions = map[uint64]string{}
-	for _, symbol := range all {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
-			d.functions[symbol.Value] = symbol.Name
-		}
-	}
-	return err
-}
-
-// Place returns the source of an instruction of the driver.
-func (d *Driver) Place(code uint64) symbols.Frame {
-	return d.symbols.Resolve(trace.Frame{Object: d.target.Path(), Address: code})[0]
 }

@@ -26,8 +26,9 @@ func argumentOffsets(f *plan.Function) []int {
 	return offsets
 }
 
-// generate returns the instrumented part of a driver. It is compiled with the code under test as UNIT_CODE.
-func generate(p *plan.Plan) string {
+// generate returns the part of a driver that depends on the plan. It is compiled with the code under test as UNIT_CODE.
+// Assumptions may use macros, which mutated code no longer has.
+func generate(p *plan.Plan, assumes bool) string {
 	var b strings.Builder
 	b.WriteString(scaffold.Redirects(p))
 	for _, f := range p.File.Functions {
@@ -42,21 +43,21 @@ int unit_failing_allocation = 0, unit_live_blocks = 0, unit_some_data = 1;
 	b.WriteString(scaffold.Definitions(p, scaffold.Dialect{Struct: "struct __attribute__((packed))", End: "unit_end();"}))
 	for _, f := range p.Functions {
 		if f.Unfit == "" {
-			writeThunk(&b, f)
+			writeThunk(&b, f, assumes)
 		}
 	}
 	writeTables(&b, p)
-	b.WriteString(`
-void unit_say(unsigned long long unit_a, unsigned long long unit_b) { unit_some_data = unit_a == unit_b; }
-int LLVMFuzzerTestOneInput(const unsigned char *unit_script, size_t unit_size) {
-  unit_run(unit_script, unit_size);
-  return 0;
-}
-`)
-	return "#include \"driver.h\"\n" + scaffold.Helpers(b.String(), "unit_realloc", "abort", "printf") + b.String()
+	return prelude + scaffold.Helpers(b.String(), "unit_realloc", "abort", "printf") + b.String()
 }
 
-func writeThunk(b *strings.Builder, f *plan.Function) {
+// prelude has what the helpers need of stddef.h and stdarg.h.
+const prelude = `typedef __builtin_va_list va_list;
+#define NULL ((void *)0)
+#define va_start(list, last) __builtin_va_start(list, last)
+#define va_end(list) __builtin_va_end(list)
+`
+
+func writeThunk(b *strings.Builder, f *plan.Function, assumes bool) {
 	var arguments, names []string
 	for i, offset := range argumentOffsets(f)[:len(f.Params)] {
 		arguments = append(arguments, fmt.Sprintf("*(%s)(unit_arguments + %d)", ctype.PointerTo(f.Type.Params[i].Passed()), offset))
@@ -67,7 +68,7 @@ func writeThunk(b *strings.Builder, f *plan.Function) {
 	if result := f.Type.Elem; result.Kind != ctype.Void {
 		body = fmt.Sprintf("%s = %s __builtin_memcpy(unit_result, &unit_value, sizeof unit_value);", result.Passed().Declare("unit_value"), body)
 	}
-	if len(f.Assumed) > 0 {
+	if assumes && len(f.Assumed) > 0 {
 		test := *f.Type
 		test.Elem = ctype.Int
 		fmt.Fprintf(b, "static %s {\n  return (%s);\n}\n", test.Signature(AssumePrefix+f.Name, names), strings.Join(f.Assumed, ") && ("))

@@ -83,7 +83,7 @@ type Observation struct {
 // between the two is not the code's doing. It returns nil unless both pass and take the same path.
 func (r *Runner) Observe(test *plan.Value) (both []*Observation, err error) {
 	// The shift changes every byte of an address that a block can differ in.
-	variants := []variant{{observes: true, junk: 0xa5}, {observes: true, junk: 0x00, shift: 0x4a5}}
+	variants := []variant{{watches: true, junk: usualJunk}, {watches: true, junk: 0, shift: 0x4a5}}
 	// The driver takes a record for each 16 bytes that it shows.
 	wide := limits
 	wide.Records, wide.Steps = 4*limits.Records, 4*limits.Steps

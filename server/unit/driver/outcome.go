@@ -16,8 +16,13 @@ const (
 	Ended                  // it called a function that does not return
 	marked                 // a message: the call under test begins
 	block                  // a message: a block of memory follows
+	tries                  // a message: a run under a mutant begins
+	tried                  // a message: it has ended
 	TooLong                // it met a limit
 )
+
+// DeathCost is how many runs take as long as one that ends its process.
+const DeathCost = 200
 
 // Access says what the code did at a bad address.
 type Access uint8

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 // limits end a run that would make no unit test. The steps allow a pass over the largest buffer.
 var limits = trace.Limits{Records: 60_000, Steps: 60_000, Depth: 400, Bytes: 1 << 20, Time: 5 * time.Second, Memory: 1 << 30}
 
+// usualJunk leads nowhere as a pointer, and stands out as a number.
+const usualJunk = 0xa5
+
 // Runner runs tests in one process. It is for one goroutine.
 type Runner struct {
 	*Driver
@@ -21,19 +25,18 @@ type Runner struct {
 	outcome  Outcome
 }
 
-// NewRunner returns a runner whose runs fail once ctx is done.
-func (d *Driver) NewRunner(ctx context.Context) (*Runner, error) {
+// With calls use with a new runner, whose runs fail once ctx is done.
+func (d *Driver) With(ctx context.Context, use func(*Runner) error) error {
 	e, err := executor.New(ctx, d.target, executor.InProcess)
-	return &Runner{Driver: d, executor: e}, err
+	if err != nil {
+		return err
+	}
+	return cmp.Or(use(&Runner{Driver: d, executor: e}), e.Close())
 }
-
-// Close ends the process.
-func (r *Runner) Close() error { return r.executor.Close() }
 
 // Run runs tests in order, until visit returns false. An outcome is valid only during its visit.
 func (r *Runner) Run(tests []*plan.Value, visit func(i int, o *Outcome) bool) error {
-	const junk = 0xa5 // as a pointer it leads nowhere, and as a number it stands out
-	return r.run(tests, func(int) variant { return variant{junk: junk} }, limits, visit)
+	return r.run(tests, func(int) variant { return variant{junk: usualJunk} }, limits, visit)
 }
 
 func (r *Runner) run(tests []*plan.Value, variantOf func(int) variant, limits trace.Limits, visit func(int, *Outcome) bool) error {

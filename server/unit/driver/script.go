@@ -38,7 +38,9 @@ const (
 
 // variant is what a run may differ in without any effect on correct code.
 type variant struct {
-	observes bool
+	// watches asks for the memory that the call leaves: all of it, or whether one of the mutants changes it.
+	watches bool
+	mutants []int
 	// junk fills new blocks, and shift moves them all.
 	junk, shift int
 }
@@ -60,11 +62,16 @@ type script struct {
 
 func (s *script) encode(test *plan.Value, v variant, into []byte) []byte {
 	*s = script{bytes: into[:0], owners: s.owners[:0], objects: s.objects[:0]}
-	observes := 0
-	if v.observes {
-		observes = 1
+	var outputs []*plan.Global
+	shows := 0
+	if v.watches {
+		outputs = test.Function.Outputs
 	}
-	s.emit(observes, v.junk, v.shift)
+	if v.watches && v.mutants == nil {
+		shows = 1
+	}
+	s.emit(shows, v.junk, v.shift, len(v.mutants))
+	s.emit(v.mutants...)
 	s.setGlobals(test, true)
 	for _, call := range test.Earlier().Parts {
 		s.call(call, s.arguments(call, place{}), s.resultOf(call), none)
@@ -72,7 +79,7 @@ func (s *script) encode(test *plan.Value, v variant, into []byte) []byte {
 	arguments := s.arguments(test.Tested(), place{})
 	s.setGlobals(test, false)
 	s.result = s.resultOf(test.Tested())
-	for _, g := range test.Function.Outputs[:observes*len(test.Function.Outputs)] {
+	for _, g := range outputs {
 		s.emit(opWatch, g.Index, min(g.Type.Size, mostWatched))
 	}
 	s.emit(opMark)

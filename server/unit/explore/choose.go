@@ -1,12 +1,12 @@
 package explore
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"fizz/server/unit/driver"
 	"fizz/server/unit/plan"
+	"fizz/server/unit/source"
 )
 
 // Test is a simple test that passes.
@@ -16,25 +16,34 @@ type Test struct {
 	Goals []Goal
 	// When says in words what it was chosen for. It is empty for a function without conditions.
 	When string
-	// Extra says that it shows no goal of its own, so that it is only of use if it checks other values.
-	Extra bool
+	// Catches, unless empty, is the code of a mutant that it was chosen for.
+	Catches string
 	// Seen is what two runs of it left in memory.
 	Seen []*driver.Observation
+
+	// last is the outcome of the last of the function's own conditions that it evaluates.
+	last Goal
 }
 
-// Choose returns few tests that show all that the search has found in its function.
-func (s *Search) Choose() ([]*Test, error) {
-	tests, err := s.cover(s.wanted(nil, func(owner *plan.Function) bool { return owner == s.Function }))
-	if err != nil || len(tests) == 0 || !s.Function.Computes {
-		return tests, err
+// Choose returns few tests that show all that the search has found in its function. Given the
+// runner of a mutated driver, it adds tests that catch mutants.
+func (s *Search) Choose(mutated *driver.Runner, mutants []source.Mutant) ([]*Test, error) {
+	wanted := s.wanted(nil, func(owner *plan.Function) bool { return owner == s.Function })
+	tests, err := s.cover(wanted)
+	if err == nil && mutated != nil && len(tests) > 0 {
+		var catches []Goal
+		tests, catches, err = s.strengthen(tests, mutated, mutants)
+		wanted = append(wanted, catches...)
 	}
-	return s.addLarge(tests)
+	return s.name(dropNeedless(tests, wanted), wanted, mutants), err
 }
 
 // ChooseMore returns tests for what the search has found in other functions, and no test has yet.
 func (s *Search) ChooseMore(have Goals) ([]*Test, error) {
 	wanted := s.wanted(have, func(owner *plan.Function) bool { return owner != nil })
-	return s.cover(slices.DeleteFunc(wanted, func(g Goal) bool { return g.kind() == returned || g.kind() == repeated }))
+	wanted = slices.DeleteFunc(wanted, func(g Goal) bool { return g.kind() == returned || g.kind() == repeated })
+	tests, err := s.cover(wanted)
+	return s.name(dropNeedless(tests, wanted), wanted, nil), err
 }
 
 // wanted lists the goals that deserve a test, in order.
@@ -62,7 +71,7 @@ func among(goals, wanted []Goal) []Goal {
 func (s *Search) cover(wanted []Goal) (tests []*Test, err error) {
 	for left := slices.Clone(wanted); len(left) > 0; {
 		need, from := s.mostWorthy(left)
-		test, err := s.finish(from.test, need, plan.Small)
+		test, err := s.finish(from.test, need)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +80,7 @@ func (s *Search) cover(wanted []Goal) (tests []*Test, err error) {
 		}
 		left = slices.DeleteFunc(left, func(g Goal) bool { return slices.Contains(need, g) })
 	}
-	return s.name(dropNeedless(tests, wanted), wanted), nil
+	return tests, nil
 }
 
 func (s *Search) mostWorthy(left []Goal) (need []Goal, from *entry) {
@@ -93,10 +102,10 @@ func (s *Search) mostWorthy(left []Goal) (need []Goal, from *entry) {
 }
 
 // finish makes a test simple, and observes it. It returns nil if the test's runs differ.
-func (s *Search) finish(test *plan.Value, need []Goal, style plan.Style) (*Test, error) {
-	simple, err := s.simplify(test, style, false, func(_ *plan.Value, o *driver.Outcome) bool {
+func (s *Search) finish(test *plan.Value, need []Goal) (*Test, error) {
+	simple, err := simplify(test, false, s.judgeBy(func(_ *plan.Value, o *driver.Outcome) bool {
 		return o.Ending == driver.Passed && len(among(s.tracker.of(o), need)) == len(need)
-	})
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +119,11 @@ func (s *Search) observed(value *plan.Value) (_ *Test, err error) {
 	}
 	return test, s.Runner.Run([]*plan.Value{value}, func(_ int, o *driver.Outcome) bool {
 		test.Goals = slices.Clone(s.tracker.of(o))
+		for _, r := range o.Records {
+			if s.sites[r.Site].owner == s.Function {
+				test.last = outcomeGoal(r.Site, r.Direction)
+			}
+		}
 		return true
 	})
 }
@@ -129,45 +143,6 @@ func dropNeedless(tests []*Test, wanted []Goal) []*Test {
 		}
 	}
 	return tests
-}
-
-// name says of each test what only it shows, and sorts the tests by the places of that.
-func (s *Search) name(tests []*Test, wanted []Goal) []*Test {
-	places := map[*Test]uint64{}
-	for _, test := range tests {
-		g := slices.MinFunc(only(test, tests, wanted), func(a, b Goal) int {
-			return cmp.Or(cmp.Compare(bit(a.kind() == returned), bit(b.kind() == returned)), cmp.Compare(a.kind(), b.kind()), cmp.Compare(a, b))
-		})
-		if g.kind() == returned {
-			continue
-		}
-		site, direction := s.pivot(g)
-		if g.kind() == outcome { // a boundary says more
-			for _, detail := range []uint64{level, beside} {
-				edge := newGoal(boundary, site, detail)
-				if _, side := s.pivot(edge); side == direction && slices.Contains(test.Goals, edge) {
-					g = edge
-				}
-			}
-		}
-		test.When, places[test] = s.Describe(g), 2*uint64(site)+bit(!direction)
-	}
-	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(places[a], places[b]) })
-	return tests
-}
-
-// addLarge adds the test that goes furthest once more, with numbers that have many digits.
-func (s *Search) addLarge(tests []*Test) ([]*Test, error) {
-	outcomes := func(t *Test) []Goal {
-		return slices.DeleteFunc(slices.Clone(t.Goals), func(g Goal) bool { return g.kind() != outcome || s.ownerOf(g) != s.Function })
-	}
-	furthest := slices.MaxFunc(tests, func(a, b *Test) int { return len(outcomes(a)) - len(outcomes(b)) })
-	large, err := s.finish(furthest.Value, outcomes(furthest), plan.Large)
-	if large == nil || slices.ContainsFunc(tests, func(t *Test) bool { return t.Equal(large.Value) }) {
-		return tests, err
-	}
-	large.When, large.Extra = "values are large", true
-	return append(tests, large), err
 }
 
 // Add adds what some tests show.

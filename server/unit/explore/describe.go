@@ -1,15 +1,18 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"fizz/server/target/csource"
 	"fizz/server/target/program"
 	"fizz/server/target/trace"
+	"fizz/server/unit/source"
 )
 
 // texts has the sources by their paths.
@@ -100,4 +103,37 @@ func (m *Model) label(number uint32, code *csource.Code) string {
 		return code.Spell(labels[before])
 	}
 	return fmt.Sprintf("case %d of line %d", before+1, site.Line)
+}
+
+// name says of each test what only it shows, and sorts the tests by the places of that.
+func (s *Search) name(tests []*Test, wanted []Goal, mutants []source.Mutant) []*Test {
+	places := map[*Test]uint64{}
+	for _, test := range tests {
+		own := slices.DeleteFunc(only(test, tests, wanted), func(g Goal) bool { return g.kind() == returned })
+		g := test.last
+		if len(own) > 0 && own[0].kind() == caught {
+			at := slices.IndexFunc(mutants, func(m source.Mutant) bool { return caughtGoal(m.Number) == own[0] })
+			test.Catches = mutants[at].Text
+		} else if len(own) > 0 {
+			g = own[0]
+		}
+		if g.kind() != returned {
+			site, direction := s.pivot(g)
+			test.When, places[test] = s.Describe(s.sharpest(g, test)), 2*uint64(site)+bit(!direction)
+		}
+	}
+	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(places[a], places[b]) })
+	return tests
+}
+
+// sharpest returns the boundary at which a test has an outcome, or else the goal itself.
+func (m *Model) sharpest(g Goal, test *Test) Goal {
+	site, direction := m.pivot(g)
+	for _, detail := range []uint64{level, beside} {
+		edge := newGoal(boundary, site, detail)
+		if _, side := m.pivot(edge); g.kind() == outcome && side == direction && slices.Contains(test.Goals, edge) {
+			return edge
+		}
+	}
+	return g
 }

@@ -145,18 +145,18 @@ func (s *Search) Judge() (preconditions []string, findings []Finding, err error)
 
 func (s *Search) simplifyFault(f *fault) (*fault, error) {
 	var simple *fault
-	holds := func(test *plan.Value, o *driver.Outcome) bool {
+	holds := s.judgeBy(func(test *plan.Value, o *driver.Outcome) bool {
 		if o.Ending != driver.Faulted || !o.Began || o.Code != f.code || o.Harm != f.harm {
 			return false
 		}
 		simple = newFault(test, o)
 		return simple.liberties <= f.liberties && (simple.tight == "" || f.tight != "")
-	}
-	test, err := s.edit(f.test, func(test *plan.Value) []plan.Edit { return plan.Cuts(test, true) }, holds)
+	})
+	test, err := edit(f.test, func(test *plan.Value) []plan.Edit { return plan.Cuts(test, true) }, holds)
 	// Rounding is only worth its runs if it may end in a finding.
 	if err == nil && len(plan.Liberties(test, f.harm)) <= 1 {
 		f = &fault{harm: f.harm, code: f.code, tight: f.tight, liberties: len(plan.Liberties(test, f.harm)) + int(bit(f.tight != ""))}
-		test, err = s.simplify(test, plan.Small, true, holds)
+		test, err = simplify(test, true, holds)
 	}
 	if err != nil {
 		return nil, err

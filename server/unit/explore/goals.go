@@ -24,7 +24,8 @@ const (
 	boundary                 // a comparison's operands are equal, or as near as they can be on its other side
 	vector                   // the conditions of a decision have these values
 	repeated                 // a condition has one outcome twice in a call
-	counted                  // the same, by the logarithm of the count
+	caught                   // the test notices a mutant
+	counted                  // a condition has one outcome so often, by the logarithm
 	inSetUp                  // a condition has an outcome before the call under test
 )
 

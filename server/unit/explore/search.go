@@ -19,9 +19,8 @@ const (
 	mutationsPerRound = 4
 	// leastRuns are made even when all is covered, since an overflow needs no branch.
 	leastRuns = 2000
-	// A run counts once more for each stepsPerRun, and deathCost times if it ends its process.
-	// Both are about the ratios of their times.
-	stepsPerRun, deathCost = 200, 200
+	// A run counts once more for each stepsPerRun, which take about as long as its start.
+	stepsPerRun = 200
 	// A search gives up after this part of its budget without a gain, or after the second if only
 	// boundaries are left, many of which no input can meet. Guesses.
 	patienceShare, boundaryShare = 3, 12
@@ -189,7 +188,7 @@ func (s *Search) parent() *plan.Value {
 
 // observe takes in a run. The test is the search's to keep or change.
 func (s *Search) observe(test *plan.Value, o *driver.Outcome) {
-	s.spent += 1 + int(o.Result.Steps)/stepsPerRun + deathCost*int(bit(o.Died))
+	s.spent += 1 + int(o.Result.Steps)/stepsPerRun + driver.DeathCost*int(bit(o.Died))
 	s.endings[o.Ending]++
 	switch {
 	case o.Ending == driver.Passed:

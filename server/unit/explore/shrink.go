@@ -14,24 +14,35 @@ const (
 	mostEdits = 400
 )
 
-// keeps reports whether a changed test still does what the test is for.
-type keeps func(test *plan.Value, o *driver.Outcome) bool
+// judge reports for each of some changed tests whether it still does what the test is for.
+type judge func(tests []*plan.Value) ([]bool, error)
 
-// simplify makes a test small, and gives it numbers of a style.
-func (s *Search) simplify(test *plan.Value, style plan.Style, bare bool, holds keeps) (_ *plan.Value, err error) {
+// judgeBy returns the judge that runs each test and looks at its outcome.
+func (s *Search) judgeBy(good func(*plan.Value, *driver.Outcome) bool) judge {
+	return func(tests []*plan.Value) ([]bool, error) {
+		holds := make([]bool, len(tests))
+		return holds, s.Runner.Run(tests, func(i int, o *driver.Outcome) bool {
+			holds[i] = good(tests[i], o)
+			return true
+		})
+	}
+}
+
+// simplify makes a test small and its numbers plain. See plan.Cuts for bare.
+func simplify(test *plan.Value, bare bool, j judge) (_ *plan.Value, err error) {
 	cuts := func(test *plan.Value) []plan.Edit { return plan.Cuts(test, bare) }
-	roundings := func(test *plan.Value) []plan.Edit { return plan.Roundings(test, style) }
 	// Smaller numbers may need smaller buffers, and a cut moves the numbers' turns.
-	for _, edits := range []func(*plan.Value) []plan.Edit{cuts, roundings, cuts, roundings} {
-		if test, err = s.edit(test, edits, holds); err != nil {
-			return nil, err
+	for i, edits := range []func(*plan.Value) []plan.Edit{cuts, plan.Roundings, cuts, plan.Roundings} {
+		before := test
+		if test, err = edit(test, edits, j); err != nil || test == before && i > 0 {
+			break
 		}
 	}
-	return test, nil
+	return test, err
 }
 
 // edit tries each edit alone, and then makes as many of the good ones together as it can.
-func (s *Search) edit(test *plan.Value, editsOf func(*plan.Value) []plan.Edit, holds keeps) (*plan.Value, error) {
+func edit(test *plan.Value, editsOf func(*plan.Value) []plan.Edit, j judge) (*plan.Value, error) {
 	for range mostRounds {
 		edits := editsOf(test)
 		edits = edits[:min(len(edits), mostEdits)]
@@ -39,18 +50,20 @@ func (s *Search) edit(test *plan.Value, editsOf func(*plan.Value) []plan.Edit, h
 		for _, each := range edits {
 			tries = append(tries, plan.Apply(test, each))
 		}
-		var good []plan.Edit
-		if err := s.Runner.Run(tries, func(i int, o *driver.Outcome) bool {
-			taken := len(good) > 0 && good[len(good)-1].Node == edits[i].Node
-			if !taken && holds(tries[i], o) {
-				good = append(good, edits[i])
-			}
-			return true
-		}); err != nil || len(good) == 0 {
-			return test, err
+		holds, err := j(tries)
+		if err != nil {
+			return nil, err
 		}
-		var err error
-		if test, err = s.combine(test, good, holds); err != nil {
+		var good []plan.Edit
+		for i, each := range edits {
+			if holds[i] && !tries[i].Equal(test) && (len(good) == 0 || good[len(good)-1].Node != each.Node) {
+				good = append(good, each)
+			}
+		}
+		if len(good) == 0 {
+			break
+		}
+		if test, err = combine(test, good, j); err != nil {
 			return nil, err
 		}
 	}
@@ -58,21 +71,20 @@ func (s *Search) edit(test *plan.Value, editsOf func(*plan.Value) []plan.Edit, h
 }
 
 // combine makes the longest run of edits that holds, skips the next one, and goes on with the rest.
-func (s *Search) combine(test *plan.Value, edits []plan.Edit, holds keeps) (*plan.Value, error) {
+func combine(test *plan.Value, edits []plan.Edit, j judge) (*plan.Value, error) {
 	made, rest := edits[:1:1], edits[1:]
 	for skips := 0; len(rest) > 0 && skips < mostRounds; skips++ {
 		var tries []*plan.Value
 		for n := range rest {
 			tries = append(tries, plan.Apply(test, slices.Concat(made, rest[:n+1])...))
 		}
-		longest := 0
-		if err := s.Runner.Run(tries, func(i int, o *driver.Outcome) bool {
-			if holds(tries[i], o) {
-				longest = i + 1
-			}
-			return true
-		}); err != nil {
+		holds, err := j(tries)
+		if err != nil {
 			return nil, err
+		}
+		longest := len(holds)
+		for longest > 0 && !holds[longest-1] {
+			longest--
 		}
 		made, rest = append(made, rest[:longest]...), rest[min(longest+1, len(rest)):]
 	}

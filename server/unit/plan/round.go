@@ -9,21 +9,15 @@ import (
 	"fizz/server/unit/ctype"
 )
 
-// Style is a taste in numbers. Its lists are used in turn, so that neighbours differ.
-type Style struct {
-	integers, bytes []int64
-	reals           []float64
-}
-
+// These numbers are easy to follow. They are not 0 or 1, which would hide what a sum or a product
+// does, and are used in turn, so that neighbours differ.
 var (
-	// Small numbers are easy to follow. They are not 0 or 1, which would hide what a sum or a product does.
-	Small = Style{[]int64{3, 5, 7, 2, 11, 4, 13, 6}, []int64{3, 5, 7, 2, 11, 4, 13, 6}, []float64{1.5, 2.5, 4, 0.25, 7, 3.5}}
-	// Large numbers have many bits set, which shows what shifts, masks and divisions do.
-	Large = Style{[]int64{123457, 98765, 54321, 7654321, 24689}, []int64{0xa7, 0x5c, 0xe1, 0x3b, 0x96}, []float64{123.25, 67.5, 9.75, 431.5}}
+	plainIntegers = []int64{3, 5, 7, 2, 11, 4, 13, 6}
+	plainReals    = []float64{1.5, 2.5, 4, 0.25, 7, 3.5}
 )
 
-// Roundings lists the edits that bring a test's numbers closer to a style.
-func Roundings(test *Value, style Style) []Edit {
+// Roundings lists the edits that make a test's numbers plainer.
+func Roundings(test *Value) []Edit {
 	s := newSimplifier(test)
 	turn := 0
 	for _, parent := range s.nodes {
@@ -35,7 +29,7 @@ func Roundings(test *Value, style Style) []Edit {
 			if v.Type.Plain || parent.Text {
 				choices = characters(i, v.Bits)
 			} else {
-				choices = style.choices(v, turn)
+				choices = numbers(v, turn)
 				turn++
 			}
 			s.round(v, choices)
@@ -89,8 +83,8 @@ func characters(position int, now uint64) []uint64 {
 	return append(choices, 'x', ' ', '-', '!', '~')
 }
 
-// choices lists numbers for v, the best first.
-func (style Style) choices(v *Value, turn int) []uint64 {
+// numbers lists choices for v, the best first.
+func numbers(v *Value, turn int) []uint64 {
 	t := v.Type
 	switch {
 	case t.Kind == ctype.Bool || v.Global != nil && v.Global.Variable == nil:
@@ -98,15 +92,13 @@ func (style Style) choices(v *Value, turn int) []uint64 {
 	case len(t.Enumerators) > 0:
 		return []uint64{t.FromInt(t.Enumerators[0].Value)}
 	}
-	first := t.FromInt(style.integers[turn%len(style.integers)])
+	integer := plainIntegers[turn%len(plainIntegers)]
+	choices := []uint64{t.FromInt(integer)}
 	if t.IsFloat() {
-		first = t.FromReal(style.reals[turn%len(style.reals)])
-	} else if t.IsByte() {
-		first = t.FromInt(style.bytes[turn%len(style.bytes)])
+		choices[0] = t.FromReal(plainReals[turn%len(plainReals)])
 	}
-	choices := []uint64{first}
 	if t.Signed {
-		choices = append(choices, t.FromInt(-style.integers[turn%len(style.integers)]))
+		choices = append(choices, t.FromInt(-integer))
 	}
 	for _, n := range []int64{1, 0, 2} {
 		choices = append(choices, t.FromInt(n))

@@ -267,5 +267,5 @@ func (v *Value) Equal(w *Value) bool {
 		return v == w
 	}
 	return v.Shape == w.Shape && v.Bits == w.Bits && v.Room == w.Room && v.Alias == w.Alias && v.Null == w.Null &&
-		v.Heap == w.Heap && slices.EqualFunc(v.Parts, w.Parts, (*Value).Equal)
+		v.Heap == w.Heap && v.Loose == w.Loose && slices.EqualFunc(v.Parts, w.Parts, (*Value).Equal)
 }

@@ -38,7 +38,7 @@ func Helpers(code string, has ...string) string {
 		}
 	}
 	slices.Reverse(needed)
-	return "#include <stdarg.h>\n#include <stddef.h>\n\n" + strings.Join(needed, "\n")
+	return strings.Join(needed, "\n")
 }
 
 // Redirects returns the macros that go before the code under test.

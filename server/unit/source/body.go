@@ -9,7 +9,6 @@ import (
 var (
 	systemCall     = regexp.MustCompile(`syscall|sysenter|int +\$0x80`)
 	stringFunction = regexp.MustCompile(`^(str(len|cpy|cat|cmp|casecmp|dup|chr|rchr|str|c?spn|to[a-z]+)|ato[ifl]+|sscanf)$`)
-	arithmetic     = regexp.MustCompile(`^([-+*/%^&|]|<<|>>)=?$`)
 	constantLocal  = regexp.MustCompile(`^const [^*]*$|\*const( ?\[.*)?$`)
 )
 
@@ -35,6 +34,9 @@ func (l *loader) readBody(f *Function, declaration, body *Node) {
 	guards := guardFinder{loader: l, computed: map[string]bool{}}
 	guards.find(body, nil, false)
 	f.Guards = guards.guards
+	if f.Own {
+		mutator{l, &f.Body}.visit(body)
+	}
 	if len(body.Inner) == 0 {
 		return
 	}
@@ -172,9 +174,6 @@ func (r *bodyReader) operator(n *Node) {
 		}
 	case "<<", ">>", "<<=", ">>=":
 		r.param(n.Inner[1]).Selects = true
-	}
-	if len(n.Inner) == 2 && arithmetic.MatchString(n.Opcode) {
-		r.body.Computes = true
 	}
 	if n.stores() || n.Kind == "UnaryOperator" && n.Opcode == "&" {
 		r.mayWrite(n.Inner[0])

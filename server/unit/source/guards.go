@@ -70,8 +70,7 @@ func (g *guardFinder) findInBlock(block, condition *Node, before bool) bool {
 func (g *guardFinder) isComputed(expression *Node, orNumber bool) (found bool) {
 	expression.Walk(func(n *Node) bool {
 		if named := n.ReferencedDecl; named != nil {
-			isPointer := strings.Contains(named.Type.QualType+named.Type.DesugaredQualType, "*")
-			found = found || g.computed[named.ID] || orNumber && named.Kind == "ParmVarDecl" && !isPointer
+			found = found || g.computed[named.ID] || orNumber && named.Kind == "ParmVarDecl" && !named.IsPointer()
 		}
 		return true
 	})

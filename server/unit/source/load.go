@@ -29,6 +29,9 @@ type loader struct {
 	undeclared map[*Function]bool
 	// inDecision has the operators && and || that belong to a decision that has been noted.
 	inDecision map[*Node]bool
+	// mutants counts those so far, which the insertions make.
+	mutants    int
+	insertions []insertion
 }
 
 // Load reads a C file. It leaves some files in the folder temp.
@@ -57,6 +60,7 @@ func Load(ctx context.Context, clang Clang, path string, flags []string, temp st
 		return nil, fmt.Errorf("cannot read the types of %s: %w", path, err)
 	}
 	l.inheritUses()
+	l.file.Mutated = l.mutated()
 	return l.file, nil
 }
 
@@ -80,12 +84,12 @@ func (l *loader) parse(ctx context.Context) (*Node, error) {
 	if err := os.WriteFile(expanded, l.text, 0o600); err != nil {
 		return nil, err
 	}
-	return l.clang.Parse(ctx, expanded, l.languageFlags())
+	return l.clang.Parse(ctx, expanded, l.file.LanguageFlags())
 }
 
-// languageFlags are those that still matter after preprocessing.
-func (l *loader) languageFlags() []string {
-	return slices.DeleteFunc(slices.Clone(l.file.Flags), func(flag string) bool {
+// LanguageFlags are those that still matter after preprocessing.
+func (f *File) LanguageFlags() []string {
+	return slices.DeleteFunc(slices.Clone(f.Flags), func(flag string) bool {
 		return !strings.HasPrefix(flag, "-std=") && !strings.HasPrefix(flag, "-f") && !strings.HasPrefix(flag, "-m")
 	})
 }

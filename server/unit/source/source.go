@@ -19,6 +19,8 @@ type File struct {
 	Variables []*Variable
 	// Names has every identifier that is declared at file scope, and every macro. Macros has the latter.
 	Names, Macros map[string]bool
+	// Mutated is the file after preprocessing, with all its functions' mutants.
+	Mutated []byte
 }
 
 // Function is a function that is defined or only declared.
@@ -58,12 +60,11 @@ type Body struct {
 	HasStatics bool
 	// EntersKernel says that it has assembly that makes a system call.
 	EntersKernel bool
-	// Computes says that it does arithmetic.
-	Computes bool
 	// Success is the constant that its last statement returns, if any.
 	Success   *int64
 	Guards    []Guard
 	Decisions []Decision
+	Mutants   []Mutant
 }
 
 // Decision is an expression of conditions that && and || join. Its result is that of the last

@@ -14,6 +14,7 @@ type Node struct {
 	Opcode, CastKind string
 	StorageClass     string
 	Inline, IsArrow  bool
+	IsPostfix        bool
 	IsImplicit       bool
 	Init             string
 	// Value is a string for an integer literal.
@@ -62,6 +63,11 @@ func (n *Node) bare() *Node {
 		n = n.Inner[0]
 	}
 	return n
+}
+
+// IsPointer reports whether an expression or a declaration has a pointer's type.
+func (n *Node) IsPointer() bool {
+	return strings.Contains(n.Type.QualType+n.Type.DesugaredQualType, "*")
 }
 
 func (n *Node) isLogical() bool { return n.Opcode == "&&" || n.Opcode == "||" }

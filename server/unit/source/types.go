@@ -66,7 +66,7 @@ func (l *loader) describe(ctx context.Context, code string) (map[string]*ctype.T
 	}
 	// Version 4 leaves _Atomic out, and LLDB's dialect gives the place of a bit-field in one number.
 	debug := []string{"-gdwarf-4", "-glldb", "-fstandalone-debug", "-O0", "-c", probe, "-o", object}
-	if _, err := l.clang.Run(ctx, l.languageFlags(), Lenient, debug); err != nil {
+	if _, err := l.clang.Run(ctx, l.file.LanguageFlags(), Lenient, debug); err != nil {
 		return nil, err
 	}
 	return ctype.Variables(object)

@@ -17,8 +17,6 @@ type Case struct {
 	// Comment, unless empty, stands above it.
 	Comment string
 	Lines   []string
-	// Checks are the last of the Lines.
-	Checks []string
 }
 
 // NewTest spells a test that checks what two runs of it have seen. When says what it shows.
@@ -53,7 +51,7 @@ func NewTest(p *plan.Plan, test *plan.Value, seen []*driver.Observation, when st
 	if when != "" {
 		name += " when " + when
 	}
-	return &Case{Name: "test_" + identifier(name), Lines: append(b.lines, c.checks...), Checks: c.checks}
+	return &Case{Name: "test_" + identifier(name), Lines: append(b.lines, c.checks...)}
 }
 
 var simpleResult = regexp.MustCompile(`^CHECK_(?:INT|UNSIGNED|POINTER)\((\w+), (-?\d{1,4}|[A-Z]\w+|true|false)\);$`)

@@ -70,7 +70,7 @@ func (f *File) Text() []byte {
 	b.WriteString(scaffold.Definitions(f.Plan, scaffold.Dialect{Struct: "struct", End: "abort();"}))
 	b.WriteString(cases)
 	b.WriteString(f.runner())
-	return seal(f.header() + "\n" + scaffold.Helpers(b.String()) + "\n" + b.String())
+	return seal(f.header() + "\n#include <stdarg.h>\n#include <stddef.h>\n\n" + scaffold.Helpers(b.String()) + "\n" + b.String())
 }
 
 func (f *File) header() string {

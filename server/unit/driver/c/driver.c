@@ -13,7 +13,7 @@
 // These lists are those of script.go, outcome.go and plan.Harm.
 enum op { NEW, STORE, STORE_BITS, LINK, ADDRESS, COPY, CALL, REQUIRE, WATCH, MARK };
 enum test { IS_NOT_ZERO, IS_NOT_NEGATIVE, EQUALS };
-enum message { PASSED, FAULTED, REJECTED, ENDED, MARKED, BLOCK };
+enum message { PASSED, FAULTED, REJECTED, ENDED, MARKED, BLOCK, TRIES, TRIED };
 enum harm { OVERFLOW = 1, DIVISION, SHIFT, ASSERTION, NULL_POINTER, OUT_OF_BOUNDS, FREED, OTHER };
 enum state { LOCAL, ON_HEAP, RELEASED, GLOBAL };
 enum access { READS, WRITES, FREES };
@@ -28,6 +28,11 @@ enum {
   GAP = 256,
   ALIGNMENT = 64,
   NULL_PAGE = 4096,
+  MOST_MUTANTS = 1 << 16,
+  // A mutant hangs if it evaluates so many times more than the code itself, which may evaluate MOST_WORK.
+  HANG_FACTOR = 8,
+  LEAST_WORK = 500,
+  MOST_WORK = 200000,
 };
 
 struct block {
@@ -48,6 +53,19 @@ static bool running, observing;
 static uint8_t junk;
 static jmp_buf finish;
 
+// The state of a test's runs under mutants, which say nothing themselves.
+static struct {
+  bool on, began;
+  int active;
+  uint32_t work, most_work;
+  // A mutant is worth a run if its mark is that of this test.
+  uint32_t mark, marks[MOST_MUTANTS];
+} trial;
+
+static void say(uint64_t first, uint64_t second) {
+  if (!trial.on) unit_say(first, second);
+}
+
 // Not memcpy and memset, which would check the gaps between variables.
 static void copy(void *to, const void *from, size_t size) {
   __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
@@ -58,7 +76,7 @@ static void fill(void *to, uint8_t byte, size_t size) {
 }
 
 static _Noreturn void end_with(enum message message) {
-  unit_say(message, 0);
+  say(message, 0);
   longjmp(finish, 1);
 }
 
@@ -76,8 +94,8 @@ static struct block *block_near(const char *address) {
 static void say_fault(enum harm harm, const void *code, const char *address, enum access access) {
   const struct block *block = block_near(address);
   if (block && block->state == RELEASED) harm = FREED;
-  unit_say(FAULTED | harm << 8 | access << 16, (uintptr_t)code);
-  unit_say(block ? block->number : NONE, block ? address - block->at : 0);
+  say(FAULTED | harm << 8 | access << 16, (uintptr_t)code);
+  say(block ? block->number : NONE, block ? address - block->at : 0);
 }
 
 static _Noreturn void fault(enum harm harm, const void *code, const char *address,
@@ -129,12 +147,12 @@ void *unit_realloc(void *block, size_t size) {
 }
 
 static void say_block(const struct block *block) {
-  unit_say(BLOCK | block->state << 8 | (uint64_t)(uint32_t)block->number << 32, block->size);
-  unit_say((uintptr_t)block->at, 0);
+  say(BLOCK | block->state << 8 | (uint64_t)(uint32_t)block->number << 32, block->size);
+  say((uintptr_t)block->at, 0);
   for (size_t i = 0; block->state != RELEASED && i < block->size; i += 2 * sizeof(uint64_t)) {
     uint64_t words[2] = {0};
     copy(words, block->at + i, block->size - i < sizeof words ? block->size - i : sizeof words);
-    unit_say(words[0], words[1]);
+    say(words[0], words[1]);
   }
 }
 
@@ -231,7 +249,8 @@ static void step(void) {
       break;
     case MARK:
       say_memory();
-      unit_say(MARKED, 0);
+      say(MARKED, 0);
+      trial.began = true;
       break;
   }
 }
@@ -248,25 +267,83 @@ static void restore(char **first, char *start, const char *end) {
   copy(start, *first, end - start);
 }
 
-void unit_run(const unsigned char *start, size_t size) {
+// Returns whether the call under test has returned.
+static bool run_steps(const unsigned char *first, const unsigned char *end, size_t shift) {
   static char *first_data, *first_bss;
   restore(&first_data, data_start, data_end);
   restore(&first_bss, bss_start, bss_end);
   __asan_poison_memory_region(arena, arena_top - arena);
   block_count = watched_count = numbered_count = 0;
-  arena_top = arena;
+  arena_top = arena + shift;
+  trial.began = trial.work = 0;
+  script = first;
+  if (setjmp(finish)) return running = false;
+  running = true;
+  while (script < end) step();
+  say_memory();
+  say(PASSED, 0);
+  running = false;
+  return true;
+}
+
+int unit_mutant(int number) {
+  if (!running) return 0;
+  if (++trial.work > trial.most_work) unit_reject();
+  if (!trial.began) return 0;
+  if (!trial.active) trial.marks[number % MOST_MUTANTS] = trial.mark;
+  return number == trial.active;
+}
+
+int unit_condition(int number, int value) { return unit_mutant(number + !value) ? !value : value; }
+
+// Hashes what a test could check. That is not the size of a block, nor what nothing has written.
+static uint64_t digest(uint64_t hash, const struct block *list, int count) {
+  const uint64_t prime = 0x100000001b3;  // of FNV-1a
+  for (const struct block *block = list; block < list + count; block++) {
+    for (size_t i = 0; block->state != RELEASED && i < block->size; i++) {
+      uint8_t byte = block->at[i];
+      if (byte != junk && byte != 0) hash = (hash ^ (i << 8 | byte)) * prime;
+      if (byte == 0 && block->number == NONE && (i == 0 || block->at[i - 1])) hash = (hash ^ i << 8) * prime;
+    }
+  }
+  return hash;
+}
+
+static uint64_t digest_all(void) {
+  return digest(digest(1, blocks, block_count), watched, watched_count);
+}
+
+static void try_mutants(const unsigned char *mutants, uint32_t count, const unsigned char *end) {
+  const unsigned char *steps = mutants + count * sizeof(uint32_t);
+  trial.mark++;
+  trial.active = 0;
+  trial.most_work = MOST_WORK;
+  if (!run_steps(steps, end, 0)) return;
+  uint64_t expected = digest_all();
+  unit_say(TRIED | (uint64_t)trial.work << 32, 0);
+  trial.most_work = HANG_FACTOR * trial.work + LEAST_WORK;
+  for (uint32_t i = 0; i < count; i++) {
+    script = mutants + i * sizeof(uint32_t);
+    trial.active = (int)next();
+    if (trial.marks[trial.active % MOST_MUTANTS] != trial.mark) continue;
+    unit_say(TRIES, trial.active);
+    bool caught = !run_steps(steps, end, 0) || digest_all() != expected;
+    unit_say(TRIED | (uint64_t)trial.work << 32, caught);
+  }
+}
+
+void unit_run(const unsigned char *start, size_t size) {
   if (size == 0) return;
   script = start;
   observing = next();
   junk = next();
-  arena_top += next() * (size_t)ALIGNMENT;
-  running = true;
-  if (!setjmp(finish)) {
-    while (script < start + size) step();
-    say_memory();
-    unit_say(PASSED, 0);
-  }
-  running = false;
+  size_t shift = next() * (size_t)ALIGNMENT;
+  uint32_t mutants = next();
+  trial.on = mutants > 0;
+  if (trial.on)
+    try_mutants(script, mutants, start + size);
+  else
+    run_steps(script, start + size, shift);
 }
 
 // The linker sends the sanitizers' reports here, which spares a new process for each. build.go
