@@ -65,7 +65,7 @@ bench-go: setup
 	@$(MAKE) -s all
 	go test -run '^$$' -bench . -benchmem -p 1 ./server/...
 
-SCALE = rate jobs growth idle build
+SCALE = rate jobs growth idle snapshot build
 bench-scale: bench-tools
 	@for what in $(SCALE); do \
 		if [ $$what = build ]; then \

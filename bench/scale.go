@@ -21,6 +21,7 @@ func scaleCommand() *cli.Command {
 			ratioCommand("jobs", "two jobs against one", scale.Lab.Jobs),
 			ratioCommand("growth", "the cost of a run with ten times the input, and ten times the sites", scale.Lab.Growth),
 			ratioCommand("idle", "a small harness with and without much code that never runs", scale.Lab.Idle),
+			ratioCommand("snapshot", "a command-line program against a bare fork loop, with and without ASan", scale.Lab.Snapshot),
 			{
 				Name:   "build",
 				Usage:  "fizz build against clang -O0",

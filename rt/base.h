@@ -38,6 +38,7 @@ extern bool fizz_attached;        // fizz started the program
 
 // base_memory.c
 void *fizz_map(uintptr_t hint, size_t size, int sharing);
+bool fizz_is_own_memory(uintptr_t address);
 void fizz_map_at(void *address, size_t size, int flags, int fd);
 void fizz_move_descriptor(int from, int to);
 uint64_t fizz_read_number(const char *path, int column);
@@ -86,7 +87,7 @@ void fizz_take_report(struct state *s);
 // base_scratch.c
 extern const char *fizz_home;  // the folder that fizz started the program in, or NULL
 void fizz_enter_scratch(const struct state *s, const char *path);
-void fizz_renew_scratch(const struct state *s, bool spare_input);
+void fizz_renew_scratch(const struct state *s);
 
 // base_staging.c
 void fizz_stage_files(const struct state *s);

@@ -14,9 +14,33 @@ void fizz_fail(const char *what) {
   sys_exit(2);
 }
 
+// The private mappings made here, which a snapshot leaves out. The runtime has a few dozen.
+// Only a judge, which has no snapshot, makes one for each thread and can fill the list.
+enum { MOST_OWN_MAPPINGS = 255 };
+static struct own_memory {
+  uint32_t count;
+  struct range ranges[MOST_OWN_MAPPINGS];
+} * own;
+
+static void note_own_memory(void *start, size_t size) {
+  if (!own)
+    own = sys_mmap(NULL, sizeof *own, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (own == MAP_FAILED) fizz_fail(NO_MEMORY);
+  uint32_t index = __atomic_fetch_add(&own->count, 1, __ATOMIC_RELAXED);
+  if (index < MOST_OWN_MAPPINGS)
+    own->ranges[index] = (struct range){(uintptr_t)start, (uintptr_t)start + size};
+}
+
+bool fizz_is_own_memory(uintptr_t address) {
+  for (uint32_t i = 0; i < own->count && i < MOST_OWN_MAPPINGS; i++)
+    if (address >= own->ranges[i].start && address < own->ranges[i].end) return true;
+  return false;
+}
+
 void fizz_map_at(void *address, size_t size, int flags, int fd) {
   if (sys_mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd) == MAP_FAILED)
     fizz_fail(NO_MEMORY);
+  if (flags & MAP_PRIVATE) note_own_memory(address, size);
 }
 
 // A page on each side makes an overflow of a neighbouring block fault before it gets here.

@@ -24,13 +24,9 @@ void fizz_enter_scratch(const struct state *s, const char *path) {
   if (*s->region->folder && syscall(SYS_chdir, s->region->folder)) fizz_fail(s->region->folder);
 }
 
-static bool is_staged_or_input(const struct state *s, const char *name) {
-  return !strcmp(name, s->region->input_name) || fizz_is_staged(s, name);
-}
-
 // Removes what a run has left in the folder, and puts back the copies that it has changed.
-void fizz_renew_scratch(const struct state *s, bool spare_input) {
+void fizz_renew_scratch(const struct state *s) {
   sys_lseek(SCRATCH_FD, 0, SEEK_SET);
-  fizz_empty_folder(SCRATCH_FD, spare_input ? is_staged_or_input : fizz_is_staged, s);
+  fizz_empty_folder(SCRATCH_FD, fizz_is_staged, s);
   fizz_renew_staged(s);
 }

@@ -22,7 +22,7 @@ extern uint8_t __data_start[], _edata[], _end[];
 // handled in one of two ways:
 //  - Protected: they are read-only until written, and only the written ones are copied.
 //  - Dropped: they are the longest stretch of zeros, and go back to the system after each run.
-struct snapshot {
+struct saved_variables {
   uint8_t *copy, *first, *last;
   uint32_t written_count, runs;
   bool dropped;
@@ -34,7 +34,7 @@ struct snapshot {
 };
 
 // Set before the copy is taken, so restoring keeps it.
-static struct snapshot *snapshot;
+static struct saved_variables *snapshot;
 
 static void restore_range(uint8_t *from, const uint8_t *to) {
   memcpy(from, snapshot->copy + (from - __data_start), to - from);
@@ -112,7 +112,7 @@ bool fizz_first_write(uintptr_t address) {
 }
 
 // A program can set the modes without any call, so they are compared after every run.
-static void restore_floating_point(const struct state *s, const struct snapshot *saved) {
+static void restore_floating_point(const struct state *s, const struct saved_variables *saved) {
   if (s->module_flags & FIZZ_USES_FENV || x87_modes() != saved->x87_modes)
     __asm__ volatile("fninit; fldcw %0" ::"m"(saved->x87_modes));
   if (_mm_getcsr() != saved->sse_modes) _mm_setcsr(saved->sse_modes);
@@ -120,7 +120,7 @@ static void restore_floating_point(const struct state *s, const struct snapshot 
 
 void fizz_restore(struct state *s) {
   // Held in a register: the copy overwrites the variable, which the program may have damaged.
-  struct snapshot *saved = snapshot;
+  struct saved_variables *saved = snapshot;
   restore_range(__data_start, saved->first);
   if (saved->first != saved->last) {
     restore_range(saved->last, _end);

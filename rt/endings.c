@@ -36,7 +36,7 @@ static bool note_unhandled_fault(struct state *s, enum fizz_ending ending) {
     fizz_set_ending(s, FIZZ_SANITIZED, 0, 0);
   else
     fizz_set_ending(s, FIZZ_CRASH, signal, 0);
-  s->must_exit = true;
+  if (!s->reset.restores_libraries) s->must_exit = true;
   note_place(s, address, address);
   return true;
 }
@@ -62,7 +62,7 @@ void fizz_end(enum fizz_ending ending, int signal, uintptr_t address) {
   if (!single_threaded()) fizz_lock(s);  // no other thread may be left halfway through a record
   fizz_note_ending(s, ending, signal, address);
   if (!worker_survives(s, ending)) sys_exit(0);
-  if (__asan_handle_no_return) __asan_handle_no_return();
+  if (__asan_handle_no_return && !s->reset.restores_libraries) __asan_handle_no_return();
   __builtin_longjmp(s->leave, 1);
 }
 

@@ -7,9 +7,9 @@
 #include "counters.h"
 
 #ifdef __x86_64__
-enum { PC = REG_RIP, SP = REG_RSP };
+enum { PC = REG_RIP, SP = REG_RSP, RESULT = REG_RAX };
 #else
-enum { PC = REG_EIP, SP = REG_ESP };
+enum { PC = REG_EIP, SP = REG_ESP, RESULT = REG_EAX };
 #endif
 
 enum { SIGNAL_STACK_BYTES = 256 << 10 };

@@ -6,12 +6,6 @@
 
 #include "endings.h"
 
-#ifdef __x86_64__
-enum { RESULT = REG_RAX };
-#else
-enum { RESULT = REG_EAX };
-#endif
-
 static bool watching;
 
 static void set_counts_aside(struct state *s) {

@@ -92,12 +92,12 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   bool again = s->run.fault_signal == signal && fizz_in_fault_handler(s);
   if (is_stack_overflow(s, accessed, registers[SP])) s->run.result.flags |= FIZZ_OVERFLOW;
   if (has_handler(signal) && !again) return let_handler_try(s, signal, info, context);
-  if (address < (uintptr_t)__executable_start || address >= (uintptr_t)etext) {
-    // The fault is in a library. A program whose memory is restored calls only functions without
-    // state, so they can leak at worst. The exceptions are streams, and an abort, which means that
-    // the library found itself damaged.
-    s->must_exit |= signal == SIGABRT || s->input.uses_streams ||
-                    ++s->library_crashes % CRASHES_PER_PROCESS == 0;
+  bool in_library = address < (uintptr_t)__executable_start || address >= (uintptr_t)etext;
+  if (in_library && !s->reset.restores_libraries) {
+    // The fault is in a library. A program whose variables are restored calls only functions
+    // without state, so they can leak at worst. The exception is an abort, which means that the
+    // library found itself damaged.
+    s->must_exit |= signal == SIGABRT || ++s->library_crashes % CRASHES_PER_PROCESS == 0;
   }
   fizz_end(FIZZ_CRASH, signal, accessed == address ? fizz_undo_call(registers) : address);
 }

@@ -19,8 +19,8 @@ struct input_kind fizz_choose_input(const struct fizz_setup *setup);
 
 // input_descriptor.c
 void fizz_open_input(struct state *s, int fd);
-void fizz_write_input(const struct state *s);
-bool fizz_input_unread(const struct state *s);
+void fizz_write_input(struct state *s, uint32_t old_size);
+bool fizz_input_unread(const struct state *s, int folder, const char *name);
 void fizz_check_input(bool done);
 
 // input_harness.c

@@ -2,7 +2,9 @@
 // only into a program that calls one.
 #include "input.h"
 
-static void renew_scratch(struct state *s) { fizz_renew_scratch(s, false); }
+static void renew_scratch(struct state *s) {
+  if (!s->files_are_fresh) fizz_renew_scratch(s);
+}
 
 // Most such programs open no file, and their runs are so short that a needless call would show.
 static void open_nondet(struct state *s) {

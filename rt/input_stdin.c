@@ -1,24 +1,22 @@
 // Input on standard input.
 #include "input.h"
 
-static void connect_stdin(struct state *s) { sys_dup3(INPUT_FD, STDIN_FILENO, 0); }
-
 static void open_stdin(struct state *s) {
   fizz_open_input(s, sys_memfd_create("input"));
-  connect_stdin(s);
+  sys_dup3(INPUT_FD, STDIN_FILENO, 0);
 }
 
 static void deliver(struct state *s) {
-  if (s->setup.opens) fizz_renew_scratch(s, false);
-  fizz_write_input(s);
+  if (!s->files_are_fresh) fizz_renew_scratch(s);
+  fizz_write_input(s, UINT32_MAX);  // a run can write to its standard input
   sys_lseek(INPUT_FD, 0, SEEK_SET);
 }
 
+static bool is_unread(const struct state *s) { return fizz_input_unread(s, INPUT_FD, ""); }
+
 const struct input_kind fizz_input_stdin = {
     .untyped = true,
-    .uses_streams = true,
     .open = open_stdin,
     .deliver = deliver,
-    .reopen = connect_stdin,
-    .is_unread = fizz_input_unread,
+    .is_unread = is_unread,
 };

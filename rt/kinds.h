@@ -16,8 +16,6 @@ struct state;
 struct input_kind {
   // The program gets the whole input at once, as plain bytes. Otherwise it asks for typed values.
   bool untyped;
-  // The program reads through the C library's streams, whose state a reset must also restore.
-  bool uses_streams;
   // The program must return. An exit ends the run at once, and is a failure even with status 0.
   bool must_return;
 
@@ -30,8 +28,6 @@ struct input_kind {
   void (*deliver)(struct state *s);
   // Runs the program on the input. If this is NULL, the runtime calls main.
   void (*call)(struct state *s);
-  // Opens again what a run may have closed.
-  void (*reopen)(struct state *s);
   // Says whether the run is known not to have read its input.
   bool (*is_unread)(const struct state *s);
 };
@@ -42,11 +38,13 @@ struct reset_kind {
   bool reuses_worker;
   // malloc takes its blocks from the runtime's arena, which is dropped after each run.
   bool has_arena;
-  // The server has found that the program starts no process, has no exit handler and renames no
-  // file. So an exit just ends the run.
+  // The server has found that the program starts no process and has no exit handler. So an exit
+  // just ends the run.
   bool contained;
   // The program's memory can be restored, so the worker can go on however a run has ended.
   bool restores;
+  // That includes the state of all libraries and sanitizers, however damaged.
+  bool restores_libraries;
 
   // Maps what the supervisor and its workers share. Called once, before the first worker is forked.
   void (*open)(struct state *s);
@@ -60,6 +58,8 @@ struct reset_kind {
   void (*run)(struct state *s);
   // Says whether a worker that does not restore memory can go on after a run that ended early.
   bool (*survives)(const struct state *s, enum fizz_ending ending);
+  // Says whether the run in which a worker has died is to be repeated. Called in the supervisor.
+  bool (*repeats)(struct state *s);
 };
 
 #endif

@@ -64,6 +64,7 @@ void fizz_prepare_runs(struct state *s) {
       .module_flags = s->module_flags,
   };
   if (!s->setup.describe) return;
+  if (!s->input.call && fizz_can_snapshot()) s->region->hello.features |= FIZZ_CAN_SNAPSHOT;
   fizz_describe(s);
   fizz_describe_sanitizers(s);
 }

@@ -34,6 +34,7 @@ int __wrap_main(int argc, char **argv, char **envp) {
   if (!fizz_attached) return __real_main(argc, argv, envp);
   fizz_leave_program();
   unsetenv(FIZZ_ENVIRONMENT);
+  if (prepared->setup.binds_now) unsetenv("LD_BIND_NOW");
   prepared->argc = argc;
   prepared->argv = argv;
   prepared->has_driver = fizz_enter_driver;

@@ -69,7 +69,7 @@ static _Noreturn void work(struct state *s) {
 
 // Returns when the worker is dead.
 static void run_worker(struct state *s) {
-  s->must_exit = s->after_cut = s->must_repeat = false;
+  s->must_exit = s->after_cut = s->must_repeat = s->retired = false;
   s->untimed = s->setup.late;
   fizz_forget_inputs(s);
   pid_t child = fizz_fork();
@@ -81,9 +81,9 @@ static void run_worker(struct state *s) {
 
 // An earlier run that was cut short may have left a lock held, or the heap full of what it leaked.
 // A timeout or a lack of memory then counts only if it also happens in a new worker.
-static bool needs_repeat(const struct state *s) {
+static bool needs_repeat(struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
-  return s->must_repeat ||
+  return s->must_repeat || (s->reset.repeats && s->reset.repeats(s)) ||
          (s->after_cut && (ending == FIZZ_TIMEOUT || ending == FIZZ_OUT_OF_MEMORY));
 }
 
@@ -94,7 +94,8 @@ static _Noreturn void supervise(struct state *s) {
     run_worker(s);
     idle_deaths = s->runs == runs ? idle_deaths + 1 : 0;
     if (!s->running) continue;
-    s->progress.steps += WORKER_STEPS;
+    // When a worker retires depends on the kernel, and must not change what a seed does.
+    if (!s->retired) s->progress.steps += WORKER_STEPS;
     if (needs_repeat(s))
       fizz_repeat_run(s);
     else

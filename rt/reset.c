@@ -6,6 +6,7 @@
   X(FIZZ_RESET_FORK, fizz_reset_fork)             \
   X(FIZZ_RESET_FORK_ARENA, fizz_reset_fork_arena) \
   X(FIZZ_RESET_RESTORE, fizz_reset_restore)       \
+  X(FIZZ_RESET_SNAPSHOT, fizz_reset_snapshot)     \
   X(FIZZ_RESET_KEEP, fizz_reset_keep)             \
   X(FIZZ_RESET_KEEP_RESTORE, fizz_reset_keep_restore)
 

@@ -10,6 +10,13 @@
 // reset.c
 struct reset_kind fizz_choose_reset(const struct fizz_setup *setup);
 
+// reset_fork.c
+extern const struct reset_kind fizz_reset_fork;
+_Noreturn void fizz_run_main(struct state *s);
+
+// reset_probe.c
+bool fizz_can_snapshot(void);
+
 // reset_keep.c
 extern const struct reset_kind fizz_reset_keep;
 void fizz_run_and_keep(struct state *s, void (*after_cut)(struct state *));
@@ -19,10 +26,6 @@ void fizz_map_history(struct state *s);
 void fizz_remember_input(struct state *s, const uint8_t *input, uint32_t size);
 void fizz_forget_inputs(struct state *s);
 void fizz_note_history(struct state *s);
-
-// reset_streams.c
-void fizz_save_streams(void);
-bool fizz_restore_streams(struct state *s);
 
 #pragma GCC visibility pop
 

@@ -3,6 +3,13 @@
 
 #include "reset.h"
 
+void fizz_run_main(struct state *s) {
+  fizz_enter_program(3);
+  int status = call_main(s);
+  if (fizz_state) note_return(s, status);  // unless this is a process that the program forked
+  exit(status);
+}
+
 static void run(struct state *s) {
   sys_close(COMMAND_FD);
   sys_close(REPLY_FD);
@@ -12,10 +19,7 @@ static void run(struct state *s) {
     s->input.call(s);
     sys_exit(0);
   }
-  fizz_enter_program(3);
-  int status = call_main(s);
-  if (fizz_state) note_return(s, status);  // unless this is a process that the program forked
-  exit(status);
+  fizz_run_main(s);
 }
 
 const struct reset_kind fizz_reset_fork = {.run = run};

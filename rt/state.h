@@ -11,7 +11,8 @@
 
 // Above the descriptors that a program opens, which then have their usual numbers.
 #define INPUT_FD 200
-enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, SCRATCH_FD, HOME_FD, REPORT_FD };
+enum { COMMAND_FD = INPUT_FD + 1, REPLY_FD, SCRATCH_FD, HOME_FD, REPORT_FD, PAGEMAP_FD, TWIN_FD };
+enum { FIRST_FREE_FD = TWIN_FD + 1 };
 
 // Opens a folder, but not a link to one.
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW)
@@ -100,6 +101,15 @@ struct approach {
   uint64_t before;
 };
 
+// When a program that runs from a snapshot gets a plain fork instead.
+struct forks {
+  uint32_t due;         // so many of the next inputs get one
+  uint32_t extra;       // grows while snapshots do not last
+  uint32_t runs_since;  // from a snapshot, since one last ended early
+  bool has_snapshot;    // the worker has one
+  bool wanted;          // its run must be repeated in a fork
+};
+
 // All that the runtime changes. It lies away from the program's data, so a reset leaves it alone.
 struct state {
   // Each process has its own copy of this part.
@@ -144,13 +154,15 @@ struct state {
   uint64_t data_bytes, limited_to, unasked_bytes;
   // What runs that were cut short may have leaked, and the cost of the runs before and since.
   uint64_t leaked, first_steps, steps_since_cut;
-  char *line, *report;
-  size_t line_room;
+  char *report;
   void *leave[5];  // where a run that ends early jumps to
   struct walk walk;
   struct throw_site thrown;
   struct range other_code;  // addresses among which the runtime has no code
   struct heap heap;
+  struct snapshot *snapshot;  // if this worker has one
+  bool files_are_fresh;       // no run has changed a file since the scratch folder was renewed
+  uint32_t file_size;         // of the input file
 
   // This part is shared, so that the supervisor can finish the report of a dead worker's run.
   _Alignas(PAGE) uint32_t first_seal;
@@ -170,6 +182,8 @@ struct state {
   bool after_cut;    // an earlier run of this worker ended early, which may affect this one
   bool must_repeat;  // this run is to be repeated in a new worker
   bool repeating;
+  bool retired;  // the worker has ended only because a new one is cheaper
+  struct forks forks;
   bool locked, cannot_check_leaks;
   uint32_t last_seal;
   struct echo echoes[ECHO_ORIGINS];

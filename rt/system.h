@@ -17,12 +17,27 @@
 #ifdef __i386__
 #define SYS_MMAP SYS_mmap2
 #define SYS_FSTATAT SYS_fstatat64
+#define SYS_FCNTL SYS_fcntl64
+#define SYS_FCHOWN SYS_fchown32
 #else
 #define SYS_MMAP SYS_mmap
 #define SYS_FSTATAT SYS_newfstatat
+#define SYS_FCNTL SYS_fcntl
+#define SYS_FCHOWN SYS_fchown
 #endif
 
-enum { KERNEL_SIGNAL_SET_BYTES = 8 };
+enum { KERNEL_SIGNAL_SET_BYTES = 8, CALL_ARGUMENTS = 6 };
+
+// base_kernel.c
+#pragma GCC visibility push(hidden)
+long fizz_call_kernel(long number, const long arguments[CALL_ARGUMENTS]);
+extern const char fizz_after_kernel[];  // the address after its system call
+long fizz_syscall(long number, ...);
+#pragma GCC visibility pop
+#define syscall fizz_syscall
+
+// Whether fizz_call_kernel has returned a negative error number.
+static inline int is_error(long result) { return (unsigned long)result > -4096UL; }
 
 // Only the C library can prepare the return from a handler. This is its second name for sigaction.
 int __sigaction(int number, const struct sigaction *action, struct sigaction *before);

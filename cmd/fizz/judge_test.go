@@ -56,11 +56,11 @@ func TestResetRestoresWhatTheLibraryLends(t *testing.T) {
 	require.Zero(t, p.summary().Unconfirmed)
 }
 
-func TestStaticProgramIsForked(t *testing.T) {
+func TestStaticProgramRunsInProcess(t *testing.T) {
 	p := newProject(t, `int main(void) { int c = getchar(); printf("%d\n", c); if (c == 'k') abort(); }`)
 	p.fizz(0, "cc -O1 -static p.c -o t")
-	require.Contains(t, p.fuzz(1, "--stop-at-first"), "statically linked")
-	require.Equal(t, "fork", p.summary().Executor)
+	p.fuzz(1, "--stop-at-first")
+	require.Equal(t, "inprocess", p.summary().Executor)
 }
 
 func TestHandlersRepairButDoNotHide(t *testing.T) {

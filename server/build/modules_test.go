@@ -9,7 +9,9 @@ import (
 
 	"fizz/server/build/buildtest"
 	"fizz/server/build/cc"
+	"fizz/server/target/abi"
 	"fizz/server/target/executor/executortest"
+	"fizz/server/target/program"
 	"fizz/server/target/trace"
 )
 
@@ -40,7 +42,7 @@ func TestModulesCompiledSeparately(t *testing.T) {
 		require.Equal(t, forward.Sites, backward.Sites)
 		require.Equal(t, forward.run(-9), backward.run(-9))
 		require.True(t, forward.Needs.None())
-		require.Equal(t, "code that may be in a shared library, strtok", shared.Needs.Describe(9))
+		require.Equal(t, program.Needs{Outside: []program.Symbol{{Name: "strtok"}}, Features: abi.SharedCode}, shared.Needs)
 		for _, s := range slices.Repeat([]subject{forward, shared}, 2) {
 			r := s.run(-9)
 			require.Equal(t, trace.Normal, r.Ending)

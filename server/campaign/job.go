@@ -18,8 +18,9 @@ import (
 )
 
 // A search goes on for this many executions after the last branch is covered, since a fault such
-// as a division by zero needs no branch. The long lap takes about a second in-process.
-const victoryLap, longVictoryLap = 20_000, 2_000_000
+// as a division by zero needs no branch. The long lap takes about a second, if a run's fixed
+// cost is at most cheapRun steps.
+const victoryLap, longVictoryLap, cheapRun = 20_000, 2_000_000, 1000
 
 // process is an executor, local or remote.
 type process interface {
@@ -129,7 +130,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 
 // lap is long if it is cheap and a fault is still open. A task only asks for its branches.
 func (j *job) lap() uint64 {
-	if j.options.Task || j.kind != executor.InProcess {
+	if j.options.Task || j.engine.RunCost() > cheapRun {
 		return victoryLap
 	}
 	for i := range j.target.Program.Sites {

@@ -10,8 +10,6 @@ import (
 	"fizz/server/target/trace"
 )
 
-const maxObstaclesShown = 8
-
 // warn says what will make the campaign slower or less useful than the user may expect.
 func (c *campaign) warn() {
 	p := c.target.Program
@@ -22,8 +20,7 @@ func (c *campaign) warn() {
 		c.Log.Warn(warning)
 	}
 	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
-		c.Log.Warn("forking for each input, which is much slower, because a reset cannot undo the target's use of: " +
-			c.target.Obstacles().Describe(maxObstaclesShown))
+		c.Log.Warn("forking for each input, which is much slower, because " + c.target.WhyNotInProcess())
 	}
 	if !p.Verifier && !c.target.Source.Untyped() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +

@@ -99,7 +99,7 @@ func TestTheProgramsAllocatorIsUsed(t *testing.T) {
 	})
 	p.sh(`clang -c heap.c; ar rcs libheap.a heap.o; fizz-cc main.c libheap.a -o a; ./a
 		fizz-cc main.c heap.c -o a; ./a`)
-	p.requireFails("fizz fuzz --executor inprocess ./a", "its own malloc")
+	p.sh("fizz replay --fail-on exit ./a main.c")
 }
 
 func TestDoctor(t *testing.T) {

@@ -108,6 +108,7 @@ enum fizz_reset {
   FIZZ_RESET_RESTORE,       // one process, whose memory is restored after each run
   FIZZ_RESET_KEEP,          // one process, in which a harness keeps its state
   FIZZ_RESET_KEEP_RESTORE,  // the same, but its variables are restored after a run that ends early
+  FIZZ_RESET_SNAPSHOT,      // one process, all of which is restored after each run
 };
 
 enum fizz_features {
@@ -118,6 +119,7 @@ enum fizz_features {
   FIZZ_HAS_CROSS_OVER = 16,
   FIZZ_HAS_LOOP = 32,    // it names __AFL_LOOP or HF_ITER
   FIZZ_HAS_DRIVER = 64,  // it names LLVMFuzzerRunDriver
+  FIZZ_CAN_SNAPSHOT = 128,  // the kernel allows FIZZ_RESET_SNAPSHOT; only under setup.describe
 };
 
 // trace.Result explains each.
@@ -155,6 +157,8 @@ struct fizz_setup {
   uint32_t sites, slots;     // what such a program has
   uint32_t exit_after_cut;   // a run that ends early ends its worker, unless memory is restored
   uint32_t opens;            // the program may open or close files
+  uint32_t sets_locale;      // it may load the user's locale
+  uint32_t binds_now;        // the server has added LD_BIND_NOW to its environment
   uint32_t wants_exits;      // an exit at a new place is novel
   uint32_t wants_cuts;       // of enum fizz_cuts
   uint32_t wants_libraries;  // end at an instrumented library that is not among `libraries`
@@ -253,7 +257,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[946];
+  uint32_t header_seal, reserved[944];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -23,6 +23,8 @@ type Setup struct {
 	TestComp bool
 
 	Describe, Judge, Quiet, ExitAfterCut, Opens, WantsExits bool
+	// SetsLocale says that the program may load the user's locale, and BindsNow that it gets LD_BIND_NOW.
+	SetsLocale, BindsNow bool
 	// Late has each worker go through the program's start. It needs Sites and Slots.
 	Late         bool
 	Sites, Slots int
@@ -58,6 +60,7 @@ const (
 	ResetRestore     Reset = C.FIZZ_RESET_RESTORE
 	ResetKeep        Reset = C.FIZZ_RESET_KEEP
 	ResetKeepRestore Reset = C.FIZZ_RESET_KEEP_RESTORE
+	ResetSnapshot    Reset = C.FIZZ_RESET_SNAPSHOT
 )
 
 // Cuts says which runs that meet the step limit are novel; see enum fizz_cuts.
@@ -97,6 +100,8 @@ type Hello struct {
 	// Clock says that it reads values that differ between runs, Error that it names reach_error, and
 	// Entry that its main or its harness is instrumented.
 	Clock, Error, Entry bool
+	// CanSnapshot says, after Setup.Describe, that the kernel allows ResetSnapshot.
+	CanSnapshot bool
 }
 
 // WriteSetup prepares the region for a new process.
@@ -120,6 +125,8 @@ func (r *Region) WriteSetup(s Setup) {
 		wants_cuts:      C.uint32_t(s.WantsCuts),
 		depth:           C.uint32_t(s.Depth),
 		opens:           flag(s.Opens),
+		sets_locale:     flag(s.SetsLocale),
+		binds_now:       flag(s.BindsNow),
 		wants_libraries: flag(len(s.Libraries) < MaxLibraries),
 		sanitizer_start: C.uint32_t(s.Sanitizer.Start),
 		sanitizer_end:   C.uint32_t(s.Sanitizer.End),
@@ -171,6 +178,7 @@ func (r *Region) ReadHello() (Hello, error) {
 		Clock: h.module_flags&C.FIZZ_USES_CLOCK != 0, Error: h.module_flags&C.FIZZ_USES_ERROR != 0,
 		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0, CrossOver: h.features&C.FIZZ_HAS_CROSS_OVER != 0,
 		Loop: h.features&C.FIZZ_HAS_LOOP != 0, Driver: h.features&C.FIZZ_HAS_DRIVER != 0,
+		CanSnapshot: h.features&C.FIZZ_CAN_SNAPSHOT != 0,
 	}, nil
 }
 

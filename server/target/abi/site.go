@@ -32,7 +32,6 @@ const (
 	Destructor  Features = C.FIZZ_DESTRUCTOR
 	ThreadLocal Features = C.FIZZ_THREAD_LOCAL
 	Sanitizer   Features = C.FIZZ_SANITIZER
-	SystemCall  Features = C.FIZZ_SYSTEM_CALL
 	SharedCode  Features = C.FIZZ_SHARED_CODE
 	StaticLink  Features = C.FIZZ_STATIC_LINK
 )

@@ -237,9 +237,7 @@ func TestWaysOfReading(t *testing.T) {
 			}
 			target := loadWith(t, path, append([]string{string(way)}, file...)...)
 			require.Equal(t, source, target.Source)
-			_, err := target.Choose(executor.InProcess)
-			require.Equal(t, way != 'm', err == nil, "%v", err)
-			for _, kind := range []executor.Kind{executor.Auto, executor.Fork} {
+			for _, kind := range []executor.Kind{executor.InProcess, executor.Fork} {
 				results := run(t, start(t, target, kind), texts("long", "ab", "cd"))
 				for _, r := range results[1:] {
 					require.Equal(t, way == 'n', r.Unread, "%c from %s", way, source)

@@ -82,11 +82,13 @@ func (e *Executor) Spent() Spent { return e.spent }
 
 // RunCost is what a run costs before the program does anything, in steps.
 func (e *Executor) RunCost() uint64 {
-	switch e.kind {
-	case Fork, Judge:
+	switch {
+	case e.kind == Fork || e.kind == Judge:
 		return 150_000
-	case Spawn:
+	case e.kind == Spawn:
 		return 800_000
+	case e.target.Source != trace.Harness && !e.target.onlyComputes(): // a snapshot
+		return 10_000
 	default:
 		return 100
 	}
@@ -130,6 +132,10 @@ func (e *Executor) ensureProcess() error {
 	}
 	e.stop()
 	p, hello, err := start(e.ctx, t, e.region, setup, e.detail)
+	if err != nil && setup.BindsNow && e.ctx.Err() == nil {
+		t.learned.change(func(l *lessons) { l.bindsLazily = true })
+		return e.ensureProcess()
+	}
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ const (
 	// pollInterval bounds how late a cancelled campaign notices it.
 	pollInterval = 25 * time.Millisecond
 	stopTimeout  = time.Second
+	// bindNow is the variable that has the loader resolve all symbols at the start.
+	bindNow = "LD_BIND_NOW"
 )
 
 var (
@@ -78,6 +80,9 @@ func start(
 	inputFolder := scratch + strings.Repeat("/"+abi.NestedName, setup.Depth)
 	p := &process{cmd: exec.Command(t.path, t.arguments(inputFolder)...), commands: commands[1], replies: replies[0], scratch: scratch}
 	p.cmd.Env = t.environment(scratch, inputFolder, d)
+	if setup.BindsNow {
+		p.cmd.Env = append(p.cmd.Env, bindNow+"=1")
+	}
 	p.cmd.ExtraFiles = append([]*os.File{region.File}, theirs...)
 	p.cmd.Stderr = &p.stderr
 	if d.shown && t.command.Stdout != nil {

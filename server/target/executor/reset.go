@@ -1,6 +1,9 @@
 package executor
 
 import (
+	"os"
+	"slices"
+
 	"fizz/server/target/abi"
 	"fizz/server/target/program"
 	"fizz/server/target/sanitizer"
@@ -20,41 +23,67 @@ func (t *Target) needs() program.Needs {
 	return needs
 }
 
-// Obstacles are the needs that a reset of the program cannot undo.
-func (t *Target) Obstacles() program.Needs {
-	switch t.Source {
-	case trace.Stdin, trace.File:
-		return t.needs().Without(abi.ReadsInput|abi.OpensFiles, 0)
-	case trace.Harness: // it is restored only after a run that ended early, to its state after its start
-		return t.needs().Without(abi.Contained, abi.Constructor|abi.Destructor|abi.ThreadLocal)
-	default:
-		return t.needs()
-	}
-}
-
 // Deterministic reports whether the program does the same in every new process.
 func (t *Target) Deterministic() bool {
-	return t.resettable() && !t.clock && !t.Program.Needs.Uses(abi.OpensFiles)
+	readsOnlyInput := t.Source.Untyped() && t.Source != trace.Harness && t.needs().Without(abi.ReadsInput, 0).None()
+	return (t.onlyComputes() || readsOnlyInput) && !t.clock
 }
 
-// resettable reports whether restoring the program's memory undoes a run of its main.
-func (t *Target) resettable() bool { return t.Source != trace.Harness && t.Obstacles().None() }
+// keepsStateInVariables reports whether restoring a harness's variables, as they were after its
+// start, undoes a run that has ended early.
+func (t *Target) keepsStateInVariables() bool {
+	return t.needs().Without(abi.Contained, abi.Constructor|abi.Destructor|abi.ThreadLocal).None()
+}
+
+// onlyComputes reports whether restoring the program's variables undoes a run of its main.
+func (t *Target) onlyComputes() bool { return t.Source == trace.Nondet && t.needs().None() }
+
+// WhyNotInProcess says why each input needs a process of its own, or is empty.
+func (t *Target) WhyNotInProcess() string {
+	l, _ := t.learned.get()
+	switch {
+	case t.Source == trace.Harness || t.onlyComputes():
+		return ""
+	case l.startsThreads:
+		return "it starts threads before main"
+	case t.Sanitizers.Has(func(s sanitizer.Sanitizer) bool { return s.HasThread }):
+		return "its sanitizer has a thread of its own"
+	case !t.canSnapshot:
+		return "this kernel or container does not allow snapshots, which need seccomp, /proc/self/pagemap " +
+			"and Linux 5.9, or 6.7 under a sanitizer"
+	default:
+		return ""
+	}
+}
 
 // reset decides how an executor of that kind undoes a run before the next.
 func (t *Target) reset(kind Kind, l lessons) abi.Reset {
 	keepsHarness := kind == InProcess && t.Source == trace.Harness
 	switch {
-	case keepsHarness && t.Obstacles().None() && !t.entersMain() && !l.distrustsCuts && !l.startsThreads:
+	case keepsHarness && t.keepsStateInVariables() && !t.entersMain() && !l.distrustsCuts && !l.startsThreads:
 		return abi.ResetKeepRestore
 	case keepsHarness, kind == Shown:
 		return abi.ResetKeep
-	case kind.judges() || !t.resettable():
-		return abi.ResetFork
-	case kind == InProcess:
+	case kind == InProcess && t.onlyComputes():
 		return abi.ResetRestore
-	default:
+	case kind == InProcess && t.WhyNotInProcess() == "":
+		return abi.ResetSnapshot
+	case kind == Fork && t.onlyComputes():
 		return abi.ResetForkArena
+	default:
+		return abi.ResetFork
 	}
+}
+
+// bindsNow reports whether the loader is to resolve all symbols at the start. A snapshot would undo
+// that work after each run. But dlopen would then refuse a library with a symbol that nothing defines.
+func (t *Target) bindsNow(reset abi.Reset, l lessons) bool {
+	return reset == abi.ResetSnapshot && !l.bindsLazily && !t.Program.Needs.Uses(abi.LoadsLibrary) &&
+		os.Getenv(bindNow) == ""
+}
+
+func (t *Target) setsLocale() bool {
+	return slices.ContainsFunc(t.Program.Needs.Outside, func(s program.Symbol) bool { return s.Name == "setlocale" })
 }
 
 // cutsAreUnsafe reports whether a run that is cut short could leave the next one waiting for ever, or
@@ -80,15 +109,18 @@ func (k Kind) judges() bool { return k == Judge || k == Spawn || k == Shown }
 
 // setup is all that a new process of the target is told.
 func (t *Target) setup(kind Kind, l lessons) abi.Setup {
+	reset := t.reset(kind, l)
 	return t.place(abi.Setup{
 		Source:   t.Source,
-		Reset:    t.reset(kind, l),
+		Reset:    reset,
 		TestComp: t.TestComp,
 
 		Judge:        kind.judges(),
 		Quiet:        kind != Spawn && kind != Shown,
 		ExitAfterCut: t.cutsAreUnsafe() || l.distrustsCuts || kind == Shown,
-		Opens:        !t.resettable() || t.Program.Needs.Uses(abi.OpensFiles),
+		Opens:        !t.onlyComputes(),
+		SetsLocale:   t.setsLocale(),
+		BindsNow:     t.bindsNow(reset, l),
 		WantsExits:   t.command.WantsExits,
 		WantsCuts:    t.wantedCuts(),
 		Late:         l.startsThreads,

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,14 +71,15 @@ type Target struct {
 	// EntryInstrumented says that fizz compiled its main or its harness.
 	EntryInstrumented bool
 
-	command   Command
-	path      string
-	staging   staging
-	settings  sanitizer.Settings
-	entry     entry
-	static    bool
-	clock     bool
-	startTime time.Duration
+	command     Command
+	path        string
+	staging     staging
+	settings    sanitizer.Settings
+	entry       entry
+	static      bool
+	clock       bool
+	startTime   time.Duration
+	canSnapshot bool
 	// libraries are loaded before the first run. seen also has those that runs have loaded since.
 	libraries []string
 	seen      *libraries
@@ -183,6 +183,7 @@ func (t *Target) describe(ctx context.Context) error {
 		t.CrossOver = t.Source == trace.Harness && hello.CrossOver
 		t.TestComp, t.EntryInstrumented = t.command.Task || hello.Error, hello.Entry
 		t.clock, t.settings = hello.Clock, region.SanitizerSettings()
+		t.canSnapshot = hello.CanSnapshot
 		if hello.Threads {
 			t.learned.change(func(l *lessons) { l.startsThreads = true })
 		}
@@ -204,16 +205,15 @@ func (t *Target) Unstaged() []string { return t.staging.tooLarge }
 // Path is the target's absolute path.
 func (t *Target) Path() string { return t.path }
 
-// Choose resolves Auto, and refuses InProcess for a program that a reset cannot restore.
+// Choose resolves Auto, and refuses InProcess for a program that no reset can restore.
 func (t *Target) Choose(kind Kind) (Kind, error) {
-	inProcess := t.Source == trace.Harness || t.resettable()
+	whyNot := t.WhyNotInProcess()
 	switch {
-	case kind == InProcess && !inProcess:
-		return "", fmt.Errorf("%s cannot run in-process, because a reset cannot undo its use of: %s; use --executor fork",
-			t.path, t.Obstacles().Describe(math.MaxInt))
+	case kind == InProcess && whyNot != "":
+		return "", fmt.Errorf("%s cannot run in-process, because %s; use --executor fork", t.path, whyNot)
 	case kind != Auto:
 		return kind, nil
-	case inProcess:
+	case whyNot == "":
 		return InProcess, nil
 	default:
 		return Fork, nil

@@ -19,17 +19,17 @@ func TestChoice(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, executor.InProcess, kind)
 
-	impure := load(t, `_Thread_local int mine;
-		__attribute__((constructor)) void early(void) { mine = 1; }
-		int main(void) { return INT + !strtok(0, ""); }`, false)
-	require.Equal(t, "a constructor, a thread-local variable, strtok", impure.Obstacles().Describe(9))
+	impure := load(t, `#include <pthread.h>
+		void *idle(void *unused) { return unused; }
+		__attribute__((constructor)) void early(void) { pthread_t t; pthread_create(&t, 0, idle, 0); }
+		int main(void) { return INT; }`, false)
 	for asked, want := range map[executor.Kind]executor.Kind{executor.Auto: executor.Fork, executor.Spawn: executor.Spawn} {
 		kind, err = impure.Choose(asked)
 		require.NoError(t, err)
 		require.Equal(t, want, kind)
 	}
 	_, err = impure.Choose(executor.InProcess)
-	require.ErrorContains(t, err, "strtok; use --executor fork")
+	require.ErrorContains(t, err, "threads before main; use --executor fork")
 }
 
 func TestLoadRefusals(t *testing.T) {

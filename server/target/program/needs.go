@@ -2,9 +2,6 @@ package program
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"fizz/server/target/abi"
 )
@@ -67,34 +64,4 @@ func (n Needs) Without(traits abi.Traits, features abi.Features) Needs {
 	n.Outside = slices.DeleteFunc(slices.Clone(n.Outside), func(s Symbol) bool { return s.Traits&traits != 0 })
 	n.Features &^= features
 	return n
-}
-
-var featureNames = []struct {
-	feature abi.Features
-	name    string
-}{
-	{abi.Constructor, "a constructor"},
-	{abi.Destructor, "a destructor"},
-	{abi.ThreadLocal, "a thread-local variable"},
-	{abi.Sanitizer, "a sanitizer"},
-	{abi.SystemCall, "inline assembly"},
-	{abi.SharedCode, "code that may be in a shared library"},
-	{abi.StaticLink, "a statically linked C library"},
-}
-
-// Describe names the first few needs, for a message.
-func (n Needs) Describe(most int) string {
-	var names []string
-	for _, each := range featureNames {
-		if n.Features&each.feature != 0 {
-			names = append(names, each.name)
-		}
-	}
-	for _, name := range n.Replaces {
-		names = append(names, "its own "+name)
-	}
-	for _, symbol := range n.Outside {
-		names = append(names, demangle.Filter(symbol.Name, demangle.NoParams, demangle.NoTemplateParams))
-	}
-	return strings.Join(names[:min(len(names), most)], ", ")
 }

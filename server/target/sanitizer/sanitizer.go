@@ -25,6 +25,8 @@ type Sanitizer struct {
 	HasHeap bool
 	// FollowsCalls says that it keeps state for each call, so a run cannot leave by a long jump.
 	FollowsCalls bool
+	// HasThread says that it runs a thread of its own, which rules out a snapshot.
+	HasThread bool
 	// Excludes are the sanitizers that clang cannot combine it with.
 	Excludes []string
 }
@@ -42,7 +44,7 @@ var All = []Sanitizer{
 	},
 	{
 		Name: "thread", Title: "ThreadSanitizer", Short: "tsan", Symbol: "__tsan_init", HasHeap: true, FollowsCalls: true,
-		Options: []string{"halt_on_error=1", "atexit_sleep_ms=0"}, ExitStatus: 66, Excludes: []string{"leak"},
+		Options: []string{"halt_on_error=1", "atexit_sleep_ms=0"}, ExitStatus: 66, Excludes: []string{"leak"}, HasThread: true,
 	},
 	{Name: "leak", Title: "LeakSanitizer", Short: "lsan", Symbol: "__lsan_do_recoverable_leak_check", HasHeap: true},
 	{
