@@ -8,14 +8,16 @@ import (
 )
 
 const (
-	// maxFeatures keeps enough programs so plain that they run in-process.
-	maxFeatures = 3
+	// maxFeatures keeps enough programs so plain that they need no snapshot.
+	maxFeatures = 4
 
 	headers = `#define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
+#include <locale.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -23,6 +25,11 @@ const (
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 // No optimiser can see through these.
@@ -86,9 +93,9 @@ type specimen struct {
 	input     inputKind
 	sanitizer string
 	// wrapped says that fizz-cc builds it, at the given level, and not fizz build.
-	wrapped     bool
-	level       int
-	static, m32 bool
+	wrapped                bool
+	level                  int
+	static, m32, fortified bool
 
 	features []snippet
 	// fault is nil in a correct program.
@@ -107,6 +114,7 @@ func generate(seed uint64) *specimen {
 	}
 	s.static = s.wrapped && s.sanitizer == noSanitizer && random.IntN(3) == 0
 	s.m32 = slices.Contains([]string{noSanitizer, "address", "undefined"}, s.sanitizer) && random.IntN(4) == 0
+	s.fortified = s.level > 0 && s.sanitizer == noSanitizer && random.IntN(2) == 0
 
 	s.features = s.draw(random, features)[:random.IntN(maxFeatures+1)]
 	if seed%5 < 3 {
@@ -162,6 +170,9 @@ func (s *specimen) buildCommands() (target, plain string) {
 	}
 	if s.static {
 		flags += " -static"
+	}
+	if s.fortified {
+		flags += " -D_FORTIFY_SOURCE=2"
 	}
 	plain = "clang -w " + flags + " -o plain program.c driver.c -lm"
 	if s.wrapped {

@@ -1,5 +1,7 @@
 package ordeal
 
+import "slices"
+
 // snippet is a C function of an int called value, which is a byte of the input.
 type snippet struct {
 	name, globals, body string
@@ -37,6 +39,15 @@ var faults = []snippet{
 	{name: "heap_overrun", sanitizers: checkedHeap, body: "kept = malloc(2000);\n  memset(kept, 0x7f, 2032 + zero);\n  free(kept);"},
 	{name: "double_free", sanitizers: checkedHeap, body: "kept = malloc(24);\n  free(kept);\n  free(kept);"},
 	{name: "invalid_free", sanitizers: checkedHeap, body: "kept = (char *)calloc(1, 64) + 16;\n  free(kept);"},
+	{name: "use_after_munmap", body: `kept = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  memset(kept, 1, 8192);
+  munmap(kept, 1 << 20);
+  zero = *(volatile char *)kept;`},
+	{
+		name: "fortified_overflow", suits: func(s *specimen) bool { return s.fortified },
+		body: "char local[8];\n  memset(local, 1, 9 + zero);\n  kept = local;\n  zero = *(volatile char *)kept;",
+	},
+	{name: "faults_at_exit", suits: hasMain, globals: "static void last_words(void) { abort(); }", body: "atexit(last_words);"},
 	{name: "use_after_free", sanitizers: withAddress, body: "kept = malloc(24);\n  free(kept);\n  *(volatile char *)kept = 1;"},
 	{name: "heap_off_by_one", sanitizers: withAddress, body: "kept = malloc(value + 1);\n  ((volatile char *)kept)[value + 1] = 1;\n  free(kept);"},
 	{name: "local_off_by_one", sanitizers: withAddress, body: "char local[8];\n  kept = local;\n  ((volatile char *)kept)[8] = 1;"},
@@ -67,7 +78,9 @@ static void *contest(void *unused) {
 }
 
 // features are correct, and abort if they are not run as a plain build runs them.
-var features = []snippet{
+var features = slices.Concat(computingFeatures, processFeatures)
+
+var computingFeatures = []snippet{
 	{
 		// Two million frames would not fit the stack.
 		name: "tail_calls", body: "if (!even(2000000 + zero)) abort();", sanitizers: []string{noSanitizer},

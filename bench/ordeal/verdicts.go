@@ -128,6 +128,13 @@ func (t *trial) judgeResults(ctx context.Context, out string) {
 		t.disagree("%v", err)
 		return
 	}
+	if out == "auto" && t.sanitizer != "thread" && summary.Executor != "inprocess" {
+		t.disagree("auto chose %s", summary.Executor)
+	}
+	// What an earlier run leaves behind sends the search where no new process goes.
+	if hasMain(t.specimen) && t.fault == nil && summary.Unconfirmed > 0 {
+		t.disagree("%s covered what the judge did not", out)
+	}
 	for _, f := range summary.All() {
 		input := filepath.Join(out, f.Input)
 		// The planted fault needs no earlier input, and always repeats.
@@ -148,8 +155,8 @@ func (t *trial) judgeResults(ctx context.Context, out string) {
 
 // plainFails reports whether the plain build dies of a signal, or a sanitizer reports.
 func (t *trial) plainFails(ctx context.Context, input string) bool {
-	// Names of functions would take most of the time.
-	const quick = "ulimit -s 8192; ASAN_OPTIONS=symbolize=0 LSAN_OPTIONS=symbolize=0 MSAN_OPTIONS=symbolize=0 " +
+	// An earlier run may have left a file. Names of functions would take most of the time.
+	const quick = "rm -f left; ulimit -s 8192; ASAN_OPTIONS=symbolize=0 LSAN_OPTIONS=symbolize=0 MSAN_OPTIONS=symbolize=0 " +
 		"TSAN_OPTIONS=symbolize=0:atexit_sleep_ms=0 UBSAN_OPTIONS=symbolize=0"
 	status, said := t.shWith(ctx, quick, fmt.Sprintf("./plain %s <%[1]s", input))
 	return status < 0 || status > 128 || sanitizerReport.MatchString(said)

@@ -2,6 +2,7 @@ package ordeal
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,26 @@ func TestVerdictsAreThoseOfAPlainBuild(t *testing.T) {
 	o := &Ordeal{Fizz: filepath.Join(buildtest.Lib(), "../../bin/fizz"), Dir: t.TempDir(), Report: &report}
 	for seed := 1; seed <= len(sanitizers); seed++ {
 		require.NoError(t, o.Verdicts(t.Context(), uint64(seed), 1, Executors[seed%len(Executors)]))
+	}
+	require.Zero(t, o.Faults, report.String())
+}
+
+// It takes the first programs with a main whose features all change their process.
+func TestSnapshotsGiveTheVerdictsOfAPlainBuild(t *testing.T) {
+	var report strings.Builder
+	o := &Ordeal{Fizz: filepath.Join(buildtest.Lib(), "../../bin/fizz"), Dir: t.TempDir(), Report: &report}
+	changesProcess := func(c snippet) bool {
+		return slices.ContainsFunc(processFeatures, func(p snippet) bool { return p.name == c.name })
+	}
+	for _, sanitizer := range []string{noSanitizer, "address"} {
+		for seed := uint64(0); ; seed++ {
+			s := generate(seed)
+			changes := slices.DeleteFunc(s.features, func(c snippet) bool { return !changesProcess(c) })
+			if hasMain(s) && s.sanitizer == sanitizer && len(changes) == maxFeatures {
+				require.NoError(t, o.Verdicts(t.Context(), seed, 1, "auto"))
+				break
+			}
+		}
 	}
 	require.Zero(t, o.Faults, report.String())
 }

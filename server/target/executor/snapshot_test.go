@@ -115,6 +115,7 @@ func TestSnapshotIsLikeAFork(t *testing.T) {
 				require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 1, "%c", letter)
 			}
 			for _, letter := range lasting {
+				run(t, e, texts(make([]string, 8)...)) // enough that the snapshot has paid
 				require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 2, "%c", letter)
 			}
 		})
