@@ -37,16 +37,24 @@ bool fizz_is_own_memory(uintptr_t address) {
   return false;
 }
 
+// What is mapped during a run is kept in variables that a snapshot restores. So it must be taken
+// back too, and is mapped in the program's way, by the C library's own syscall.
+static void *map(void *address, size_t size, int access, int flags, int fd) {
+  const struct state *s = fizz_state;
+  if (!s || !s->snapshot || !s->running) return sys_mmap(address, size, access, flags, fd);
+  return (void *)(syscall)(SYS_MMAP, address, size, (long)access, (long)flags, (long)fd, 0L);
+}
+
 void fizz_map_at(void *address, size_t size, int flags, int fd) {
-  if (sys_mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd) == MAP_FAILED)
+  if (map(address, size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, fd) == MAP_FAILED)
     fizz_fail(NO_MEMORY);
   if (flags & MAP_PRIVATE) note_own_memory(address, size);
 }
 
 // A page on each side makes an overflow of a neighbouring block fault before it gets here.
 void *fizz_map(uintptr_t hint, size_t size, int sharing) {
-  uint8_t *fenced = sys_mmap((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+  uint8_t *fenced = map((void *)(hint ? hint - PAGE : 0), size + 2 * PAGE + 1, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   if (fenced == MAP_FAILED) fizz_fail(NO_MEMORY);
   fizz_map_at(fenced + PAGE, size + 1, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   return fenced + PAGE;

@@ -26,7 +26,8 @@ void __fizz_on_warning(void) {
   __ubsan_get_current_report_data(&check, &message, &file, &line, &column, &address);
   uint32_t place = hash_text(hash_text(mix(line) + column, file), check);
   bool is_new = first_sight(s->region->endings, FIZZ_ENDING_BYTES, place);
-  if (!is_new && !s->setup.judge) return;
+  // A run that is repeated may have been the first to see the place, in its first attempt.
+  if (!is_new && !s->setup.judge && !s->repeating) return;
   uint8_t *note = fizz_add_note(s, FIZZ_NOTE_WARNING, strlen(check));
   if (!note) return;
   memcpy(note, check, strlen(check));

@@ -13,10 +13,7 @@
 // Returns NULL if there is no such file. The path lasts until the thread's next call.
 static const char *find_in(const char *folder, const char *name) {
   static _Thread_local __attribute__((tls_model("initial-exec"))) char *path;
-  // The program's own memory, since a snapshot takes back both it and the variable.
-  if (!path)
-    path = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (path == MAP_FAILED) return NULL;
+  if (!path) path = fizz_map(0, PATH_MAX, MAP_PRIVATE);
   int size = snprintf(path, PATH_MAX, "%s/%s/%s", *folder == '/' ? "" : fizz_home, folder, name);
   return size < PATH_MAX && !access(path, F_OK) ? path : NULL;
 }

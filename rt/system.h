@@ -34,7 +34,7 @@ long fizz_call_kernel(long number, const long arguments[CALL_ARGUMENTS]);
 extern const char fizz_after_kernel[];  // the address after its system call
 long fizz_syscall(long number, ...);
 #pragma GCC visibility pop
-#define syscall fizz_syscall
+#define syscall(...) fizz_syscall(__VA_ARGS__)
 
 // Whether fizz_call_kernel has returned a negative error number.
 static inline int is_error(long result) { return (unsigned long)result > -4096UL; }

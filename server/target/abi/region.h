@@ -117,8 +117,8 @@ enum fizz_features {
   FIZZ_HAS_MUTATOR = 4,
   FIZZ_HAS_THREADS = 8,  // once started
   FIZZ_HAS_CROSS_OVER = 16,
-  FIZZ_HAS_LOOP = 32,    // it names __AFL_LOOP or HF_ITER
-  FIZZ_HAS_DRIVER = 64,  // it names LLVMFuzzerRunDriver
+  FIZZ_HAS_LOOP = 32,       // it names __AFL_LOOP or HF_ITER
+  FIZZ_HAS_DRIVER = 64,     // it names LLVMFuzzerRunDriver
   FIZZ_CAN_SNAPSHOT = 128,  // the kernel allows FIZZ_RESET_SNAPSHOT; only under setup.describe
 };
 
