@@ -1,6 +1,5 @@
 // Describes a module's control flow, and the symbols by which the server links it to other modules.
 // program.graphTable explains each array.
-#include <llvm/IR/CFG.h>
 #include <llvm/Support/xxhash.h>
 
 #include "table.h"
@@ -73,7 +72,8 @@ class GraphWriter {
  public:
   explicit GraphWriter(BlockNumbers &blocks) : blocks(blocks) {}
 
-  void addFunction(const Function &function) {
+  void addFunction(const FunctionSites &each) {
+    const Function &function = *each.function;
     auto number = static_cast<int64_t>(sizes.size());
     sizes.push_back(static_cast<int64_t>(function.size()));
     functionTypes.push_back(types.of(function.getFunctionType()));
@@ -83,6 +83,10 @@ class GraphWriter {
       definitions.insert(definitions.end(), {symbols.of(name), number, bindingOf(*name)});
     if (isEntryPoint(function)) starts.push_back(symbols.of(&function));
     for (const BasicBlock &block : function) addBlock(block);
+    for (const Successor &edge : findSuccessors(each)) {
+      Numbers &list = edge.unwatched ? unwatchedEdges : edges;
+      list.insert(list.end(), {blocks.of(edge.from), blocks.of(edge.to)});
+    }
   }
 
   void addInitialiser(const GlobalVariable &variable) {
@@ -106,6 +110,7 @@ class GraphWriter {
     writeNumbers(out, "function_types", functionTypes);
     writeNumbers(out, "definitions", definitions);
     writeNumbers(out, "edges", edges);
+    writeNumbers(out, "unwatched_edges", unwatchedEdges);
     writeNumbers(out, "exits", exits);
     writeNumbers(out, "calls", calls);
     writeNumbers(out, "indirect_calls", indirectCalls);
@@ -117,14 +122,12 @@ class GraphWriter {
  private:
   void addBlock(const BasicBlock &block) {
     int64_t number = blocks.of(&block);
-    for (const BasicBlock *next : successors(&block))
-      edges.insert(edges.end(), {number, blocks.of(next)});
     if (isa<ReturnInst>(block.getTerminator())) exits.push_back(number);
 
     SymbolList taken;
     for (const Instruction &instruction : block) {
+      if (const CallBase *made = asCallOfFunction(instruction)) addCallFrom(number, *made);
       const auto *call = dyn_cast<CallBase>(&instruction);
-      if (call) addCallFrom(number, *call);
       for (const Use &operand : instruction.operands())
         if (!call || !call->isCallee(&operand)) findAddresses(operand, taken);
     }
@@ -133,8 +136,7 @@ class GraphWriter {
   }
 
   void addCallFrom(int64_t block, const CallBase &call) {
-    if (call.isInlineAsm() || call.getIntrinsicID() != Intrinsic::not_intrinsic) return;
-    const auto *callee = dyn_cast<GlobalValue>(call.getCalledOperand()->stripPointerCasts());
+    const GlobalValue *callee = calledSymbol(call);
     if (callee)
       calls.insert(calls.end(), {block, symbols.of(callee)});
     else
@@ -145,7 +147,7 @@ class GraphWriter {
   Numbering<const GlobalValue *> symbols;
   Numbering<const FunctionType *> types;
   Numbers sizes, functionTypes, definitions, edges, exits, calls, indirectCalls, references;
-  Numbers stored, starts;
+  Numbers unwatchedEdges, stored, starts;
 };
 
 }  // namespace
@@ -153,7 +155,7 @@ class GraphWriter {
 void writeGraph(json::OStream &out, const Module &module, ArrayRef<FunctionSites> functions,
                 BlockNumbers &blocks) {
   GraphWriter graph(blocks);
-  for (const FunctionSites &each : functions) graph.addFunction(*each.function);
+  for (const FunctionSites &each : functions) graph.addFunction(each);
   if (!isInlineFunctionsTable(functions))
     for (const GlobalVariable &variable : module.globals()) graph.addInitialiser(variable);
   out.attributeObject("graph", [&] { graph.write(out); });

@@ -79,6 +79,8 @@ void lowerSwitches(Function &function);
 
 // sites.cpp
 std::vector<Site> collectSites(Function &function);
+// Returns null if more than one block can follow, or none.
+const BasicBlock *certainSuccessor(const BasicBlock &block);
 
 // contexts.cpp
 Contexts numberContexts(Module &module);

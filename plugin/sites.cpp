@@ -154,15 +154,6 @@ void addInstruction(Instruction &instruction, std::vector<Site> &sites) {
     sites.push_back(fault(instruction, FIZZ_EQUAL, instruction.getOperand(1), 0));
 }
 
-// Clang keeps the constant condition of `do ... while (1)`.
-const BasicBlock *certainSuccessor(const BasicBlock &block) {
-  if (const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
-      branch && branch->isConditional())
-    if (const auto *constant = dyn_cast<ConstantInt>(branch->getCondition()))
-      return branch->getSuccessor(constant->isZero() ? 1 : 0);
-  return block.getUniqueSuccessor();
-}
-
 // Such a loop passes no other site of its own, so nothing would count its iterations.
 bool loopsUnconditionally(const BasicBlock *head) {
   DenseSet<const BasicBlock *> passed;
@@ -191,6 +182,15 @@ void keepOnlyValues(std::vector<Site> &sites) {
 }
 
 }  // namespace
+
+// Clang keeps the constant condition of `do ... while (1)`.
+const BasicBlock *certainSuccessor(const BasicBlock &block) {
+  if (const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+      branch && branch->isConditional())
+    if (const auto *constant = dyn_cast<ConstantInt>(branch->getCondition()))
+      return branch->getSuccessor(constant->isZero() ? 1 : 0);
+  return block.getUniqueSuccessor();
+}
 
 std::vector<Site> collectSites(Function &function) {
   if (isExcluded(function)) return {};

@@ -160,6 +160,7 @@ class TableWriter {
     Numbers ranges;
     for (const BasicBlock *block : blocks.keys()) addRange(*block, files, ranges);
     writeNumbers(out, "block_ranges", ranges);
+    writeNumbers(out, "course", describeCourse(functions, files));
     writeGraph(out, module, functions, blocks);
   }
 

@@ -44,6 +44,31 @@ class Numbering {
 using File = std::pair<StringRef, StringRef>;
 using BlockNumbers = Numbering<const BasicBlock *>;
 
+// Returns null for any other instruction, and for assembly and LLVM's intrinsics.
+inline const CallBase *asCallOfFunction(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || call->isInlineAsm()) return nullptr;
+  return call->getIntrinsicID() == Intrinsic::not_intrinsic ? call : nullptr;
+}
+
+// Returns null for a call through a pointer.
+inline const GlobalValue *calledSymbol(const CallBase &call) {
+  return dyn_cast<GlobalValue>(call.getCalledOperand()->stripPointerCasts());
+}
+
+// successors.cpp
+struct Successor {
+  const BasicBlock *from, *to;
+  // Whether a run may or may not take the edge, with no site to tell.
+  bool unwatched;
+};
+std::vector<Successor> findSuccessors(const FunctionSites &each);
+
+// course.cpp
+// The items of all blocks, packed as program.Course unpacks them. Calls are numbered as the graph
+// lists them.
+Numbers describeCourse(ArrayRef<FunctionSites> functions, Numbering<File> &files);
+
 // graph.cpp
 void writeGraph(json::OStream &out, const Module &module, ArrayRef<FunctionSites> functions,
                 BlockNumbers &blocks);

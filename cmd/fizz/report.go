@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"fizz/server/results"
-	"fizz/server/results/export"
 	"fizz/server/results/output"
 	"fizz/server/results/report"
 )
@@ -20,63 +19,31 @@ func reportCommand(ops *operands) *cli.Command {
 	return &cli.Command{
 		Name:      "report",
 		Usage:     "write a page that shows what was covered, and why the rest was missed",
-		UsageText: "fizz report [flags] [DIR]",
+		UsageText: "fizz report [flags] [DIR]...",
 		Description: `DIR is a campaign's output folder, fizz-out by default. The campaign may still be running.
+Several folders are merged by source, and their page and lcov file go to the current folder.
 
 Examples:
    fizz report fizz-out                 writes report.html and coverage.info in it
-   fizz report -o parser.html fizz-out`,
+   fizz report -o library.html out/*    one page for all the harnesses of a library
+   fizz report --sarif fizz.sarif --markdown summary.md fizz-out`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`", DefaultText: "DIR/report.html"},
 			&cli.StringFlag{Name: "lcov", Usage: "write the lcov tracefile to `FILE`", DefaultText: "DIR/coverage.info"},
-			overwriteFileFlag(),
-		},
-		Action: withFolder(ops, writeReport),
-	}
-}
-
-func exportCommand(ops *operands) *cli.Command {
-	return &cli.Command{
-		Name:      "export",
-		Usage:     "write the tests as a regression test in plain C, or as test-suite.zip",
-		UsageText: "fizz export [flags] [DIR]",
-		Description: `DIR is a campaign's output folder, fizz-out by default.
-
-Examples:
-   fizz export -o tests/regression.c fizz-out
-   fizz export --format zip fizz-out    the suite as Test-Comp takes it`,
-		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "sarif", Usage: "also write the findings to `FILE`, as SARIF for code scanning"},
+			&cli.StringFlag{Name: "markdown", Usage: "also write a short summary to `FILE`, for a job's page or a pull request"},
 			&cli.StringFlag{
-				Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`",
-				DefaultText: "regression.c or test-suite.zip in DIR/export",
+				Name: "root", Usage: "give the paths in SARIF from `FOLDER`",
+				DefaultText: "the top of the Git repository, or else the current folder",
 			},
-			&cli.StringFlag{Name: "format", Usage: "write `FORMAT` c or zip", DefaultText: "zip if FILE ends in .zip, else c"},
 			overwriteFileFlag(),
 		},
-		Action: withFolder(ops, writeExport),
+		Action: func(c *cli.Context) error { return runReport(c, slices.Concat(ops.files, ops.rest)) },
 	}
 }
 
 func overwriteFileFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "overwrite", Usage: "replace a file that fizz did not write", DisableDefaultText: true}
-}
-
-func withFolder(ops *operands, action func(*cli.Context, *results.Folder) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		dirs := slices.Concat(ops.files, ops.rest)
-		if len(dirs) > 1 {
-			return fmt.Errorf("fizz %s takes one output folder, not %d", c.Command.Name, len(dirs))
-		}
-		f, err := results.Open(append(dirs, "fizz-out")[0])
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if f.LedgerError != nil {
-			fmt.Fprintf(c.App.ErrWriter, "fizz: %v; going on without it\n", f.LedgerError)
-		}
-		return action(c, f)
-	}
 }
 
 // destination returns the file that a flag names, or the fallback path if the flag is not given.
@@ -91,53 +58,91 @@ func destination(c *cli.Context, flag string, fallback ...string) string {
 	return path
 }
 
-func writeReport(c *cli.Context, f *results.Folder) error {
-	r := report.New(f)
-	page, err := r.HTML()
-	if err != nil {
-		return err
+func openFolder(c *cli.Context, dir string) (*results.Folder, error) {
+	f, err := results.Open(dir)
+	if err == nil && f.LedgerError != nil {
+		fmt.Fprintf(c.App.ErrWriter, "fizz: %s: %v; going on without it\n", dir, f.LedgerError)
 	}
-	path := destination(c, "output", f.Path, output.ReportFile)
-	if err := f.Write(path, page, results.Signature, c.Bool("overwrite")); err != nil {
-		return err
-	}
-	fmt.Fprintln(c.App.Writer, path)
-	if f.Ledger == nil {
-		fmt.Fprintf(c.App.ErrWriter, "fizz: %s has no ledger, so the page has no source and there is no lcov file; "+
-			"fuzz again, or go on with --resume, to get one\n", f.Path)
-		return nil
-	}
-	path = destination(c, "lcov", f.Path, output.LcovFile)
-	if err := f.Write(path, r.Lcov(), report.LcovSignature, c.Bool("overwrite")); err != nil {
-		return fmt.Errorf("%w with --lcov", err)
-	}
-	fmt.Fprintln(c.App.Writer, path)
-	return nil
+	return f, err
 }
 
-func writeExport(c *cli.Context, f *results.Folder) (err error) {
-	format := c.String("format")
-	if format == "" && strings.EqualFold(filepath.Ext(c.String("output")), ".zip") {
-		format = "zip"
+func runReport(c *cli.Context, dirs []string) error {
+	if len(dirs) == 0 {
+		dirs = []string{"fizz-out"}
 	}
-	var data []byte
-	var path, advice string
-	switch format {
-	case "zip":
-		path = destination(c, "output", f.Path, output.ExportFolder, "test-suite.zip")
-		data, err = export.Zip(f)
-	case "c", "":
-		path = destination(c, "output", f.Path, output.ExportFolder, "regression.c")
-		data, advice, err = export.C(f, path)
-	default:
-		return fmt.Errorf("--format %q is not known; use c or zip", format)
-	}
+	root, err := repositoryRoot(c)
 	if err != nil {
 		return err
 	}
-	if err := f.Write(path, data, results.Signature, c.Bool("overwrite")); err != nil {
-		return err
+	var folders []*results.Folder
+	opened := map[string]bool{}
+	for _, dir := range dirs {
+		if opened[filepath.Clean(dir)] {
+			continue
+		}
+		opened[filepath.Clean(dir)] = true
+		f, err := openFolder(c, dir)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		if f.Ledger == nil {
+			fmt.Fprintf(c.App.ErrWriter, "fizz: %s has no ledger, so neither the page nor an lcov file has its source; "+
+				"fuzz again, or go on with --resume, to get one\n", dir)
+		}
+		folders = append(folders, f)
 	}
-	fmt.Fprintf(c.App.Writer, "%s\n%s", path, advice)
+	return writeReport(c, folders, root)
+}
+
+// repositoryRoot returns an absolute path without symbolic links.
+func repositoryRoot(c *cli.Context) (root string, err error) {
+	root, err = filepath.Abs(c.String("root"))
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot find the repository: %w; give its top folder with --root", err)
+	}
+	for folder := root; !c.IsSet("root") && folder != "/"; folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			return folder, nil
+		}
+	}
+	return root, nil
+}
+
+func writeReport(c *cli.Context, folders []*results.Folder, root string) error {
+	r := report.New(folders...)
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(c.App.ErrWriter, "fizz:", warning)
+	}
+	home := "."
+	if len(folders) == 1 {
+		home = folders[0].Path
+	}
+	for _, file := range []struct {
+		flag, name, signature string
+		wanted                bool
+		content               func() ([]byte, error)
+	}{
+		{"output", output.ReportFile, results.Signature, true, r.HTML},
+		{"lcov", output.LcovFile, report.LcovSignature, r.HasSource(), func() ([]byte, error) { return r.Lcov(), nil }},
+		{"sarif", "fizz.sarif", results.Signature, c.IsSet("sarif"), func() ([]byte, error) { return r.SARIF(root, version) }},
+		{"markdown", "summary.md", results.Signature, c.IsSet("markdown"), func() ([]byte, error) { return r.Markdown(), nil }},
+	} {
+		if !file.wanted {
+			continue
+		}
+		data, err := file.content()
+		if err != nil {
+			return err
+		}
+		path := destination(c, file.flag, home, file.name)
+		if err := folders[0].Write(path, data, file.signature, c.Bool("overwrite")); err != nil {
+			return fmt.Errorf("%w with --%s", err, file.flag)
+		}
+		fmt.Fprintln(c.App.Writer, path)
+	}
 	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -107,23 +108,62 @@ func (b *browser) call(method string, pairs ...any) map[string]any {
 func (b *browser) open(path, fragment string) {
 	path, err := filepath.Abs(path)
 	require.NoError(b.t, err)
-	b.send("Page.navigate", "url", (&url.URL{Scheme: "file", Path: path, Fragment: fragment}).String())
+	b.load("Page.navigate", "url", "about:blank")
+	b.load("Page.navigate", "url", (&url.URL{Scheme: "file", Path: path, Fragment: fragment}).String())
+}
+
+// load sends a command that loads a page.
+func (b *browser) load(method string, pairs ...any) {
+	b.send(method, pairs...)
 	b.await(func(m *browserMessage) bool { return m.Method == "Page.loadEventFired" })
 }
 
+// eval first lets the page finish what it has begun to show.
 func (b *browser) eval(expression string) any {
-	reply := b.call("Runtime.evaluate", "expression", expression, "returnByValue", true, "awaitPromise", true)
+	const settle = `await new Promise(done => setTimeout(done)); await moves; `
+	reply := b.call("Runtime.evaluate", "expression", "(async () => { "+settle+"return "+expression+" })()",
+		"returnByValue", true, "awaitPromise", true)
 	require.Nil(b.t, reply["exceptionDetails"], expression)
 	return reply["result"].(map[string]any)["value"]
 }
 
-func (b *browser) text(selector string) any {
-	return b.eval(`document.querySelector("` + selector + `").textContent`)
+func element(selector string) string { return fmt.Sprintf("document.querySelector(%q)", selector) }
+
+func (b *browser) text(selector string) any { return b.eval(element(selector) + ".textContent") }
+
+// column returns the text of each element that a selector finds.
+func (b *browser) column(selector string) any {
+	return b.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector))
 }
 
-func (b *browser) click(selector string) {
-	b.eval(`new Promise(done => { addEventListener("hashchange", () => done(), {once: true}); ` +
-		`document.querySelector("` + selector + `").click() })`)
+// navigate waits for the change of address that an action brings about.
+func (b *browser) navigate(action func()) {
+	b.eval(`void (window.arrival = new Promise(done => addEventListener("hashchange", done, {once: true})))`)
+	action()
+	b.eval("void await window.arrival")
 }
 
-func (b *browser) press(key string) { b.call("Input.dispatchKeyEvent", "type", "keyDown", "key", key) }
+func (b *browser) follow(selector string) {
+	b.navigate(func() { b.eval(element(selector) + ".click()") })
+}
+
+func (b *browser) back() { b.navigate(func() { b.eval("history.back()") }) }
+
+// press takes keys by their names in the DOM.
+func (b *browser) press(keys ...string) {
+	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowDown": 40}
+	for _, key := range keys {
+		text := key
+		if len(key) > 1 {
+			text = map[string]string{"Enter": "\r"}[key]
+		}
+		b.call("Input.dispatchKeyEvent", "type", "keyDown", "key", key, "text", text, "windowsVirtualKeyCode", codes[key])
+		b.call("Input.dispatchKeyEvent", "type", "keyUp", "key", key, "windowsVirtualKeyCode", codes[key])
+	}
+}
+
+// showsChosenLine reports whether the chosen line is what a reader sees at its top and its bottom.
+func (b *browser) showsChosenLine() any {
+	return b.eval(`(row => { const {left, top, bottom} = row.getBoundingClientRect();
+		return [top + 2, bottom - 2].every(y => row.contains(document.elementFromPoint(left + 80, y))) })(` + element(".chosen") + ")")
+}

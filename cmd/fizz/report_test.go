@@ -31,7 +31,7 @@ func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
 	require.NoError(t, os.Rename("modem.c", "moved.c"))
 	text := pageText(t)
 	for _, want := range []string{
-		"baud < 100 never true: closest 104", "modem.c:12 · guards 2 branch outcomes", "case 9 never taken: closest 4",
+		"baud < 100 never true: closest 104", "modem.c:12 · guards 2 lines and 2 branch outcomes", "case 9 never taken: closest 4",
 		"word[0] == 'a' never true: closest '_'", `strcmp(word, "ATDt") == 0 never true: closest "ATD_"`,
 		"gain >= 2.0f never true: closest 1.5", "int 30", " replay ",
 	} {
@@ -39,22 +39,20 @@ func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
 	}
 
 	b := startBrowser(t)
-	b.open("out/report.html", "f0-13")
-	require.Regexp(t, "step % 2.*never reached.*baud < 100.*never true.*104", b.text("#panel"))
-	b.click("#panel section a")
+	b.open("out/report.html", "/modem.c:13")
+	require.Regexp(t, "step % 2.*never reached.*Behind baud < 100.*never true", b.text("#panel"))
+	b.follow("#panel section a")
 	require.Regexp(t, `baud < 100.*Closest104.*char .*int 1From.*solver made.*false.*test-suite/test-\d+\.xml`, b.text("#panel"))
 	b.press("n")
 	require.Equal(t, "case 9", b.text("#panel h3"))
 	b.press("k")
 	require.Contains(t, b.text(".chosen"), "case 1:")
-	b.click("#findings summary a")
+	b.follow("#findings summary a")
 	require.Contains(t, b.text(".chosen"), "reach_error();")
-	colour := "getComputedStyle(document.body).backgroundColor"
-	require.NotEqual(t, b.eval(colour), b.eval("document.getElementById('theme').click(), "+colour))
 
 	t.Log("users' text stays text")
 	const evil = `</script></pre><img src=x onerror=alert(1)>`
-	const name = `"><img>'&.c`
+	const name = `"><img>'&#%41.c`
 	require.NoError(t, os.WriteFile(name, []byte("\xef\xbb\xbf#include <stdio.h>\r\n#include <string.h>\r\n"+
 		"int main(void) { // \xe9 \u202e <!--\r\n\tchar s[2] = {__VERIFIER_nondet_char(), 0};\r\n"+
 		"\tif (!strcmp(s, \""+evil+"\")) return 1;\r\n"+
@@ -62,11 +60,12 @@ func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
 	fizz(t, 1, "run --max-execs 2000 --jobs 1 --run-time 1m -o hostile "+name)
 	fizz(t, 0, "report hostile")
 	b.open("hostile/report.html", "")
-	require.Equal(t, []any{0.0, 2.0}, b.eval("[document.images.length, document.scripts.length]"))
+	b.follow("#missed li a")
+	require.Equal(t, []any{0.0, 4.0}, b.eval("[document.images.length, document.scripts.length]"))
 	require.Equal(t, "fizz "+name, b.text("h1"))
 	require.Equal(t, `strcmp(s, "`+evil+`")`, b.text("#panel h3"))
-	require.Equal(t, `int main(void) { // \xe9 \u202e <!--`, b.text("#f0-3 code"))
-	require.Contains(t, b.text("#findings pre"), `\x1b[2J`+evil)
+	require.Equal(t, `int main(void) { // \xe9 \u202e <!--`, b.text("#line-3 code"))
+	require.Contains(t, b.text("#findings details details pre"), `\x1b[2J`+evil)
 	require.Empty(t, b.problems)
 
 	t.Log("genhtml agrees with the summary")
@@ -117,14 +116,37 @@ int main(void) {
 	text := pageText(t)
 	require.Regexp(t, `c != COPY never true: closest \d+ != \d+`, text)
 	require.Contains(t, text, "c == limit never true: closest 255")
-	require.Contains(t, text, "p.c:11 · guards 2 branch outcomes (uncertain)")
+	require.Contains(t, text, "p.c:11 · guards perhaps 1 line, 2 branch outcomes and 1 function (uncertain)")
 	require.Contains(t, text, "never true: closest 4294967039")
 	require.Contains(t, text, "never true: closest 0xffffff00 == 0xffffff01")
 
-	t.Log("an older ledger has none of these facts")
-	facts := regexp.MustCompile(`,"(left_constant|right_constant|sign|width|strings|guard_certain)":[^,}]*`)
+	t.Log("a ledger of the first release has none of these facts, and no functions or steps")
+	facts := regexp.MustCompile(`,"(left_constant|right_constant|sign|width|strings|guard_certain)":[^,}]*|,"functions":.*\]`)
 	require.NoError(t, os.WriteFile("out/ledger.json", []byte(facts.ReplaceAllString(contentOf(t, "out/ledger.json"), "")), 0o666))
-	require.Contains(t, pageText(t), "c == limit never true: closest 255 == 300")
+	text = pageText(t)
+	require.Contains(t, text, "c == limit never true: closest 255 == 300")
+	require.Contains(t, text, "p.c:11 · guards perhaps 1 line, 2 branch outcomes and 1 function (uncertain)")
+	require.Contains(t, text, "from the first release")
+}
+
+func TestReportTellsWhereRunsEnded(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": `int __VERIFIER_nondet_int(void); void exit(int);
+int g, *volatile nowhere;
+static void check(int ok) { if (ok) exit(0); }
+int main(void) {
+  unsigned char x = __VERIFIER_nondet_int();
+  if (x == 9) {
+    *nowhere = 1;
+    g++;
+    return 1;
+  }
+  check(x < 300); if (x == 4) g++;
+  return 0;
+}`})
+	fizz(t, 1, reportRun+"--max-execs 3000 p.c")
+	require.Contains(t, pageText(t), "p.c:3 · guards 1 line and 2 branch outcomes")
+	lines := readTracefile(t, contentOf(t, "out/coverage.info"))["p.c"].lines
+	require.Equal(t, map[int]bool{3: true, 4: true, 5: true, 6: true, 7: true, 8: false, 9: false, 11: false, 12: false}, lines)
 }
 
 func TestReportAfterResume(t *testing.T) {

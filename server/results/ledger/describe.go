@@ -78,5 +78,5 @@ func (l *Ledger) describe(file *output.Ledger, covered []bool, tests []Test) {
 			o.Test = cmp.Or(o.Test, len(file.Tests))
 		}
 	}
-	findGuards(l.program, file.Sites)
+	addGuards(file)
 }

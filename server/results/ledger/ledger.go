@@ -108,7 +108,7 @@ func (l *Ledger) approach(outcome uint32, record *trace.Record, this *run) {
 		binary.LittleEndian.PutUint64(left, record.Left)
 		binary.LittleEndian.PutUint64(right, record.Right)
 	}
-	d := distance(record.Operands, left, right)
+	d := Distance(record.Operands, left, right)
 	if e.left != nil && d >= e.distance || len(left) == 0 {
 		return
 	}
@@ -117,7 +117,8 @@ func (l *Ledger) approach(outcome uint32, record *trace.Record, this *run) {
 	l.credit(e, this)
 }
 
-func distance(kind trace.Operands, left, right []byte) float64 {
+// Distance says how far apart the operands of a comparison were.
+func Distance(kind trace.Operands, left, right []byte) float64 {
 	if kind >= trace.WideSigned {
 		return math.Abs(trace.WideDifference(kind, left, right))
 	}

@@ -16,18 +16,20 @@ import (
 
 // nest is a program of n nested ifs. Site i is in block i, and leads to the next block or to the last.
 func nest(t testing.TB, n int) *program.Program {
-	var kinds, lines, blocks, targets, edges []int
+	var kinds, lines, blocks, targets, edges, course []int
 	for i := range n {
 		kinds = append(kinds, abi.SiteBranches<<8|int(trace.Signed)<<16|int(trace.Less)<<24)
 		lines, targets = append(lines, i+1), append(targets, n+1, i+1)
 		blocks, edges = append(blocks, i), append(edges, i, i+1, i, n+1)
+		course = append(course, 0, i<<3|5) // a block, and its site
 	}
 	table, err := json.Marshal(map[string]any{
 		"files": []string{"p.c"}, "paths": []string{"/gone/p.c"}, "function_names": []string{"main"},
 		"function_sites": []int{n}, "function_copies": []int{1}, "site_kinds": kinds, "site_files": make([]int, n),
 		"site_lines": lines, "site_columns": lines, "site_blocks": blocks, "site_targets": targets,
 		"site_operands": make([]int, n), "site_decisions": make([]int, n), "block_ranges": make([]int, 5*(n+2)),
-		"graph": map[string]any{"types": []string{"v"}, "function_blocks": []int{n + 2}, "function_types": []int{0}, "edges": edges},
+		"course": append(course, 0, 0),
+		"graph":  map[string]any{"types": []string{"v"}, "function_blocks": []int{n + 2}, "function_types": []int{0}, "edges": edges},
 	})
 	require.NoError(t, err)
 	p, err := program.Parse(table, abi.Hello{Bits: 64, Sites: n, Slots: 2 * n})

@@ -82,7 +82,7 @@ func (l *Ledger) resume(file, old *output.Ledger) map[int]earlier {
 			}
 			if len(o.Left) > 0 {
 				e.left, e.right, e.advances = o.Left, o.Right, o.Advances
-				e.distance = distance(site.Operands, o.Left, o.Right)
+				e.distance = Distance(site.Operands, o.Left, o.Right)
 			}
 			kept[2*i+side] = earlier{e, o.Covered}
 		}

@@ -58,7 +58,9 @@ func (l *Ledger) Save(dir *output.Dir, c *Campaign, final bool) error {
 		s.file, s.offset = c.File(), c.Seconds-began.Sub(l.start).Seconds()
 		var built time.Time
 		s.file.Build, built = identify(s.file.Target)
-		s.file.Sources = Sources(l.program, built)
+		course := l.program.Course()
+		s.file.Sources = readSources(l.program, course, built)
+		addCourse(s.file, course)
 		// A ledger that cannot be read only costs its history.
 		old, _ := output.ReadLedger(dir.Path())
 		if old != nil {

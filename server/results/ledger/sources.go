@@ -19,9 +19,9 @@ const (
 
 var sourceName = regexp.MustCompile(`(?i)\.([ch](c|h|pp|xx|\+\+)?|ii?|inc|inl|ipp|tcc|def)$`)
 
-// Sources reads the files of a program that was built at the given time. A #line directive can give
+// readSources reads the files of a program that was built at the given time. A #line directive can give
 // a site any file's name, so the text of a file that one names is not kept.
-func Sources(p *program.Program, built time.Time) []output.LedgerSource {
+func readSources(p *program.Program, course *program.Course, built time.Time) []output.LedgerSource {
 	var sources []output.LedgerSource
 	listed := map[string]bool{}
 	add := func(path string, unit bool) {
@@ -35,6 +35,11 @@ func Sources(p *program.Program, built time.Time) []output.LedgerSource {
 	}
 	for i := range p.Sites {
 		add(pathOf(&p.Sites[i]), false)
+	}
+	for _, s := range course.Steps {
+		if s.Path != "" {
+			add(s.Path, false)
+		}
 	}
 	room, named := int64(maxSources), map[string]bool{}
 	for i := range sources {

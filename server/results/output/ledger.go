@@ -33,6 +33,9 @@ type Ledger struct {
 	Sites   []LedgerSite   `json:"sites"`
 	Tests   []LedgerTest   `json:"tests"`
 	Inputs  []LedgerInput  `json:"inputs"`
+	// Functions and Steps are absent in the ledger of the first release.
+	Functions []LedgerFunction `json:"functions,omitempty"`
+	Steps     []LedgerStep     `json:"steps,omitempty"`
 }
 
 // LedgerStub is a build.Stub: a symbol that only fizz build defines.
@@ -160,7 +163,7 @@ func ReadLedger(dir string) (*Ledger, error) {
 	if l.Format != Format {
 		return nil, fmt.Errorf("%s has format %d, and this fizz reads format %d", LedgerFile, l.Format, Format)
 	}
-	if slices.ContainsFunc(l.Sites, l.badSite) || slices.ContainsFunc(l.Inputs, badInput) {
+	if slices.ContainsFunc(l.Sites, l.badSite) || slices.ContainsFunc(l.Inputs, badInput) || l.badCourse() {
 		return nil, fmt.Errorf("%s is damaged: its parts do not fit together", LedgerFile)
 	}
 	return &l, nil

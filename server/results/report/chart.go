@@ -31,7 +31,7 @@ type tick struct {
 }
 
 // progress is coverage against time. The ledger's times are finer than the summary's.
-func progress(s *output.Summary, sites []*site) []output.Point {
+func progress(s *output.Summary, sites []output.LedgerSite) []output.Point {
 	var times []float64
 	for _, t := range sites {
 		for _, o := range t.Outcomes {

@@ -13,14 +13,18 @@ import (
 	"fizz/server/target/trace"
 )
 
+// lacksMatch reports whether the site tests a call of strcmp or a relative that never matched.
+func (s *site) lacksMatch() bool { return s.buffers != nil && !s.buffers.Outcomes[1].Covered }
+
 // closest tells how close a run came to an outcome: briefly, in the terms of the source, and as the
 // comparison that the run made. Both are empty if nothing was measured.
 func (s *site) closest(side int) (brief, comparison string) {
-	if s.buffers != nil && !s.buffers.Outcomes[1].Covered {
+	if s.lacksMatch() {
 		return s.buffers.closest(1)
 	}
 	o := &s.Outcomes[side]
-	if len(o.Left) == 0 || s.buffers != nil {
+	// A case that was never passed over saw only the values that no label before it took.
+	if len(o.Left) == 0 || s.buffers != nil || s.Case && side == 0 {
 		return "", ""
 	}
 	if s.Operands == trace.Buffers {
@@ -29,7 +33,7 @@ func (s *site) closest(side int) (brief, comparison string) {
 	written := s.writtenConstant()
 	left, right := s.spellOperand(o.Left, written), s.spellOperand(o.Right, written)
 	comparison = left + " " + operators[s.Predicate] + " " + right
-	testsTruth := s.RightConstant && s.Predicate == trace.NotEqual && right == "0"
+	testsTruth := s.RightConstant && s.Predicate == trace.NotEqual && right == "0" && !s.inMacro
 	// A constant that the reader sees in the source need not be repeated.
 	switch {
 	case s.Case || testsTruth || s.RightConstant && written != "":
@@ -60,7 +64,8 @@ func (s *site) writtenConstant() string {
 // was "always" that constant.
 func (s *site) nearness(side int, brief, comparison string) string {
 	unequal := s.Predicate == trace.Equal && side == 0 || s.Predicate == trace.NotEqual && side == 1
-	if unequal && brief != comparison && s.buffers == nil && s.Operands != trace.Buffers {
+	sawAll := !s.uncounted && !s.copiesCover[side]
+	if unequal && sawAll && brief != comparison && s.buffers == nil && s.Operands != trace.Buffers {
 		return "always"
 	}
 	return "closest"

@@ -3,92 +3,118 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	"fizz/server/results/output"
+	"fizz/server/results/reach"
 )
 
 // LcovSignature begins each record of the tracefile.
 const LcovSignature = "TN:fizz\n"
 
-// Lcov returns a tracefile. Its counts are 0 or 1, and its lines are those that have sites.
+// Lcov returns a tracefile. Its counts are 0 or 1.
 func (r *Report) Lcov() []byte {
 	var b bytes.Buffer
-	for _, s := range r.sources {
-		// The format has no quoting, and genhtml stops at a file that it cannot find.
-		if len(s.sites) > 0 && s.Lines() > 0 && !strings.ContainsAny(s.Path, "\r\n") {
-			fmt.Fprintf(&b, "%sSF:%s\n", LcovSignature, s.Path)
-			var sites []*site
-			for _, t := range s.sites {
-				if t.line >= 1 && t.line <= s.Lines() {
-					sites = append(sites, t)
-				}
-			}
-			writeFunctions(&b, sites)
-			writeBranches(&b, sites)
-			writeLines(&b, sites)
-			b.WriteString("end_of_record\n")
+	written := map[string]bool{}
+	for _, s := range r.origins {
+		// The format has no quoting, and genhtml stops at a file that it cannot find or that has no lines.
+		if s.Lines() == 0 || strings.ContainsAny(s.Path, "\r\n") || written[s.Path] {
+			continue
 		}
+		written[s.Path] = true
+		branches := slices.DeleteFunc(slices.Clone(s.sites), func(t *site) bool {
+			return !t.Branches || t.testLine < 1 || t.testLine > s.Lines()
+		})
+		hits := s.lineHits(branches)
+		if len(hits) == 0 {
+			continue
+		}
+		fmt.Fprintf(&b, "%sSF:%s\n", LcovSignature, s.Path)
+		s.writeFunctions(&b, hits)
+		writeBranches(&b, branches)
+		writeLines(&b, hits)
+		b.WriteString("end_of_record\n")
 	}
 	return b.Bytes()
 }
 
-func count(hit bool) int {
-	if hit {
-		return 1
-	}
-	return 0
-}
-
-// group lists the keys of sites in order, and says for each whether one of its sites was reached.
-func group[K comparable](sites []*site, key func(*site) K) (first []*site, reached map[K]bool, hit int) {
-	reached = map[K]bool{}
-	for _, s := range sites {
-		was, known := reached[key(s)]
-		if !known {
-			first = append(first, s)
+// lineHits says of each line whether it counts as run. To lcov, a line with branches has run only if one
+// of them has.
+func (s *source) lineHits(branches []*site) map[int]bool {
+	hits := map[int]bool{}
+	for number, l := range s.lines {
+		if number <= s.Lines() {
+			hits[number] = l.state == reach.Ran
 		}
-		reached[key(s)] = was || s.Reached()
-		hit += count(!was && s.Reached())
 	}
-	return first, reached, hit
+	for _, t := range branches {
+		hits[t.testLine] = false
+	}
+	for _, t := range branches {
+		hits[t.testLine] = hits[t.testLine] || t.Reached()
+	}
+	return hits
 }
 
-func writeFunctions(b *bytes.Buffer, sites []*site) {
-	name := func(s *site) string { return strings.NewReplacer(",", ";", "\n", " ").Replace(s.Function) }
-	first, reached, hit := group(sites, name)
-	for _, s := range first {
-		fmt.Fprintf(b, "FN:%d,%s\n", s.line, name(s))
+// consistentFunctions returns the functions in order. lcov takes one to go on until the next begins,
+// and those that begin on one line to be one. So it is not told of a function whose count would then
+// contradict the lines, such as a lambda that never ran in a function that did.
+func (s *source) consistentFunctions(hits map[int]bool) (kept []*function) {
+	onLine := map[int][]*function{}
+	for _, f := range s.functions {
+		onLine[f.first] = append(onLine[f.first], f)
 	}
-	for _, s := range first {
-		fmt.Fprintf(b, "FNDA:%d,%s\n", count(reached[name(s)]), name(s))
+	hasHit := false
+	for _, line := range slices.Backward(slices.Sorted(maps.Keys(hits))) {
+		hasHit = hasHit || hits[line]
+		ran := slices.ContainsFunc(onLine[line], func(f *function) bool { return f.state == reach.Ran })
+		if len(onLine[line]) > 0 && ran == hasHit {
+			kept, hasHit = append(kept, onLine[line]...), false
+		}
 	}
-	fmt.Fprintf(b, "FNF:%d\nFNH:%d\n", len(first), hit)
+	slices.Reverse(kept)
+	return kept
 }
 
-func writeBranches(b *bytes.Buffer, sites []*site) {
+func (s *source) writeFunctions(b *bytes.Buffer, hits map[int]bool) {
+	var total share
+	var counts strings.Builder
+	taken := map[string]int{}
+	for _, f := range s.consistentFunctions(hits) {
+		name := strings.NewReplacer(",", ";", "\n", " ").Replace(f.name)
+		taken[name]++
+		if taken[name] > 1 {
+			name += fmt.Sprintf(" (%d)", taken[name])
+		}
+		fmt.Fprintf(b, "FN:%d,%s\n", f.first, name)
+		fmt.Fprintf(&counts, "FNDA:%d,%s\n", count(f.state == reach.Ran), name)
+		total.add(f.state == reach.Ran)
+	}
+	fmt.Fprintf(b, "%sFNF:%d\nFNH:%d\n", &counts, total.Total, total.Covered)
+}
+
+func writeBranches(b *bytes.Buffer, branches []*site) {
 	blocks := map[int]int{}
-	for _, s := range sites {
-		if !s.Branches {
-			continue
-		}
-		for branch, o := range []output.LedgerOutcome{s.Outcomes[1], s.Outcomes[0]} {
+	for _, s := range branches {
+		for branch, side := range []int{1, 0} {
 			taken := "-"
 			if s.Reached() {
-				taken = fmt.Sprint(count(o.Covered))
+				taken = fmt.Sprint(count(s.Outcomes[side].Covered))
 			}
-			fmt.Fprintf(b, "BRDA:%d,%d,%d,%s\n", s.line, blocks[s.line], branch, taken)
+			fmt.Fprintf(b, "BRDA:%d,%d,%d,%s\n", s.testLine, blocks[s.testLine], branch, taken)
 		}
-		blocks[s.line]++
+		blocks[s.testLine]++
 	}
-	c := coverageOf(sites)
-	fmt.Fprintf(b, "BRF:%d\nBRH:%d\n", c.Branches, c.BranchesCovered)
+	total := branchesOf(branches)
+	fmt.Fprintf(b, "BRF:%d\nBRH:%d\n", total.Total, total.Covered)
 }
 
-func writeLines(b *bytes.Buffer, sites []*site) {
-	first, reached, hit := group(sites, func(s *site) int { return s.line })
-	for _, s := range first {
-		fmt.Fprintf(b, "DA:%d,%d\n", s.line, count(reached[s.line]))
+func writeLines(b *bytes.Buffer, hits map[int]bool) {
+	var total share
+	for _, line := range slices.Sorted(maps.Keys(hits)) {
+		fmt.Fprintf(b, "DA:%d,%d\n", line, count(hits[line]))
+		total.add(hits[line])
 	}
-	fmt.Fprintf(b, "LF:%d\nLH:%d\n", len(first), hit)
+	fmt.Fprintf(b, "LF:%d\nLH:%d\n", total.Total, total.Covered)
 }

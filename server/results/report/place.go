@@ -10,36 +10,21 @@ import (
 	"fizz/server/target/trace"
 )
 
-// source is a file of the program, with the sites that are written in it.
+// source is a file of the program, with the code that is written in it.
 type source struct {
 	*output.LedgerSource
 	*csource.Code
-	number int
-	name   string
-	sites  []*site // by line and column
+	// number is its place among those that are shown. Only they have a name.
+	number    int
+	name      string
+	part      part
+	sites     []*site // by line and column
+	lines     map[int]*line
+	functions []*function
+	// statements is what hasStatement has found, by line.
+	statements []bool
 	// renumbered is shared by all sources, and has the lines of those that have markers.
 	renumbered map[presumed][]physical
-}
-
-// site is a site of the ledger at its place in a file whose text the reader has.
-type site struct {
-	*output.LedgerSite
-	csource.Expression
-	number int
-	source *source
-	line   int
-	// subject is what the switch of a case is on.
-	subject csource.Range
-	// surely is what each outcome guards for certain, and perhaps what it may guard besides.
-	surely, perhaps [2]guarded
-	// buffers is the call of strcmp or a relative whose result the site tests.
-	buffers *site
-}
-
-// guarded is the unreached code behind an outcome.
-type guarded struct {
-	outcomes   int // of branches
-	reachError bool
 }
 
 // presumed is a line as markers number it.
@@ -54,15 +39,17 @@ type physical struct {
 }
 
 // place finds each site in the sources.
-func place(l *output.Ledger) (sources []*source, sites []*site) {
+func place(l *merged) (sources []*source, sites []*site) {
 	renumbered := map[presumed][]physical{}
 	for i := range l.Sources {
-		s := &source{LedgerSource: &l.Sources[i], Code: csource.New(l.Sources[i].Text).Code(), renumbered: renumbered}
+		s := &source{
+			LedgerSource: &l.Sources[i], Code: csource.New(l.Sources[i].Text).Code(), lines: map[int]*line{}, renumbered: renumbered,
+		}
 		s.renumber()
 		sources = append(sources, s)
 	}
 	for i := range l.Sites {
-		s := &site{LedgerSite: &l.Sites[i], number: i, source: sources[l.Sites[i].Source], line: l.Sites[i].Line}
+		s := &site{LedgerSite: &l.Sites[i], source: sources[l.Sites[i].Source], line: l.Sites[i].Line}
 		best := 0
 		for _, p := range renumbered[presumed{filepath.Base(s.source.Path), s.Line}] {
 			fit := s.fit(p)
@@ -70,6 +57,7 @@ func place(l *output.Ledger) (sources []*source, sites []*site) {
 				best, s.source, s.line = fit, p.source, p.line
 			}
 		}
+		s.testLine = s.line
 		s.Expression = s.source.Find(s.line, s.Column, s.Role == output.RoleBranch)
 		sites = append(sites, s)
 		if s.Role != output.RoleLoop {
@@ -79,9 +67,15 @@ func place(l *output.Ledger) (sources []*source, sites []*site) {
 	for _, s := range sources {
 		s.placeCases()
 		slices.SortStableFunc(s.sites, func(a, b *site) int { return cmp.Or(a.line-b.line, a.Start-b.Start) })
+		for i, t := range s.sites {
+			t.onLine = 1
+			if i > 0 && s.sites[i-1].line == t.line {
+				t.onLine += s.sites[i-1].onLine
+			}
+		}
 	}
-	relate(sites)
-	return slices.DeleteFunc(sources, func(s *source) bool { return len(s.sites) == 0 && !s.Unit }), sites
+	pairBuffers(sites)
+	return sources, sites
 }
 
 // renumber lists the lines of a file that has markers under the numbers that its sites carry.
@@ -147,48 +141,12 @@ func (s *source) placeCases() {
 	}
 }
 
-// relate counts what each outcome guards, and pairs each test of a strcmp's result with that call.
-func relate(sites []*site) {
+// pairBuffers pairs each test of a strcmp's result with that call.
+func pairBuffers(sites []*site) {
 	for i, s := range sites {
-		if s.Guard > 0 {
-			guard, side := sites[(s.Guard-1)/2], (s.Guard-1)&1
-			behind := &guard.perhaps[side]
-			if s.GuardCertain {
-				behind = &guard.surely[side]
-			}
-			if s.Branches {
-				behind.outcomes += 2
-			}
-			behind.reachError = behind.reachError || s.Role == output.RoleError
-		}
 		if i > 0 && sites[i-1].Operands == trace.Buffers && s.Operands != trace.Buffers &&
 			s.source == sites[i-1].source && s.Contains(sites[i-1].Range) {
 			s.buffers = sites[i-1]
 		}
-	}
-}
-
-// missed returns the outcome that a reached site never had.
-func (s *site) missed() (side int, ok bool) {
-	if s.Outcomes[0].Covered {
-		side = 1
-	}
-	decides := s.Role == output.RoleCondition || s.Role == output.RoleBranch
-	return side, decides && s.Outcomes[0].Covered != s.Outcomes[1].Covered
-}
-
-// name gives each source the shortest path that tells it from the others, so that the page says
-// little of the machine that made it.
-func name(sources []*source) {
-	count := map[string]int{}
-	for _, s := range sources {
-		count[filepath.Base(s.Path)]++
-	}
-	for i, s := range sources {
-		s.number, s.name = i, filepath.Base(s.Path)
-		if count[s.name] > 1 {
-			s.name = filepath.Join(filepath.Base(filepath.Dir(s.Path)), s.name)
-		}
-		s.name = visible(s.name)
 	}
 }

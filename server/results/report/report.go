@@ -1,125 +1,119 @@
-// Package report presents an output folder as one HTML page, and as an lcov tracefile.
+// Package report presents output folders: as one HTML page, an lcov tracefile, SARIF and Markdown.
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
 	"fmt"
-	"html/template"
 	"path/filepath"
-
-	"github.com/dustin/go-humanize"
+	"slices"
+	"strings"
 
 	"fizz/server/results"
 	"fizz/server/results/output"
+	"fizz/server/results/reach"
 )
 
-var (
-	//go:embed page.html
-	pageText string
-	//go:embed style.css
-	style string
-	//go:embed script.js
-	script string
-)
-
-// Report is a folder with its sites placed in their sources.
+// Report is one or more folders, with their sites and lines placed in their sources.
 type Report struct {
-	folder  *results.Folder
-	sources []*source
-	sites   []*site
+	// Warnings tell of what could not be merged.
+	Warnings []string
+
+	folders []*results.Folder
+	ledger  *merged
+	reach   *reach.Analysis
+
+	// origins has all the ledger's sources, and sources those that are shown, by name.
+	origins, sources []*source
+	sites            []*site
+	// functions are those that are shown. functionOf has, for each of the ledger's, one of them or nil.
+	functions, functionOf []*function
+	// stepLines has the lines of each step.
+	stepLines [][]*line
+
+	findings []*finding
+	// blockers are the missed branches, those that guard most code first.
+	blockers []*site
+
+	counter counter
+	// assignments has, by the name of a variable or a field, the statements that set it.
+	assignments map[string][]assignment
 }
 
-// New prepares the report of a folder.
-func New(f *results.Folder) *Report {
-	r := &Report{folder: f}
-	if f.Ledger != nil {
-		r.sources, r.sites = place(f.Ledger)
-		name(r.sources)
-	}
+// New prepares the report of folders, which it merges by source.
+func New(folders ...*results.Folder) *Report {
+	r := &Report{folders: folders, ledger: merge(folders)}
+	r.Warnings = r.ledger.warnings
+	r.origins, r.sites = place(r.ledger)
+	r.findings = r.collectFindings()
+	r.reach = reach.Analyse(&r.ledger.Ledger, r.crashes())
+	r.findLines()
+	r.findFunctions()
+	r.relateSites()
+	r.sources = slices.DeleteFunc(slices.Clone(r.origins), func(s *source) bool {
+		return len(s.sites) == 0 && len(s.lines) == 0 && !s.Unit
+	})
+	r.divideSources()
+	nameSources(r.sources)
+	r.rankBlockers()
 	return r
 }
 
-type page struct {
-	*output.Summary
-	Title, Ending, Signature string
-	// Coverage agrees with the marks, though the ledger may be older than the summary.
-	Coverage    output.Coverage
-	Misses      []miss
-	MissCount   int
-	Chart       *chart
-	Analyses    []analysis
-	AllFindings []finding
-	Files       []file
-	Details     *details
-
-	Policy string
-	Style  template.CSS
-	Script template.JS
+// HasSource reports whether any of the folders has a ledger.
+func (r *Report) HasSource() bool {
+	return slices.ContainsFunc(r.folders, func(f *results.Folder) bool { return f.Ledger != nil })
 }
 
-type file struct {
-	output.Coverage
-	Name, Note string
-	Listing    template.HTML
-}
-
-var endings = map[string]string{
-	output.Running:        "still running, or killed",
-	output.StopTime:       "ran out of time",
-	output.StopExecutions: "ran out of executions",
-	output.StopCovered:    "covered every branch",
-	output.StopError:      "stopped at reach_error",
-	output.StopFinding:    "stopped at a finding",
-	output.StopDepleted:   "had nothing left to try",
-}
-
-func coverageOf(sites []*site) (c output.Coverage) {
-	for _, s := range sites {
-		for i := range s.Outcomes {
-			c.Add(s.Branches, s.Role == output.RoleCondition, s.Outcomes[i].Covered)
+// title names the targets.
+func (r *Report) title() string {
+	const mostNames = 3
+	var names []string
+	for _, f := range r.folders {
+		if name := targetName(f); !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return c
+	if len(names) > mostNames {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNames-1], ", "), len(names)-mostNames+1)
+	}
+	return strings.Join(names, ", ")
 }
 
-func hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+// targetName is the name of the executable. fizz run calls every one "target", so that one is named
+// after the file in which its runs start.
+func targetName(f *results.Folder) string {
+	name := filepath.Base(cmp.Or(f.Summary.Target, f.Path))
+	l := f.Ledger
+	if name != output.TargetFile || l == nil || len(l.Sources) == 0 {
+		return visible(name)
+	}
+	file := l.Sources[0]
+	for _, function := range l.Functions {
+		if function.Starts == output.StartsEachRun && function.Source > 0 && l.Sources[function.Source-1].Unit {
+			file = l.Sources[function.Source-1]
+		}
+	}
+	return visible(filepath.Base(file.Path))
 }
 
-// HTML returns the page.
-func (r *Report) HTML() ([]byte, error) {
-	s := r.folder.Summary
-	p := page{
-		Summary: s, Title: filepath.Base(cmp.Or(s.Target, r.folder.Path)), Ending: cmp.Or(endings[s.StopReason], s.StopReason),
-		Signature: results.Signature, Coverage: s.Coverage, Analyses: analyses(s), AllFindings: findings(r.folder, r.sources),
-		Style: template.CSS(style), Script: template.JS(script),
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
-			hash(style), hash(script)),
+// verdict is the result of all the campaigns in a few words. Failed says that it should fail a job.
+func (r *Report) verdict() (text string, failed bool) {
+	failing := 0
+	for _, f := range r.findings {
+		failing += count(f.Fails())
 	}
-	if len(r.sources) > 0 {
-		p.Title, p.Coverage, p.Details = r.sources[0].name, coverageOf(r.sites), explain(r.folder, r.sources)
-		p.Misses, p.MissCount = misses(r.sites, s.Strategy)
+	anyFolder := func(is func(*output.Summary) bool) bool {
+		return slices.ContainsFunc(r.folders, func(f *results.Folder) bool { return is(f.Summary) })
 	}
-	size := 0
-	for _, source := range r.sources {
-		size += len(source.Code.Text)
-		p.Files = append(p.Files, file{coverageOf(source.sites), source.name, source.Note, source.listing(size <= maxColoured)})
+	switch {
+	case failing > 0:
+		return plural(failing, "new finding"), true
+	case anyFolder(func(s *output.Summary) bool { return s.Untested != "" }):
+		return "a campaign tested nothing", true
+	case anyFolder(func(s *output.Summary) bool { return s.StopReason == output.Failed }):
+		return "a campaign failed", true
+	case anyFolder(func(s *output.Summary) bool { return s.StopReason == output.Running }):
+		return "no new findings so far, in a campaign that has not ended", false
+	default:
+		return "no new findings", false
 	}
-	p.Chart = draw(s, progress(s, r.sites), p.Coverage.Branches)
-
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"visible": visible, "percent": percent, "duration": duration, "plural": plural[int],
-		"comma": func(n uint64) string { return humanize.Comma(int64(n)) },
-	}).Parse(pageText)
-	if err != nil {
-		return nil, err
-	}
-	var b bytes.Buffer
-	err = t.Execute(&b, p)
-	return b.Bytes(), err
 }

@@ -46,11 +46,31 @@ func quote(data []byte) string {
 	return string(append(b, '"'))
 }
 
+// dictionaryWord spells bytes as a line of a dictionary, which knows no escape but \x.
+func dictionaryWord(data []byte) string {
+	word := `"`
+	for _, c := range data {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			word += fmt.Sprintf(`\x%02x`, c)
+		} else {
+			word += string(rune(c))
+		}
+	}
+	return word + `"`
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
 func plural[N int | uint32 | uint64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return comma(n) + " " + noun
 }
 
 func duration(seconds float64) string {
@@ -60,12 +80,17 @@ func duration(seconds float64) string {
 	return (time.Duration(seconds) * time.Second).String()
 }
 
-func percent(part, whole int) string {
-	if whole == 0 {
+// Percent is never rounded up to 100.
+func (s share) Percent() string {
+	if s.Total == 0 {
 		return "–"
 	}
-	return strconv.FormatFloat(float64(part*1000/whole)/10, 'f', -1, 64) + "%" // never rounded up to 100
+	return strconv.FormatFloat(float64(s.Covered*1000/s.Total)/10, 'f', -1, 64) + "%"
 }
+
+func (s share) String() string { return comma(s.Covered) + " of " + comma(s.Total) }
+
+func comma[N int | uint32 | uint64](n N) string { return humanize.Comma(int64(n)) }
 
 var typeNames = [trace.TypeCount]string{
 	"byte", "bool", "uchar", "char", "ushort", "short", "uint", "int", "uint64", "int64", "uint128", "int128",

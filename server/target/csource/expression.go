@@ -222,9 +222,19 @@ func (c *Code) Cases(line, column int) (labels []Range) {
 	return labels
 }
 
+func (c *Code) tokenFrom(offset int) int {
+	i, _ := slices.BinarySearchFunc(c.list, offset, func(t Token, offset int) int { return t.Start - offset })
+	return i
+}
+
+// Within returns the tokens that begin in a range. They must not be changed.
+func (c *Code) Within(r Range) []Token {
+	return c.list[c.tokenFrom(r.Start):c.tokenFrom(max(r.Start, r.End))]
+}
+
 // Spell returns a range on one line, without comments.
 func (c *Code) Spell(r Range) string {
-	i, _ := slices.BinarySearchFunc(c.list, r.Start, func(t Token, offset int) int { return t.Start - offset })
+	i := c.tokenFrom(r.Start)
 	var b strings.Builder
 	for ; i < len(c.list) && c.list[i].End <= r.End; i++ {
 		if b.Len() > 0 && c.list[i-1].End < c.list[i].Start {

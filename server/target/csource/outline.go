@@ -2,7 +2,6 @@ package csource
 
 import (
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -71,10 +70,6 @@ func (o *Outline) Twins(p Place) (lines []int, twins []Place) {
 		}
 	}
 	return lines, twins
-}
-
-func (o *Outline) tokenFrom(offset int) int {
-	return sort.Search(len(o.list), func(i int) bool { return o.list[i].Start >= offset })
 }
 
 func (o *Outline) tokensOn(line int) (first, end int) {

@@ -45,7 +45,7 @@ func (p *Program) ErrorDistances(g *Graph) []int {
 	for i := 0; i < len(queue); i++ {
 		s := queue[i]
 		for _, e := range incoming[s.node] {
-			if s.returned && e.Uncertain && e.Kind != Return {
+			if s.returned && e.Uncertain && (e.Kind == Call || e.Kind == Reference) {
 				continue
 			}
 			reach(step{e.From, s.distance + 1, s.returned || e.Uncertain && e.Kind == Return})

@@ -21,8 +21,8 @@ const (
 type Edge struct {
 	From, To int32
 	Kind     EdgeKind
-	// Uncertain says that the edge depends on the value of a function pointer, or on which of several
-	// definitions the loader chose. No run may be able to take it.
+	// Uncertain says that the edge depends on the value of a function pointer, on which of several
+	// definitions the loader chose, or on a branch that has no site. No run may be able to take it.
 	Uncertain bool
 }
 

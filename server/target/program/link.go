@@ -14,6 +14,7 @@ const (
 
 // links is what linking found. Graphs are made from it.
 type links struct {
+	modules []*module
 	// direct are the edges within functions, and those of calls by name.
 	direct []Edge
 	// references lead from a block that takes a function's address to that function.
@@ -57,18 +58,19 @@ func (p *Program) link(modules []*module) bool {
 		links: &p.links, blocks: p.Blocks, candidates: map[int64][]candidate{},
 		byType: map[string]*signature{}, isTarget: map[*Function]bool{},
 	}
+	l.modules = modules
 	for _, m := range modules {
 		l.define(m)
 	}
 	for _, m := range modules {
-		resolved := make([][]*Function, len(m.Symbols))
+		m.resolved = make([][]*Function, len(m.Symbols))
 		for i, symbol := range m.Symbols {
 			if l.hasRoom(len(l.candidates[symbol])) {
-				resolved[i] = l.resolve(symbol, m)
+				m.resolved[i] = l.resolve(symbol, m)
 			}
 		}
-		l.addEdges(m, resolved)
-		l.addAddresses(m, resolved)
+		l.addEdges(m)
+		l.addAddresses(m)
 	}
 	cannotHappen := func(s *signature) bool { return len(s.calls) == 0 || len(s.targets) == 0 }
 	l.signatures = slices.DeleteFunc(l.signatures, cannotHappen)
@@ -115,12 +117,15 @@ func (l *linker) resolve(symbol int64, from *module) []*Function {
 	return preferred
 }
 
-func (l *linker) addEdges(m *module, resolved [][]*Function) {
+func (l *linker) addEdges(m *module) {
 	for row := range slices.Chunk(m.Edges, 2) {
 		l.direct = append(l.direct, Edge{From: m.block(row[0]), To: m.block(row[1]), Kind: Flow})
 	}
+	for row := range slices.Chunk(m.Unwatched, 2) {
+		l.direct = append(l.direct, Edge{From: m.block(row[0]), To: m.block(row[1]), Kind: Flow, Uncertain: true})
+	}
 	for row := range slices.Chunk(m.Calls, 2) {
-		l.addCall(m.block(row[0]), resolved[row[1]])
+		l.addCall(m.block(row[0]), m.resolved[row[1]])
 	}
 	for row := range slices.Chunk(m.IndirectCalls, 2) {
 		s := l.signatureOf(m.Types[row[1]])
@@ -143,24 +148,24 @@ func (l *linker) addCall(block int32, callees []*Function) {
 	}
 }
 
-func (l *linker) addAddresses(m *module, resolved [][]*Function) {
+func (l *linker) addAddresses(m *module) {
 	for row := range slices.Chunk(m.References, 2) {
-		if !l.hasRoom(len(resolved[row[1]])) {
+		if !l.hasRoom(len(m.resolved[row[1]])) {
 			return
 		}
-		for _, f := range resolved[row[1]] {
+		for _, f := range m.resolved[row[1]] {
 			l.references = append(l.references, Edge{m.block(row[0]), f.entry, Reference, true})
 			l.addTarget(f)
 		}
 	}
 	for _, symbol := range m.Stored {
-		for _, f := range resolved[symbol] {
+		for _, f := range m.resolved[symbol] {
 			f.inInitialiser = true
 			l.addTarget(f)
 		}
 	}
 	for _, symbol := range m.Starts {
-		l.starts = append(l.starts, resolved[symbol]...)
+		l.starts = append(l.starts, m.resolved[symbol]...)
 	}
 }
 

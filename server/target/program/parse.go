@@ -19,6 +19,12 @@ type module struct {
 	*graphTable
 	functions  []*Function
 	firstBlock int32
+	firstSite  int
+	// names, paths and course are the table's FunctionNames, Paths and Course.
+	names, paths []string
+	course       []uint64
+	// resolved has the functions that each of its symbols may mean.
+	resolved [][]*Function
 }
 
 // block turns the module's number of a block into the program's.
@@ -57,11 +63,14 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 }
 
 func (p *Program) addModule(t *table) *module {
-	m := &module{graphTable: &t.Graph, firstBlock: int32(len(p.Blocks))}
+	graph := t.Graph // a copy, so that the rest of the table is not kept
+	m := &module{
+		graphTable: &graph, firstBlock: int32(len(p.Blocks)), firstSite: len(p.Sites),
+		names: t.FunctionNames, paths: t.Paths, course: t.Course,
+	}
 	m.functions = p.addFunctions(t)
-	firstSite := len(p.Sites)
 	p.addSites(t, m)
-	p.addDecisions(t, firstSite)
+	p.addDecisions(t, m.firstSite)
 
 	p.Verifier = p.Verifier || t.Verifier
 	p.Sources = append(p.Sources, t.Sources...)

@@ -20,6 +20,7 @@ const oneModule = `{"verifier":true,"variables":1,"needs":{"outside":["read","he
 	"site_lines":[1,2,3],"site_columns":[4,5,6],"site_blocks":[1,4,5],"site_targets":[2,3,4,4,7,6],
 	"site_operands":[518,0,0],"site_decisions":[1,0,2],"integers":[-1],"doubles":[4607182418800017408],
 	"block_ranges":[0,1,1,1,1, 0,1,2,1,4, 0,0,0,0,0, 0,0,0,0,0, 0,2,5,2,5, 0,3,1,3,6, 0,0,0,0,0, 0,0,0,0,0],
+	"course":[0,1,10, 0,10,5, 0, 0,3, 0,18,13, 0,26,21, 0, 0],
 	"graph":{"symbols":[11,22],"types":["v"],"function_blocks":[5,3],"function_types":[0,0],"definitions":[0,0,0,1,1,0],
 	"edges":[0,1,1,2,1,3,3,4,5,6,5,7],"exits":[6],"calls":[3,1],"indirect_calls":[],"references":[],"stored":[],"starts":[0]}}`
 
@@ -43,6 +44,15 @@ func TestParseCombinesModules(t *testing.T) {
 	require.Equal(t, []Decision{{[]int{0}}, {[]int{2}}, {[]int{3}}, {[]int{5}}}, p.Decisions)
 }
 
+func TestCourseHasAStepForEachSiteAndCall(t *testing.T) {
+	p, err := Parse([]byte(oneModule), hello)
+	require.NoError(t, err)
+	c := p.Course()
+	require.Equal(t, Step{Path: "/src/a.c", Lines: []int{1}, Site: 0, Targets: []int{2, 3}}, c.Steps[1])
+	require.Equal(t, Step{Site: NoSite, Callees: []int{1}, Next: []int{4}}, c.Steps[3])
+	require.Equal(t, []any{true, 6, true}, []any{c.Functions[0].Starts, c.Functions[1].Entry, c.Steps[7].Returns})
+}
+
 func TestErrorDistancesFollowReturns(t *testing.T) {
 	p, err := Parse([]byte(oneModule), hello)
 	require.NoError(t, err)
@@ -50,7 +60,8 @@ func TestErrorDistancesFollowReturns(t *testing.T) {
 }
 
 func TestRunsNarrowAnIndirectCall(t *testing.T) {
-	indirect := strings.NewReplacer(`"calls":[3,1]`, `"calls":[]`, `"indirect_calls":[]`, `"indirect_calls":[3,0]`, `"stored":[]`, `"stored":[1]`)
+	indirect := strings.NewReplacer(`"calls":[3,1]`, `"calls":[]`, `"indirect_calls":[]`, `"indirect_calls":[3,0]`, `"stored":[]`, `"stored":[1]`,
+		` 0,3, `, ` 0,4, `)
 	p, err := Parse([]byte(indirect.Replace(oneModule)), hello)
 	require.NoError(t, err)
 	callsCheck := func(covered ...uint32) bool {
@@ -101,6 +112,7 @@ func TestWhatParseAcceptsIsUsable(t *testing.T) {
 		accepted++
 		visited := p.Visited(func(outcome uint32) bool { return outcome%2 == 1 })
 		require.Len(t, p.ErrorDistances(p.NarrowedGraph(visited)), 2*hello.Sites)
+		require.NotPanics(t, func() { p.Course() })
 		for i, site := range p.Sites {
 			require.EqualValues(t, i, p.SiteOf(site.Slot(random.Uint32(), true)))
 		}

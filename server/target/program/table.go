@@ -36,6 +36,8 @@ type table struct {
 	// BlockRanges has each block's file, and the line and column of its first and of its last code.
 	BlockRanges []uint32   `json:"block_ranges"`
 	Graph       graphTable `json:"graph"`
+	// Course has the lines, calls and sites of each block; see unpackItem.
+	Course []uint64 `json:"course"`
 
 	Integers []int64  `json:"integers"`
 	Doubles  []int64  `json:"doubles"`
@@ -58,19 +60,20 @@ type graphTable struct {
 	// Definitions has rows of a symbol, a function and a binding. A function's aliases follow it.
 	Definitions []uint32 `json:"definitions"`
 
-	Edges         []uint32 `json:"edges"`          // a block and its successor
-	Exits         []uint32 `json:"exits"`          // a block that returns
-	Calls         []uint32 `json:"calls"`          // a block and a symbol that it calls
-	IndirectCalls []uint32 `json:"indirect_calls"` // a block and the type of a pointer that it calls
-	References    []uint32 `json:"references"`     // a block and a symbol whose address it takes
-	Stored        []uint32 `json:"stored"`         // a symbol whose address is in an initialiser
-	Starts        []uint32 `json:"starts"`         // a symbol that runs without a call, such as main
+	Edges         []uint32 `json:"edges"`           // a block and its successor
+	Unwatched     []uint32 `json:"unwatched_edges"` // the same, where no site tells whether a run went that way
+	Exits         []uint32 `json:"exits"`           // a block that returns
+	Calls         []uint32 `json:"calls"`           // a block and a symbol that it calls
+	IndirectCalls []uint32 `json:"indirect_calls"`  // a block and the type of a pointer that it calls
+	References    []uint32 `json:"references"`      // a block and a symbol whose address it takes
+	Stored        []uint32 `json:"stored"`          // a symbol whose address is in an initialiser
+	Starts        []uint32 `json:"starts"`          // a symbol that runs without a call, such as main
 }
 
 // valid reports whether the table's parts fit together, so that no index is out of range.
 func (t *table) valid(freeSlots int) bool {
 	return t.Variables >= 0 && len(t.Paths) == len(t.Files) && len(t.Checksums) <= len(t.Files) &&
-		t.validFunctions(freeSlots) && t.validSites() && t.validBlocks()
+		t.validFunctions(freeSlots) && t.validSites() && t.validBlocks() && t.validCourse()
 }
 
 func (t *table) blockCount() int { return len(t.BlockRanges) / rangeFields }
@@ -107,7 +110,7 @@ func (t *table) validBlocks() bool {
 	return hasRows(t.BlockRanges, max(len(t.Files), 1), anyNumber, anyNumber, anyNumber, anyNumber) &&
 		len(g.FunctionBlocks) == functions && sum(g.FunctionBlocks) == blocks && !slices.Contains(g.FunctionBlocks, 0) &&
 		isColumn(g.FunctionTypes, functions, types) && hasRows(g.Definitions, symbols, functions, int(bindings)) &&
-		hasRows(g.Edges, blocks, blocks) && hasRows(g.Exits, blocks) &&
+		hasRows(g.Edges, blocks, blocks) && hasRows(g.Unwatched, blocks, blocks) && hasRows(g.Exits, blocks) &&
 		hasRows(g.Calls, blocks, symbols) && hasRows(g.IndirectCalls, blocks, types) &&
 		hasRows(g.References, blocks, symbols) && hasRows(g.Stored, symbols) && hasRows(g.Starts, symbols)
 }
