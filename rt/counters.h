@@ -21,6 +21,11 @@ void fizz_heat(struct state *s);
 void fizz_reheat(struct state *s);
 void fizz_reset_counters(struct state *s);
 
+// counters_extra.c
+void fizz_register_extra_counters(struct state *s);
+void fizz_clear_extra_counters(void);
+void fizz_collect_extra_counters(struct state *s);
+
 // counters.c
 bool fizz_has_avx2(void);
 bool fizz_covers_news(struct state *s);

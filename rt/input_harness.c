@@ -157,10 +157,12 @@ static void call(struct state *s) {
   if (s->batch.custom && (LLVMFuzzerCustomMutator || LLVMFuzzerCustomCrossOver)) mutate(s);
   if (s->setup.only_ascii) fold_to_ascii(s);
   if (s->batch.earlier) run_earlier_inputs(s);
+  if (UNLIKELY(s->extra_pairs)) fizz_clear_extra_counters();
   int verdict = fizz_call_harness(s->run.input, s->run.result.bytes_read);
   if (!fizz_state) sys_exit(0);  // this is a process that the harness forked
   if (!is_intact(s)) sys_exit(0);
   s->run.fault_signal = 0;
+  if (UNLIKELY(s->extra_pairs)) fizz_collect_extra_counters(s);
   if (verdict == -1) s->run.result.flags |= FIZZ_REJECTED;
   if (!s->setup.quiet) (void)fflush(stdout);
   fizz_check_leaks();
@@ -170,6 +172,7 @@ static void call(struct state *s) {
 // Sets the harness up as libFuzzer would, and runs the inputs that belong to its start.
 static void start(struct state *s) {
   if (!s->setup.judge) keep_freed_memory();
+  fizz_register_extra_counters(s);
   if (s->setup.enters_main && !s->has_driver)
     fizz_harness = fizz_enter_loop(s);
   else

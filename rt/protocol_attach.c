@@ -62,6 +62,7 @@ void fizz_prepare_runs(struct state *s) {
       .slots = s->slots,
       .features = features(s),
       .module_flags = s->module_flags,
+      .extra_pairs = s->extra_pairs,
   };
   if (!s->setup.describe) return;
   if (!s->input.call && fizz_can_snapshot()) s->region->hello.features |= FIZZ_CAN_SNAPSHOT;

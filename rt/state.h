@@ -145,6 +145,7 @@ struct state {
   pid_t worker;  // this process, if it is one
   int argc;
   char **argv;
+  uint32_t extra_pairs;   // of the slots that hold a harness's own counters
   bool has_driver;        // the program names LLVMFuzzerRunDriver
   bool muted;             // the program's counts go to idle_counters
   bool sees_access;       // the input file's time of access shows whether it was read

@@ -40,7 +40,7 @@ func TestOtherShells(t *testing.T) {
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {
-	for _, command := range newApp(new(operands)).Commands {
+	for _, command := range newApp(new(operands)).VisibleCommands() {
 		stdout, _ := fizz(t, 0, "help "+command.Name)
 		require.Regexp(t, `Examples?:\n +\S`, stdout, command.Name)
 	}

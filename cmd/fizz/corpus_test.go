@@ -86,7 +86,7 @@ func TestCorpusAndMerge(t *testing.T) {
 	for line, want := range map[string]string{
 		"fuzz locked.fizz -o auto --overwrite --corpus auto/corpus": "is in the output folder",
 		"fuzz locked.fizz -o auto --overwrite --corpus missing":     "missing",
-		"fuzz locked.fizz -o auto --overwrite --dict bad.dict":      "bad.dict:2: ",
+		"fuzz locked.fizz -o auto --overwrite --dict none.dict":     "cannot read the dictionary",
 		"fuzz locked.fizz -o auto --overwrite --sync bad.dict":      "not a folder",
 		"fuzz locked.fizz -o auto --overwrite --log xml":            "auto, plain, json",
 		"fuzz locked.fizz -o in/out --corpus in":                    "only reads",

@@ -130,3 +130,18 @@ func TestProfileIsWritten(t *testing.T) {
 	f := newFolder(t, `HARNESS { if (n == 5) sink++; return 0; }`)
 	f.sh(0, build+" -fprofile-instr-generate; mkdir c; printf 12345 >c/1; ./t -runs=0 c; test -s default.profraw")
 }
+
+func TestExtraCountersGuideTheSearch(t *testing.T) {
+	t.Parallel()
+	// Only the counters tell how many bytes are right.
+	f := newFolder(t, `__attribute__((section("__libfuzzer_extra_counters"))) uint8_t depths[1001];
+	__attribute__((no_sanitize("coverage"))) HARNESS {
+	  size_t depth = 0;
+	  while (depth < n && (d[depth] & 15) == depth + 1) depth++;
+	  depths[depth * 125]++;
+	  if (depth == 8) abort();
+	  return 0;
+	}`)
+	f.sh(1, build+"; fizz fuzz t --stop-at-first"+briefly+"--max-execs 300000; exit 9")
+	require.Equal(t, "8\n", f.sh(0, "fizz report >/dev/null; fizz merge -o small t fizz-out/corpus >/dev/null; ls small | wc -l"))
+}

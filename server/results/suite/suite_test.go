@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"encoding/xml"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"fizz/server/results/suite"
+	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
 
@@ -57,7 +59,7 @@ func TestValuesRoundTrip(t *testing.T) {
 	var input []byte
 	var values []trace.Value
 	for range 20000 {
-		v := trace.Value{Offset: uint32(len(input)), Type: trace.Type(random.IntN(int(trace.TypeCount)))}
+		v := trace.Value{Offset: uint32(len(input)), Type: trace.Type(random.IntN(int(trace.Letter)))}
 		values = append(values, v)
 		for range v.Type.Size() {
 			// Mostly the bytes that extremes are made of.
@@ -138,5 +140,26 @@ func BenchmarkTest(b *testing.B) {
 	}
 	for b.Loop() {
 		suite.Test(input, values, false)
+	}
+}
+
+func TestStringsRoundTrip(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var input []byte
+		var values []trace.Value
+		for i := range abi.StringLetters + 1 { // the last is a string that the run did not finish
+			input = append(input, byte(' '+random.IntN(96)))
+			values = append(values, trace.Value{Offset: uint32(i), Type: trace.Letter})
+		}
+		written := suite.Test(input, values, false)
+		require.Regexp(t, `^\[[!#-&(-~][!-~]*\]$`, fmt.Sprint(parse(t, written).Inputs))
+		literals, err := suite.Parse(written)
+		require.NoError(t, err)
+		var again []byte
+		for _, l := range literals {
+			again = l.Append(again, trace.Letter)
+		}
+		require.Equal(t, written, suite.Test(again, values[:abi.StringLetters], false))
 	}
 }

@@ -175,7 +175,8 @@ struct fizz_setup {
 
 // Written by the target at its start.
 struct fizz_hello {
-  uint32_t version, region_bytes, pointer_bytes, sites, slots, features, module_flags, reserved;
+  uint32_t version, region_bytes, pointer_bytes, sites, slots, features, module_flags;
+  uint32_t extra_pairs;  // the first of the slots, which hold a harness's own counters
 };
 
 struct fizz_batch {

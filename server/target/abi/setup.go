@@ -95,6 +95,8 @@ type Code struct {
 // Hello is what a target says of itself when it has started.
 type Hello struct {
 	Bits, Sites, Slots int
+	// ExtraPairs counts the pairs of slots, at the start, that hold a harness's own counters.
+	ExtraPairs int
 	// What the program has, and whether it had threads when it said hello.
 	Main, Harness, Mutator, CrossOver, Loop, Driver, Threads bool
 	// Clock says that it reads values that differ between runs, Error that it names reach_error, and
@@ -168,11 +170,11 @@ func (r *Region) ReadHello() (Hello, error) {
 	if h.version != Version || h.region_bytes != C.sizeof_struct_fizz_region {
 		return Hello{}, ErrVersion
 	}
-	if h.slots > MaxSlots || h.sites > h.slots {
+	if h.slots > MaxSlots || h.sites > h.slots || h.extra_pairs > h.slots/2 {
 		return Hello{}, ErrCorrupt
 	}
 	return Hello{
-		Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots),
+		Bits: 8 * int(h.pointer_bytes), Sites: int(h.sites), Slots: int(h.slots), ExtraPairs: int(h.extra_pairs),
 		Main: h.features&C.FIZZ_HAS_MAIN != 0, Harness: h.features&C.FIZZ_HAS_HARNESS != 0,
 		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
 		Clock: h.module_flags&C.FIZZ_USES_CLOCK != 0, Error: h.module_flags&C.FIZZ_USES_ERROR != 0,

@@ -36,6 +36,9 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	p := &Program{Bits: hello.Bits}
 	var needs []needsTable
 	var modules []*module
+	if hello.ExtraPairs > 0 {
+		modules = append(modules, p.addModule(extraCounters(hello.ExtraPairs)))
+	}
 	decoder := json.NewDecoder(bytes.NewReader(tables))
 	for decoder.More() {
 		var t table
