@@ -26,10 +26,18 @@ static uint64_t heap_bytes(void) {
 
 static uint32_t hash_block(const void *block) { return mix((uintptr_t)block >> 3); }
 
+// An atomic addition waits for all that the allocator has just stored, so it is only for threads.
+static void add_to_balance(struct state *s, uint32_t amount) {
+  if (single_threaded())
+    s->run.balance += amount;
+  else
+    __atomic_fetch_add(&s->run.balance, amount, __ATOMIC_RELAXED);
+}
+
 static void on_malloc(const void *block, size_t size) {
   struct state *s = fizz_state;
   if (!s || !s->running || s->untimed) return;
-  __atomic_fetch_add(&s->run.balance, hash_block(block), __ATOMIC_RELAXED);
+  add_to_balance(s, hash_block(block));
   if (is_too_large(s, size)) fizz_exhaust_memory(0);
   s->unasked_bytes += size;
   if (s->unasked_bytes < BYTES_PER_QUESTION) return;
@@ -39,7 +47,7 @@ static void on_malloc(const void *block, size_t size) {
 
 static void on_free(const void *block) {
   struct state *s = fizz_state;
-  if (s && s->running) __atomic_fetch_sub(&s->run.balance, hash_block(block), __ATOMIC_RELAXED);
+  if (s && s->running) add_to_balance(s, -hash_block(block));
 }
 
 void fizz_watch_sanitizers(struct state *s) {

@@ -121,16 +121,21 @@ func (s *shared) screen(b trace.Batch) error {
 	b.Mode = trace.Screen
 	b.Limits = s.limits(s.mutants.allowance + s.spare())
 	b.States = b.States && s.tracksStates()
-	b.Watch = s.watch(coverage.WatchFresh)
-	if s.random.OneIn(staleWatchOdds) {
-		b.Watch = s.watch(coverage.WatchStale)
-	}
+	b.Watch = s.screeningWatch()
 	b.Padding = mutate.Pick(&s.random, paddings)
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
 	b.Seed = s.random.Uint64()
 	return s.engine.Run(&b, nil)
+}
+
+// screeningWatch returns the Batch.Watch for a batch of random mutants.
+func (s *shared) screeningWatch() uint8 {
+	if s.random.OneIn(staleWatchOdds) {
+		return s.watch(coverage.WatchStale)
+	}
+	return s.watch(coverage.WatchFresh)
 }
 
 func (s *shared) updateFrontier() {

@@ -95,6 +95,9 @@ func (s *deepeningStage) rerun(parent *entry, inputs [][]byte, steps uint64, cus
 		Inputs: inputs, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
 		MaxPadding: deepeningFactor*len(inputs[0]) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening, Custom: custom,
 	}
+	if len(inputs) > 1 {
+		b.Watch = s.screeningWatch() // or the stage would be rewarded for distances that only it measures
+	}
 	b.Padding = mutate.Pick(&s.random, paddings)
 	b.Seed = s.random.Uint64()
 	if !s.untyped() {

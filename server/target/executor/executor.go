@@ -55,7 +55,8 @@ func New(ctx context.Context, target *Target, kind Kind) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Executor{ctx: ctx, target: target, kind: kind, region: region, detail: detail{names: kind == Shown, shown: kind == Shown}}
+	e := &Executor{ctx: ctx, target: target, kind: kind, region: region}
+	e.detail = detail{names: kind == Shown, shown: kind == Shown, searches: !kind.judges()}
 	e.decoder = e.Decoder()
 	return e, nil
 }

@@ -10,7 +10,7 @@ import (
 // symbolizingTime is what the runtime allows a sanitizer for its report, on top of the run's limit.
 const symbolizingTime = 20 * time.Second
 
-// detail says how much a sanitizer's report tells. Both kinds of detail are slow.
+// detail says how much a sanitizer's report tells. Detail is slow.
 type detail struct {
 	// names has it symbolise its frames.
 	names bool
@@ -18,12 +18,15 @@ type detail struct {
 	fullStacks bool
 	// shown sends all that the target writes to Command.Stdout and Command.Stderr.
 	shown bool
+	// searches says that a judge repeats whatever is reported, so the sanitizer may keep less.
+	searches bool
 }
 
 func (t *Target) symbolizes(d detail) bool { return d.names || t.Sanitizers.Suppresses(t.settings) }
 
 // sanitizerOptions leave it to the runtime when to look for leaks.
 func (t *Target) sanitizerOptions(d detail) []string {
+	sanitizers, suppresses := t.Sanitizers.Set, t.Sanitizers.Suppresses(t.settings)
 	common := []string{"abort_on_error=1", "leak_check_at_exit=0", "symbolize=0"}
 	if t.symbolizes(d) {
 		common[len(common)-1] = "symbolize=1"
@@ -31,7 +34,14 @@ func (t *Target) sanitizerOptions(d detail) []string {
 	if d.fullStacks {
 		common = append(common, "fast_unwind_on_malloc=0")
 	}
-	return t.Sanitizers.Environment(t.settings, common...)
+	if d.searches {
+		sanitizers = sanitizers.ForSearch()
+	}
+	// A search tells leaks apart by their innermost frames. But a suppression may name any frame.
+	if d.searches && !suppresses {
+		common = append(common, "malloc_context_size=8")
+	}
+	return sanitizers.Environment(t.settings, common...)
 }
 
 // WithFullStacks returns a runner whose sanitizer knows the whole stack of each allocation, at many

@@ -29,6 +29,15 @@ func (s Set) Environment(settings Settings, common ...string) (variables []strin
 	return variables
 }
 
+// ForSearch returns the sanitizers with their SearchOptions among their Options.
+func (s Set) ForSearch() Set {
+	searching := slices.Clone(s)
+	for i, each := range s {
+		searching[i].Options = slices.Concat(each.Options, each.SearchOptions)
+	}
+	return searching
+}
+
 // Suppresses reports whether the user may have suppressions, which match only symbolised stacks.
 func (s Set) Suppresses(settings Settings) bool {
 	return s.Has(func(each Sanitizer) bool {

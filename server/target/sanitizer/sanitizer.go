@@ -17,8 +17,8 @@ type Sanitizer struct {
 	Short string
 	// Symbol is one that only its runtime has, and the runtimes that contain its own.
 	Symbol string
-	// Options are fizz's own for it.
-	Options []string
+	// Options are fizz's own for it, and SearchOptions are shortcuts that only a search adds to them.
+	Options, SearchOptions []string
 	// ExitStatus, unless 0, is the status that it ends a process with in place of 1.
 	ExitStatus int
 	// HasHeap says that it replaces malloc.
@@ -35,8 +35,9 @@ type Sanitizer struct {
 var All = []Sanitizer{
 	{
 		Name: "address", Title: "AddressSanitizer", Short: "asan", Symbol: "__asan_init", HasHeap: true,
-		Options:  []string{"quarantine_size_mb=32"}, // which keeps the heap in pages that are already mapped
-		Excludes: []string{"memory", "thread"},
+		// As OSS-Fuzz has it. The heap then stays in the processor's cache.
+		SearchOptions: []string{"quarantine_size_mb=10"},
+		Excludes:      []string{"memory", "thread"},
 	},
 	{
 		Name: "memory", Title: "MemorySanitizer", Short: "msan", Symbol: "__msan_init", HasHeap: true, FollowsCalls: true,
