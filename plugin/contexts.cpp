@@ -15,7 +15,8 @@ namespace {
 
 // Contexts are counted up to here; beyond, their numbers are hashes.
 constexpr uint32_t kManyContexts = 1 << 12;
-// A guess, for functions that are called from places that the module cannot see.
+// A guess, for a task's functions that are called from places that the module cannot see. In other
+// modules that is true of most functions, and those places count as one.
 constexpr uint32_t kUnknownCallers = 4;
 
 using Group = std::vector<Function *>;
@@ -43,9 +44,10 @@ std::vector<Group> callersFirst(Module &module, Contexts &contexts) {
   return groups;
 }
 
-uint32_t hiddenCallers(const Function &function) {
+uint32_t hiddenCallers(const Function &function, bool task) {
   if (function.getName() == "main") return 1;
-  return function.hasLocalLinkage() && !function.hasAddressTaken() ? 0 : kUnknownCallers;
+  if (function.hasLocalLinkage() && !function.hasAddressTaken()) return 0;
+  return task ? kUnknownCallers : 1;
 }
 
 void numberCalls(Function &caller, const Group &group, Contexts &contexts) {
@@ -74,11 +76,12 @@ void numberCalls(Function &caller, const Group &group, Contexts &contexts) {
 
 }  // namespace
 
-Contexts numberContexts(Module &module) {
+Contexts numberContexts(Module &module, bool task) {
   Contexts contexts;
   for (const Group &group : callersFirst(module, contexts)) {
     uint32_t count = 0;
-    for (Function *function : group) count += contexts.counts[function] + hiddenCallers(*function);
+    for (Function *function : group)
+      count += contexts.counts[function] + hiddenCallers(*function, task);
     for (Function *function : group) contexts.counts[function] = std::min(count, kManyContexts);
     for (Function *function : group) numberCalls(*function, group, contexts);
   }

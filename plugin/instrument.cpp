@@ -9,6 +9,11 @@ namespace {
 // Each copy of a function's counters takes room in the caches, so big functions get few. Real
 // programs have far more functions than tasks.
 constexpr uint32_t kMaxCopies = 32, kMaxCopiedTaskSites = 128, kMaxCopiedSites = 64;
+// Copies help in a small program, where a few checks may share one helper. In a library they
+// multiply the inputs worth keeping: six libraries ran a tenth to a third faster without, and
+// covered as much. So a module with more sites than this gets none, unless it is a task. One with
+// main or the harness may be the whole program, and any other is taken for a part of a library.
+constexpr size_t kMostSitesOfProgram = 1000, kMostSitesOfPart = 64;
 // Every module must give an inline function the same number of copies.
 constexpr uint32_t kSharedContexts = 4;
 
@@ -32,19 +37,24 @@ uint32_t copiesFor(size_t sites, uint32_t contexts, bool task) {
 
 // A module's sites and contexts, found before anything is added to its code.
 struct Survey {
-  explicit Survey(Module &module) : task(isTask(module)) {
+  Survey(Module &module, const Needs &needs) : task(isTask(module)) {
     for (Function &function : module)
       if (hasBody(function) && !isExcluded(function)) lowerSwitches(function);
     if (task) variables = findStateVariables(module);
-    contexts = numberContexts(module);
+    contexts = numberContexts(module, task);
+    size_t siteCount = 0;
     for (Function &function : module) {
       if (!hasBody(function)) continue;
       std::vector<Site> sites = collectSites(function);
       if (!task) chooseDispatchedSwitches(sites);
       uint32_t copies = copiesFor(sites.size(), contexts.counts.lookup(&function), task);
+      siteCount += sites.size();
       functions.push_back({&function, std::move(sites), copies});
     }
-    if (!task) forgetSilentCalls(functions, contexts);
+    if (task) return;
+    if (siteCount > (needs.flags & FIZZ_HAS_ENTRY ? kMostSitesOfProgram : kMostSitesOfPart))
+      for (FunctionSites &each : functions) each.copies = 1;
+    forgetSilentCalls(functions, contexts);
   }
 
   bool task;
@@ -77,7 +87,7 @@ void instrumentModule(Module &module) {
   module.getOrInsertNamedMetadata(kInstrumented);
   markExcluded(module);
   Needs needs = findNeeds(module, false);
-  Survey survey(module);
+  Survey survey(module, needs);
 
   auto &functions = survey.functions;
   for (FunctionSites &each : functions) {
@@ -110,7 +120,7 @@ const char *instrumentProgram(Module &module) {
   Needs needs = findNeeds(module, true);
   // The optimiser would fold constants in the wrong rounding mode.
   bool optimising = !(needs.flags & FIZZ_USES_FENV) && mayOptimise(module, isTask(module));
-  Survey survey(module);
+  Survey survey(module, needs);
 
   addDescriptor(module, survey.functions, survey.variables, needs);
   Bodies bodies;

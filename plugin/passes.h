@@ -83,7 +83,7 @@ std::vector<Site> collectSites(Function &function);
 const BasicBlock *certainSuccessor(const BasicBlock &block);
 
 // contexts.cpp
-Contexts numberContexts(Module &module);
+Contexts numberContexts(Module &module, bool task);
 void forgetSilentCalls(const std::vector<FunctionSites> &functions, Contexts &contexts);
 
 // variables.cpp
