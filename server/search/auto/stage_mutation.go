@@ -23,6 +23,15 @@ type mutationStage struct {
 
 func newMutationStage(s *shared) stage { return &mutationStage{shared: s} }
 
+// backoff doubles the stage's least share for untyped inputs. In real libraries mutation finds most
+// of the outcomes, and a traced run of the other stages takes as long as ten of its own.
+func (s *mutationStage) backoff() float64 {
+	if s.untyped() {
+		return 0.5
+	}
+	return 1
+}
+
 func (s *mutationStage) turn() (bool, error) {
 	parentLength := s.breed(s.appendMutant)
 	b := trace.Batch{Analysis: nameMutation, MaxPadding: basePadding + parentLength/2}

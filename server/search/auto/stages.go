@@ -48,7 +48,8 @@ type stage interface {
 	// takeEdge is offered an edge that another stage has failed to flip, and an input that passes
 	// it. It works on the edge at once, or returns false.
 	takeEdge(e edge, from *entry) (taken bool, err error)
-	// backoff divides the stage's least share. It is above 1 when the stage expects to gain little.
+	// backoff divides the stage's least share. It is above 1 when the stage expects to gain little,
+	// and below 1 when it expects to gain much.
 	backoff() float64
 	// forget drops state until the stage holds at most that many bytes of its own.
 	forget(limit int64)

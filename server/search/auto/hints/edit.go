@@ -38,8 +38,10 @@ func hashID(id trace.ID) uint64 { return (uint64(id.Site)<<32 | uint64(id.Contex
 
 // Key is a hash of what the edit does.
 func (e *Edit) Key() uint64 {
-	key := (uint64(e.At)<<32 | uint64(e.Size)) * goldenRatio
-	for _, b := range e.With {
+	// More bytes than a compared buffer has. Only a tail of zeros is longer, and its length tells it apart.
+	const hashedBytes = 80
+	key := (uint64(e.At)<<32|uint64(e.Size))*goldenRatio + uint64(len(e.With))<<8
+	for _, b := range e.With[:min(len(e.With), hashedBytes)] {
 		key = (key>>32 ^ key + 1 + uint64(b)) * goldenRatio
 	}
 	return key
