@@ -66,6 +66,7 @@ func newHintsStage(s *shared) stage {
 		finder: hints.Finder{
 			Longest:    min(s.options.Limits.Bytes, LongestInput(memory)),
 			MaxIndexed: workspace(memory) / indexShare,
+			Sites:      s.program.Sites,
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"fizz/server/target/program"
 	"fizz/server/target/trace"
 )
 
@@ -32,6 +33,8 @@ type Finder struct {
 	// MaxIndexed, unless 0, bounds the bytes in which operands are looked for. In a longer input, they
 	// are looked for only at the start and at the end.
 	MaxIndexed int
+	// Sites, unless nil, tell which operands are constants. Those are not looked for in the input.
+	Sites []program.Site
 
 	input []byte
 	// places lists, for each byte value, the offsets at which the input has it. index holds all the lists.
@@ -110,16 +113,27 @@ func (f *Finder) findPlaces() {
 func (f *Finder) flip(r *trace.Result) {
 	rec := f.record
 	step := uint64(rec.wanted().Steps()[0])
+	leftVaries, rightVaries := true, true
+	if f.Sites != nil {
+		site := &f.Sites[rec.Site]
+		leftVaries, rightVaries = !site.LeftConstant, !site.RightConstant
+	}
 	switch rec.Operands {
 	case trace.Buffers:
 		left, right := r.Wide(&rec.Record)
-		f.replaceText(left, right)
-		f.replaceText(right, left)
+		if leftVaries {
+			f.replaceText(left, right)
+		}
+		if rightVaries {
+			f.replaceText(right, left)
+		}
 	case trace.Signed, trace.Unsigned:
-		found := f.replaceInteger(rec.Left, rec.Right+step)
-		found = f.replaceInteger(rec.Right, rec.Left-step) || found
-		if !found {
+		found := leftVaries && f.replaceInteger(rec.Left, rec.Right+step)
+		found = rightVaries && f.replaceInteger(rec.Right, rec.Left-step) || found
+		if !found && leftVaries {
 			f.shift(rec.Left, rec.Right+step)
+		}
+		if !found && rightVaries {
 			f.shift(rec.Right, rec.Left-step)
 		}
 		if !found && !rec.Predicate.Equality() {
