@@ -45,6 +45,9 @@ void fizz_catch_hangs(void);
 // endings_sanitizers.c
 void fizz_watch_sanitizers(struct state *s);
 
+// endings_warnings.c
+extern bool fizz_warned_at_start;
+
 // endings_leaks.c
 void fizz_check_leaks(void);
 

@@ -11,6 +11,8 @@ WEAK void __ubsan_get_current_report_data(const char **check, const char **messa
 // With the stacks of the leaks, these stay below the server's limit on stacks.
 enum { MOST_WARNINGS = 256 };
 
+bool fizz_warned_at_start;
+
 static uint32_t hash_text(uint32_t hash, const char *text) {
   while (*text) hash = mix(hash + *text++);
   return hash;
@@ -19,6 +21,7 @@ static uint32_t hash_text(uint32_t hash, const char *text) {
 // The link makes this UBSan's __ubsan_on_report. UBSan reports each place once in a process.
 void __fizz_on_warning(void) {
   struct state *s = fizz_state;
+  if (!s) fizz_warned_at_start = true;
   if (!s || !s->running || s->run.ended || s->run.warnings++ >= MOST_WARNINGS) return;
   const char *check, *message, *file;
   unsigned line, column;

@@ -43,6 +43,7 @@ void fizz_load_program(struct state *s) {
 static uint32_t features(const struct state *s) {
   uint32_t found = fizz_harness_features();
   if (!&fizz_provides_main) found |= FIZZ_HAS_MAIN;
+  if (fizz_warned_at_start) found |= FIZZ_WARNED_AT_START;
   if (s->has_driver) found |= FIZZ_HAS_DRIVER;
   if (!single_threaded()) found |= FIZZ_HAS_THREADS;
   return found;

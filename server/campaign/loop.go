@@ -116,7 +116,7 @@ func (l *loop) startSearch() error {
 		if err != nil {
 			return err
 		}
-		process.LastStart = c.LastStart
+		process.LastStart = c.lastStartFromNow()
 		l.crew.start(l.ctx, c.newJob(l.crew), process)
 	}
 	return nil

@@ -34,6 +34,10 @@ func (c *campaign) warn() {
 		c.Log.Warn("the argument " + arg + " names more than fizz copies into the scratch folder, so the target finds nothing there; " +
 			"if it must read that, give its absolute path or add --cwd DIR")
 	}
+	if c.target.WarningsAtStart != nil {
+		c.Log.Warn("UBSan reports in the target's start, for which no input is to blame, and will not report those places again; " +
+			"mend them first" + quoteStderr(c.target.WarningsAtStart))
+	}
 	if c.target.OwnMutatorOnly() {
 		c.Log.Info("the harness's custom mutator makes all inputs; if it takes any bytes, --mutators all lets fizz's own search join in")
 	}

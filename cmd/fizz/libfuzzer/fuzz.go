@@ -46,7 +46,7 @@ func (j *job) fuzz(ctx context.Context) error {
 		return err
 	}
 	runs := j.number("runs")
-	if (runs < 0 || uint64(runs) > j.stats.runs) && !j.isLate() {
+	if (runs < 0 || uint64(runs) > j.stats.runs) && !j.seedsTookAllTime() {
 		o := j.campaignOptions(imports)
 		o.Seed, o.Limits.Bytes = uint64(seed), maxLen
 		if runs > 0 {
@@ -63,6 +63,11 @@ func (j *job) fuzz(ctx context.Context) error {
 	j.tell("Done %d runs in %d second(s)", j.stats.total(), j.seconds())
 	j.writeProfile(ctx)
 	return nil
+}
+
+// seedsTookAllTime leaves out the first run, which includes the target's start.
+func (j *job) seedsTookAllTime() bool {
+	return !j.deadline().IsZero() && j.stats.afterFirst > j.deadline().Sub(j.start)
 }
 
 func (j *job) campaignOptions(imports campaign.Imports) campaign.Options {

@@ -23,8 +23,15 @@ func TestHandOver(t *testing.T) {
 	require.Contains(t, f.sh(0, "./t-static -runs=5"), "Done 5 runs", "the fizz on PATH")
 	require.Contains(t, f.sh(1, "PATH=/none ./t-static -runs=5"), "needs fizz to act on libFuzzer's flags")
 	require.Equal(t, "x", f.sh(0, "./t -merge=1 out c 2>/dev/null; cat out/*"), "a rejected input stays out")
-	require.Contains(t, f.sh(0, "echo >stop; ./t -stop_file=stop"), "DONE")
-	require.Contains(t, f.sh(0, "./t -max_total_time=1"), "Done")
+}
+
+// The harness sleeps, so that this takes little of the processor.
+func TestEndsOfASearch(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `HARNESS { if (n) usleep(5000); return 0; }`)
+	require.Contains(t, f.sh(0, build+"; echo >stop; ./t -stop_file=stop"), "DONE")
+	require.Contains(t, f.sh(0, "./t -max_total_time=1"), "DONE")
+	require.Contains(t, f.sh(72, "mkfifo log; ./t -runs=-1 2>log & { grep -qm1 INITED; kill $!; cat; } <log; wait $!"), "run interrupted")
 }
 
 func TestForkGoesOnAfterWhatItIgnores(t *testing.T) {
@@ -57,7 +64,7 @@ func TestCustomMutatorIsTheOnlyOne(t *testing.T) {
 	  return 0;
 	}`)
 	f.put("words", `"\xb1\xc5\x9a\x2f"`)
-	f.sh(1, build+"; fizz fuzz t --dict words"+briefly+"--max-execs 300000")
+	f.sh(1, build+"; fizz fuzz t --dict words --stop-at-first"+briefly+"--max-execs 300000")
 	require.Regexp(t, `^abort-[^\n]*\n$`, f.sh(0, "ls fizz-out/findings"))
 	require.Contains(t, f.sh(1, "fizz fuzz t --mutators all --stop-at-first"+briefly), "assert-")
 }
@@ -84,16 +91,18 @@ func TestCrossOverWithoutAMutator(t *testing.T) {
 	require.Regexp(t, `^abort-.*\nassert-.*\n$`, f.sh(0, "ls fizz-out/findings"))
 }
 
+// libFuzzer looks only at the first and the last 32 bytes.
 func TestWriteToTheConstInput(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, `HARNESS { if (n > 200 && d[100] == ',') ((char *)d)[100] = 0; return 0; }`)
+	f := newFolder(t, `HARNESS { if (n > 64 && d[32] == ',') ((char *)d)[32] = 0; return 0; }`)
 	require.Contains(t, f.sh(1, build+"; fizz fuzz t --stop-at-first"+briefly), "overwrites-const-input-p.c-9")
 	require.Contains(t, f.sh(134, "./t fizz-out/findings/*/input || exit"), "overwrites its const input")
 }
 
 func TestWarningsDoNotBlockTheSearch(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, `HARNESS {
+	f := newFolder(t, `int LLVMFuzzerInitialize(int *argc, char ***argv) { return sink = -1 << *argc; }
+	HARNESS {
 	  volatile int most = 0x7fffffff, zero = 0;
 	  sink = n * -1u * -1ul;
 	  sink = most + 1;
@@ -102,13 +111,14 @@ func TestWarningsDoNotBlockTheSearch(t *testing.T) {
 	  if (n == 1 && *d == 'a') abort();
 	  return 0;
 	}`)
-	f.sh(1, build+" -fsanitize=undefined,unsigned-integer-overflow; export UBSAN_OPTIONS=symbolize=0; fizz fuzz t"+briefly)
+	output := f.sh(1, build+" -fsanitize=undefined,unsigned-integer-overflow; export UBSAN_OPTIONS=symbolize=0; fizz fuzz t"+briefly+"--max-execs 1500")
+	require.Regexp(t, `(?s)UBSan reports in the target's start.*left shift of negative`, output)
 	require.Regexp(t, `^abort-.*\ninteger-divide-by-zero-.*\ninvalid-shift-exponent-.*\nsigned-integer-overflow-.*\n$`,
 		f.sh(0, "ls fizz-out/findings"))
 	replayed := f.sh(1, "UBSAN_OPTIONS=symbolize=0 fizz replay t fizz-out/findings/abort-*")
 	require.Regexp(t, `(?s)finding  signed-integer-overflow.*finding  abort`, replayed)
 	// As under libFuzzer, a warning alone fails nothing, but a crash on its line does.
-	require.Contains(t, f.sh(0, "./t -runs=0"), "runtime error: signed integer overflow")
+	require.Contains(t, f.sh(0, "UBSAN_OPTIONS=symbolize=0 ./t -runs=0"), "runtime error: signed integer overflow")
 	f.sh(1, "printf d >in; UBSAN_OPTIONS=symbolize=0 ./t -runs=1 in")
 }
 

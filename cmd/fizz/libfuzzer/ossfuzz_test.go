@@ -63,11 +63,11 @@ func TestFilesBesideATarget(t *testing.T) {
 func TestZipOfSeeds(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, `HARNESS {
-	  if (n > 99 && !memcmp(d, "PK", 2)) abort();
-	  assert(n != 5000);
+	  if (n > 1 && !memcmp(d, "PK", 2)) abort();
+	  assert(n != 5 || *d != 'i');
 	  return 0;
 	}`)
-	f.put("zips/a.zip", zipOf(t, map[string]string{"deep/seed": strings.Repeat("x", 5000), "huge": strings.Repeat("x", 17<<20)}))
+	f.put("zips/a.zip", zipOf(t, map[string]string{"deep/seed": "inner", "huge": strings.Repeat("x", 17<<20)}))
 	f.put("cut.zip", "PK")
 	f.sh(0, build)
 	const seeded = "fizz fuzz t" + briefly + "--max-execs 1 --corpus "

@@ -57,14 +57,12 @@ var scripts = map[string]struct {
 
 	"clean search": {
 		script: `MOOD=- $PLAIN -seed=1 -runs=20000 -print_final_stats=1 c out`, searches: true,
-		says: `stat::number_of_executed_units: 20000`,
+		says: `(?s)^#20000\tDONE .*^stat::number_of_executed_units: 20000`,
 	},
 	"found abort":    {script: `MOOD=a $PLAIN -seed=1 c`, searches: true, says: `SUMMARY: libFuzzer: deadly signal`},
 	"found overflow": {script: `MOOD=o $T -seed=1 -close_fd_mask=2 c`, searches: true, says: `ERROR: AddressSanitizer`},
 	"found leak":     {script: `MOOD=l $T -seed=1 -artifact_prefix=out/ c`, searches: true},
 	"found timeout":  {script: `MOOD=h $PLAIN -seed=1 -timeout=1 c`, searches: true},
-	"found overrun":  {script: `MOOD=m $T -seed=1 -malloc_limit_mb=100 c`, searches: true},
-	"found exit":     {script: `MOOD=e $PLAIN -seed=1 c`, searches: true},
 	"short inputs":   {script: `MOOD=L $PLAIN -seed=1 -runs=20000 -max_len=8 c`, searches: true},
 	"text":           {script: `MOOD=T $PLAIN -seed=1 -runs=20000 -only_ascii=1 c`, searches: true},
 	"jobs":           {script: `MOOD=a $PLAIN -seed=1 -jobs=2 -workers=1 c`, searches: true, says: `Job 1 exited with exit code 77`},

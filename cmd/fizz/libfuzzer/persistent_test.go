@@ -40,10 +40,10 @@ func TestPersistentMacrosBesideAFL(t *testing.T) {
 	f.sh(0, "AFL_QUIET=1 afl-clang-fast p.c -o afl; fizz-cc -O2 -Wall -Werror p.c -o t; fizz-c++ -fsyntax-only -x c++ - <<E\n"+
 		"struct S { int f() { return __AFL_LOOP(1) + __AFL_FUZZ_TESTCASE_LEN + *__AFL_FUZZ_TESTCASE_BUF; } };\nE")
 	for args, alone := range map[string]string{"shared": "shared <$in", "": "<$in", "@@": "$in"} {
-		output := f.sh(1, "rm -f marks; MARKS=$PWD/marks fizz fuzz t"+briefly+"-- "+args)
+		output := f.sh(1, "rm -f marks; MARKS=$PWD/marks fizz fuzz t"+briefly+"--max-execs 1500 -- "+args)
 		require.NotContains(t, output, "warning", args)
 		require.Regexp(t, `(?s)"executor": "inprocess"`, f.sh(0, "cat fizz-out/summary.json"))
-		// The set-up runs once for each start of the target, not for each of the 30,000 inputs.
+		// The set-up runs once for each start of the target, not for each of the inputs.
 		require.Less(t, len(f.sh(0, "cat marks")), 40, args)
 		// Alone, both builds run their loop once, and fail on the same inputs. AFL++'s fork server agrees.
 		f.sh(0, `for t in afl t; do
@@ -67,11 +67,10 @@ func TestLoopUnderASan(t *testing.T) {
 	    own = malloc(1);
 	    if (n == 2 && d[0] == 'o') sink = d[2];
 	    if (n == 2 && d[0] == 'l') held = malloc(3), held = NULL;
-	    if (n == 2 && d[0] == 'h') for (int i = 0; i < 99999; i++) sink++;
 	  }
 	}`)
 	f.sh(1, "HFUZZ_CC_ASAN=1 fizz-cc -O1 p.c -o t; printf ok >in; ./t </dev/null; ! ./t <in 2>/dev/null; "+
-		"ASAN_OPTIONS=symbolize=0 fizz fuzz t"+briefly)
+		"mkdir c; printf lk >c/1; ASAN_OPTIONS=symbolize=0 fizz fuzz t --corpus c --corpus in"+briefly+"--max-execs 50")
 	require.Regexp(t, `^heap-buffer-overflow-p.c-19-\d+\nleak-p.c-20-\d+\n$`, f.sh(0, "ls fizz-out/findings"))
 }
 

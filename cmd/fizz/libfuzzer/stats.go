@@ -2,6 +2,7 @@ package libfuzzer
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 	"time"
 
@@ -12,7 +13,8 @@ import (
 type stats struct {
 	// runs counts those of given inputs, and searched those of the search.
 	runs, searched   uint64
-	slowest          time.Duration
+	// slowest is the time of one of the former, and afterFirst that of all but the first.
+	slowest, afterFirst time.Duration
 	branches, corpus int
 	added            int
 	// shown is the total at the last progress line.
@@ -22,6 +24,9 @@ type stats struct {
 func (s *stats) total() uint64 { return s.runs + s.searched }
 
 func (s *stats) noteRun(took time.Duration) {
+	if s.runs > 0 {
+		s.afterFirst += took
+	}
 	s.runs++
 	s.slowest = max(s.slowest, took)
 }
@@ -48,7 +53,9 @@ func (j *job) printProgress(event string) {
 	if j.stats.branches > 0 { // only the search measures it
 		coverage = fmt.Sprintf(" cov: %d", j.stats.branches)
 	}
-	j.tell("#%d\t%s%s corp: %d exec/s: %d", j.stats.total(), event, coverage, j.stats.corpus, j.rate())
+	if j.number("verbosity") > 0 { // not by tell, which would replace the tab
+		fmt.Fprintf(os.Stderr, "#%d\t%s%s corp: %d exec/s: %d\n", j.stats.total(), event, coverage, j.stats.corpus, j.rate())
+	}
 }
 
 func (j *job) seconds() int { return int(time.Since(j.start).Seconds()) }

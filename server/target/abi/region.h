@@ -117,9 +117,10 @@ enum fizz_features {
   FIZZ_HAS_MUTATOR = 4,
   FIZZ_HAS_THREADS = 8,  // once started
   FIZZ_HAS_CROSS_OVER = 16,
-  FIZZ_HAS_LOOP = 32,       // it names __AFL_LOOP or HF_ITER
-  FIZZ_HAS_DRIVER = 64,     // it names LLVMFuzzerRunDriver
-  FIZZ_CAN_SNAPSHOT = 128,  // the kernel allows FIZZ_RESET_SNAPSHOT; only under setup.describe
+  FIZZ_HAS_LOOP = 32,          // it names __AFL_LOOP or HF_ITER
+  FIZZ_HAS_DRIVER = 64,        // it names LLVMFuzzerRunDriver
+  FIZZ_CAN_SNAPSHOT = 128,     // the kernel allows FIZZ_RESET_SNAPSHOT; only under setup.describe
+  FIZZ_WARNED_AT_START = 256,  // UBSan has reported before the first run
 };
 
 // trace.Result explains each.

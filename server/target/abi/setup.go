@@ -95,6 +95,8 @@ type Code struct {
 // Hello is what a target says of itself when it has started.
 type Hello struct {
 	Bits, Sites, Slots int
+	// WarnedAtStart says that UBSan has reported before the first run.
+	WarnedAtStart bool
 	// ExtraPairs counts the pairs of slots, at the start, that hold a harness's own counters.
 	ExtraPairs int
 	// What the program has, and whether it had threads when it said hello.
@@ -179,7 +181,8 @@ func (r *Region) ReadHello() (Hello, error) {
 		Mutator: h.features&C.FIZZ_HAS_MUTATOR != 0, Threads: h.features&C.FIZZ_HAS_THREADS != 0,
 		Clock: h.module_flags&C.FIZZ_USES_CLOCK != 0, Error: h.module_flags&C.FIZZ_USES_ERROR != 0,
 		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0, CrossOver: h.features&C.FIZZ_HAS_CROSS_OVER != 0,
-		Loop: h.features&C.FIZZ_HAS_LOOP != 0, Driver: h.features&C.FIZZ_HAS_DRIVER != 0,
+		WarnedAtStart: h.features&C.FIZZ_WARNED_AT_START != 0,
+		Loop:          h.features&C.FIZZ_HAS_LOOP != 0, Driver: h.features&C.FIZZ_HAS_DRIVER != 0,
 		CanSnapshot: h.features&C.FIZZ_CAN_SNAPSHOT != 0,
 	}, nil
 }

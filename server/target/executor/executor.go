@@ -152,7 +152,10 @@ func (e *Executor) ensureProcess() error {
 	return nil
 }
 
-func (e *Executor) isLate() bool { return !e.LastStart.IsZero() && time.Now().After(e.LastStart) }
+// isLate spares an executor that has not run anything yet.
+func (e *Executor) isLate() bool {
+	return !e.LastStart.IsZero() && e.spent.Executions > 0 && time.Now().After(e.LastStart)
+}
 
 // Run implements trace.Runner. An input that takes the target down costs only itself.
 func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {

@@ -70,6 +70,8 @@ type Target struct {
 	Sanitizers sanitizer.Runtime
 	// EntryInstrumented says that fizz compiled its main or its harness.
 	EntryInstrumented bool
+	// WarningsAtStart is what it wrote before its first run, if UBSan reported anything then.
+	WarningsAtStart []byte
 
 	command     Command
 	path        string
@@ -171,7 +173,10 @@ func (t *Target) describe(ctx context.Context) error {
 			return err
 		}
 		t.startTime = time.Since(began)
-		p.stop()
+		stderr := p.stop()
+		if hello.WarnedAtStart {
+			t.WarningsAtStart = stderr
+		}
 		if t.Program, err = program.Parse(region.Output(), hello); err != nil {
 			return fmt.Errorf("cannot use %s: %w", t.path, err)
 		}

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void *volatile held;
 static volatile int sink;
@@ -19,7 +20,7 @@ static void fail(char how, const uint8_t *data, size_t size) {
     case 'e':
       exit(0);
     case 'h':
-      for (;;) sink++;
+      for (;;) pause();
     case 'l':
       held = malloc(3);
       held = NULL;
