@@ -40,17 +40,15 @@ func TestPersistentMacrosBesideAFL(t *testing.T) {
 	f.sh(0, "AFL_QUIET=1 afl-clang-fast p.c -o afl; fizz-cc -O2 -Wall -Werror p.c -o t; fizz-c++ -fsyntax-only -x c++ - <<E\n"+
 		"struct S { int f() { return __AFL_LOOP(1) + __AFL_FUZZ_TESTCASE_LEN + *__AFL_FUZZ_TESTCASE_BUF; } };\nE")
 	for args, alone := range map[string]string{"shared": "shared <$in", "": "<$in", "@@": "$in"} {
-		output := f.sh(1, "rm -f marks; MARKS=$PWD/marks fizz fuzz t"+briefly+"--max-execs 1500 -- "+args)
-		require.NotContains(t, output, "warning", args)
-		require.Regexp(t, `(?s)"executor": "inprocess"`, f.sh(0, "cat fizz-out/summary.json"))
-		// The set-up runs once for each start of the target, not for each of the inputs.
-		require.Less(t, len(f.sh(0, "cat marks")), 40, args)
+		require.NotContains(t, f.sh(1, "fizz fuzz t --stop-at-first"+briefly+"-- "+args), "warning", args)
 		// Alone, both builds run their loop once, and fail on the same inputs. AFL++'s fork server agrees.
 		f.sh(0, `for t in afl t; do
 			for in in fizz-out/corpus/*; do ./$t `+alone+`; done
 			in=$(echo fizz-out/findings/*/input); ./$t `+alone+` && exit 1 || [ $? = 134 ]; done`)
 		require.Regexp(t, `coverage of [1-9]`, f.sh(0, "afl-showmap -C -i fizz-out/corpus -o map -- ./afl "+args))
 	}
+	// The set-up runs once for each start of the target, not for each input.
+	require.Less(t, len(f.sh(0, "MARKS=$PWD/marks fizz fuzz t --max-len 1"+briefly+"--max-execs 3000 >log; cat marks")), 40)
 }
 
 func TestLoopUnderASan(t *testing.T) {

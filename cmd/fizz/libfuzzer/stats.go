@@ -12,11 +12,11 @@ import (
 // stats are the figures of libFuzzer's progress lines and of its stat:: lines.
 type stats struct {
 	// runs counts those of given inputs, and searched those of the search.
-	runs, searched   uint64
+	runs, searched uint64
 	// slowest is the time of one of the former, and afterFirst that of all but the first.
 	slowest, afterFirst time.Duration
-	branches, corpus int
-	added            int
+	branches, corpus    int
+	added               int
 	// shown is the total at the last progress line.
 	shown uint64
 }
