@@ -23,7 +23,8 @@ static bool check_is_due(struct state *s) {
   bool runs_once = !s->setup.quiet && !s->reset.reuses_worker;
   if (runs_once || s->repeating || s->batch.earlier) return true;
   if (s->setup.judge && holds_blocks(s)) return true;
-  if (s->run.balance && fizz_covers_news(s)) return true;
+  // A check would cost the worker its snapshot, and the judge checks each input that is kept.
+  if (s->run.balance && !s->snapshot && fizz_covers_news(s)) return true;
   if (s->unchecked_runs++ < s->runs_per_check) return false;
   s->unchecked_runs = 0;
   if (s->runs_per_check < MOST_RUNS_PER_CHECK) s->runs_per_check += s->runs_per_check / 2 + 1;

@@ -16,7 +16,7 @@ enum {
   // comparisons. Each fault that it must take again adds some, and so does each area in a listing.
   WORKER_COMPARISONS = 50000,
   FAULT_COMPARISONS = 32,
-  AREA_COMPARISONS = 32,
+  AREA_COMPARISONS = 100,
   // In any worker, up to this many pages are written and end as they began.
   USUALLY_UNCHANGED = 32,
 };
