@@ -56,6 +56,7 @@ static struct change *new_mapping_around(struct snapshot *shot, struct range ran
 
 // fizz_change_mappings has seen to room for it.
 static void note_change(struct snapshot *shot, struct range range, enum change_kind kind) {
+  fizz_watch_shadow(shot, range);
   for (uint32_t i = 0; i < shot->change_count && kind != CHANGE_MAPPED; i++) {
     struct range *known = &shot->changes[i].range;
     if (shot->changes[i].kind != kind || range.start > known->end || range.end < known->start)
@@ -69,20 +70,23 @@ static void note_change(struct snapshot *shot, struct range range, enum change_k
 
 static bool stop_at_page(void *unused, uintptr_t page, uint64_t entry) { return false; }
 
-// Returns the area that holds the range if it is anonymous or empty, and otherwise NULL.
+// Returns the area that holds the range if that is anonymous, or reserved and was empty.
 static const struct area *changeable_area(struct snapshot *shot, struct range range) {
   struct area *area = fizz_area_around(shot, range);
-  if (!area) return NULL;
-  if (area->kind == AREA_RESERVED && fizz_visit_pages(shot, area->range, stop_at_page, NULL))
-    area->kind = AREA_EMPTY;
-  return area->kind == AREA_ANONYMOUS || area->kind == AREA_EMPTY ? area : NULL;
+  if (!area || area->kind == AREA_OF_FILE) return NULL;
+  if (area->kind == AREA_RESERVED && area->empty_end < range.end) {
+    struct range unknown = {area->empty_end, range.end};
+    if (!fizz_visit_pages(shot, unknown, stop_at_page, NULL)) return NULL;
+    area->empty_end = range.end;
+  }
+  return area;
 }
 
 // Sets the access to memory that was there at the snapshot.
 static long protect(struct snapshot *shot, struct range range, long access) {
   const struct area *area = changeable_area(shot, range);
   if (!area) return REFUSED;
-  note_change(shot, range, area->kind == AREA_EMPTY ? CHANGE_OPENED : CHANGE_PROTECTED);
+  note_change(shot, range, area->kind == AREA_RESERVED ? CHANGE_OPENED : CHANGE_PROTECTED);
   return set_access(range, access);
 }
 
@@ -205,7 +209,7 @@ static long advise(struct snapshot *shot, const struct call *call, struct range 
   }
   if (new_mapping_around(shot, range)) return perform(call);
   const struct area *area = changeable_area(shot, range);
-  if (area && area->kind == AREA_EMPTY) return perform(call);
+  if (area && area->kind == AREA_RESERVED) return perform(call);
   return area && !was_changed(shot, range) && fizz_zero_pages(shot, range) ? 0 : REFUSED;
 }
 

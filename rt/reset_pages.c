@@ -13,10 +13,10 @@ enum {
   PAGES_AT_ONCE = 64,
   // The list only grows, until a new worker begins an empty one. That pays once the pages that were
   // compared in vain have cost as much as a new worker. Its start takes as long as this many
-  // comparisons. Each fault that it must take again adds some, and so does each area in a listing.
+  // comparisons. Each fault that it must take again adds some, and so does each range in a listing.
   WORKER_COMPARISONS = 50000,
   FAULT_COMPARISONS = 32,
-  AREA_COMPARISONS = 100,
+  RANGE_COMPARISONS = 16,
   // In any worker, up to this many pages are written and end as they began.
   USUALLY_UNCHANGED = 32,
 };
@@ -66,11 +66,10 @@ static bool list_written_pages(struct snapshot *shot) {
   struct written_page *list = shot->next_written;
   struct listing listing = {list, list + MOST_WRITTEN_PAGES, shot->written,
                             shot->written + shot->written_count};
-  for (const struct area *area = shot->areas; area < shot->areas + shot->area_count; area++) {
-    bool writable = area->kind == AREA_ANONYMOUS || area->kind == AREA_OF_FILE;
-    if (writable && !fizz_visit_pages(shot, area->range, list_page, &listing)) return false;
-  }
-  shot->listed_areas += shot->area_count;
+  if (shot->watches_too_much) return false;
+  for (uint32_t i = 0; i < shot->watched_count; i++)
+    if (!fizz_visit_pages(shot, shot->watched[i], list_page, &listing)) return false;
+  shot->listed_ranges += shot->watched_count;
   shot->next_written = shot->written;
   shot->written = list;
   shot->written_count = listing.next - list;
@@ -116,5 +115,5 @@ bool fizz_restore_pages(struct snapshot *shot) {
 // Says whether a new worker would be cheaper.
 bool fizz_restores_too_much(const struct snapshot *shot) {
   return shot->compared_in_vain > WORKER_COMPARISONS + (uint64_t)FAULT_COMPARISONS * shot->faults +
-                                      AREA_COMPARISONS * shot->listed_areas;
+                                      RANGE_COMPARISONS * shot->listed_ranges;
 }

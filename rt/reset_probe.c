@@ -4,12 +4,14 @@
 #include "reset.h"
 #include "snapshot.h"
 
+WEAK void __msan_init(void);
+
 static bool note_entry(void *found, uintptr_t page, uint64_t entry) {
   *(uint64_t *)found = entry;
   return true;
 }
 
-// A sanitizer's shadow is terabytes wide, so the kernel must be able to skip what has no pages.
+// MemorySanitizer's shadow is terabytes wide, so the kernel must be able to skip what has no pages.
 static bool shows_writes(void) {
   struct snapshot *shot = fizz_map(0, sizeof *shot, MAP_PRIVATE);
   volatile uint8_t *page = fizz_map(0, PAGE, MAP_PRIVATE);
@@ -19,8 +21,7 @@ static bool shows_writes(void) {
   uint64_t entry = 0;
   if (fizz_count_faults() == faults || !fizz_open_pagemap()) return false;
   if (!fizz_visit_pages(shot, range, note_entry, &entry) || !(entry & PAGE_IS_MINE)) return false;
-  return !fizz_sanitizer_has_heap() || sizeof(void *) == 4 ||
-         fizz_visit_pages(shot, (struct range){0, range.start}, note_entry, &entry);
+  return !__msan_init || fizz_visit_pages(shot, (struct range){0, range.start}, note_entry, &entry);
 }
 
 // A container may kill a process for a call that it does not know, so a child tries them.

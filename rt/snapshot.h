@@ -29,14 +29,14 @@ enum { READ_WRITE = PROT_READ | PROT_WRITE };
 enum area_kind {
   AREA_ANONYMOUS,  // writable, and zero where it has no page
   AREA_OF_FILE,    // writable
-  AREA_RESERVED,   // inaccessible, and not yet known to be empty
-  AREA_EMPTY,      // inaccessible, and all zeros
+  AREA_RESERVED,   // inaccessible
 };
 
 // Neighbouring private mappings of one kind, as they were at the snapshot.
 struct area {
   struct range range;
   enum area_kind kind;
+  uintptr_t empty_end;  // a reserved area is known to have had no page below this
 };
 
 // A page that some run has written, and its bytes at the snapshot.
@@ -47,7 +47,7 @@ struct written_page {
 
 enum change_kind {
   CHANGE_MAPPED,     // the run mapped this anew
-  CHANGE_OPENED,     // it used this part of an empty area
+  CHANGE_OPENED,     // it used this part of a reserved area
   CHANGE_PROTECTED,  // it protected or unmapped this part of an anonymous area
 };
 
@@ -83,7 +83,7 @@ struct snapshot {
   uint32_t written_count;
   uint8_t *copies, *copies_end;
   long faults;  // all pages that the process had written at this count of faults are listed
-  uint64_t compared_in_vain, listed_areas;  // by this worker
+  uint64_t compared_in_vain, listed_ranges;  // by this worker
 
   uint32_t change_count;
   uintptr_t first_break, program_break, highest_break, spare_start, spare_used;
@@ -95,11 +95,16 @@ struct snapshot {
   bool has_timers, has_umask;
   mode_t umask;
 
-  uint32_t area_count;
+  struct range shadow;  // ASan's, or empty
+  size_t shadow_scale;
+  bool watches_too_much;
+
+  uint32_t area_count, watched_count;
   struct descriptor descriptors[MOST_DESCRIPTORS];  // by number
   struct change changes[MOST_CHANGES];
   struct kernel_action actions[64];
-  struct area areas[MOST_AREAS];  // by address
+  struct area areas[MOST_AREAS];     // by address
+  struct range watched[MOST_AREAS];  // by address
   uint64_t entries[ENTRIES_AT_ONCE];
   uint8_t stack_top[PAGE];  // the bytes from `live_end` to the end of its page
 };
@@ -121,6 +126,11 @@ bool fizz_visit_pages(struct snapshot *shot, struct range range, page_visitor *v
                       void *context);
 bool fizz_zero_pages(struct snapshot *shot, struct range range);
 long fizz_count_faults(void);
+
+// reset_watch.c
+void fizz_find_shadow(struct snapshot *shot);
+void fizz_watch_writes(struct snapshot *shot, struct range range);
+void fizz_watch_shadow(struct snapshot *shot, struct range mapping);
 
 // reset_areas.c
 bool fizz_list_areas(const struct state *s, struct snapshot *shot);

@@ -151,3 +151,13 @@ func TestKnownLeakInEveryRunIsAPass(t *testing.T) {
 	p.fizz(1, "fuzz t -o old"+briefly+"--max-execs 20")
 	p.fuzz(0, "--known old --max-execs 20")
 }
+
+func TestLeakIsFoundFromASnapshot(t *testing.T) {
+	p := newProject(t, `int main(void) {
+	  if (getchar() == 'l' && getchar() == 'k') for (int i = 0; i < 8; i++) sink = !malloc(40);
+	}`)
+	p.fizz(0, "build --sanitize address p.c -o t")
+	p.fuzz(1, "--stop-at-first --executor inprocess")
+	require.Len(t, p.labels(), 1)
+	require.Contains(t, p.labels()[0], "leak")
+}

@@ -50,7 +50,7 @@ func (t *Target) WhyNotInProcess() string {
 		return "its sanitizer has a thread of its own"
 	case !t.canSnapshot:
 		return "this kernel or container does not allow snapshots, which need seccomp, /proc/self/pagemap " +
-			"and Linux 5.9, or 6.7 under a sanitizer"
+			"and Linux 5.9, or 6.7 under MemorySanitizer"
 	default:
 		return ""
 	}

@@ -66,6 +66,7 @@ const meddler = `
 	    case 'k': pread(fileno(input), table + (5 << 20), 1, 0); break;
 	    case 'l': kept = malloc(100000); free(malloc(100000)); free(kept); break;
 	    case 'm': dirty(kept = MAP(1 << 18), 1 << 18); munmap(kept, 1 << 18); break;
+	    case 'n': free(kept = malloc(1 << 20)); free(kept = malloc(40 << 20)); kept = malloc(40 << 20); break;
 	    case 'p': mprotect(early_map, 4096, PROT_READ); break;
 	    case 's': sigaddset(&set, SIGUSR2); sigprocmask(SIG_BLOCK, &set, 0); break;
 	    case 'u': munmap(kept = MAP(4096), 4096); *kept = 1; break;
@@ -84,7 +85,7 @@ const meddler = `
 	}`
 
 // The inputs of meddler that a snapshot undoes, and those that cost it its worker.
-const undone, lasting = "abcdefghiklmpsuwxyz", "BCDLPST"
+const undone, lasting = "abcdefghiklmnpsuwxyz", "BCDLPST"
 
 func requireLikeForks(t *testing.T, target *executor.Target, letters string) {
 	t.Helper()
@@ -104,31 +105,55 @@ func workersAround(t *testing.T, e *executor.Executor, input string) (workers []
 	return workers
 }
 
+func requireSnapshots(t *testing.T, target *executor.Target) {
+	t.Helper()
+	requireLikeForks(t, target, undone+lasting)
+	e := start(t, target, executor.InProcess)
+	for _, letter := range undone {
+		require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 1, "%c", letter)
+	}
+	for _, letter := range lasting {
+		run(t, e, texts(make([]string, 8)...)) // enough that the snapshot has paid
+		require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 2, "%c", letter)
+	}
+}
+
 func TestSnapshotIsLikeAFork(t *testing.T) {
 	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
-	for _, flag := range []string{"-m64", "-m32", "-static", "-fsanitize=address"} {
+	for _, flag := range []string{"-m32", "-static", "-fsanitize=address"} {
 		t.Run(flag, func(t *testing.T) {
-			target := loadWith(t, compile(t, meddler, flag), "@@")
-			requireLikeForks(t, target, undone+lasting)
-			e := start(t, target, executor.InProcess)
-			for _, letter := range undone {
-				require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 1, "%c", letter)
-			}
-			for _, letter := range lasting {
-				run(t, e, texts(make([]string, 8)...)) // enough that the snapshot has paid
-				require.Len(t, slices.Compact(workersAround(t, e, string(letter))), 2, "%c", letter)
+			path := compile(t, meddler, flag)
+			requireSnapshots(t, loadWith(t, path, "@@"))
+			if flag != "-m32" {
+				const ioctl = "16" // as before Linux 6.7, the page map can only be read
+				requireSnapshots(t, loadWith(t, path, "@@", ioctl))
+				requireForkWithoutSeccomp(t, path)
 			}
 		})
 	}
 }
 
-func TestSnapshotWhereCallsAreForbidden(t *testing.T) {
+func TestSnapshotOfCxx(t *testing.T) {
 	t.Parallel()
-	const ioctl, seccomp = "16", "317"
-	path := compile(t, meddler)
-	// As before Linux 6.7, the page map can only be read.
-	requireLikeForks(t, loadWith(t, path, "@@", ioctl), undone)
+	target := loadWith(t, compile(t, `
+		#include <iostream>
+		#include <string>
+		struct Log { std::string text = std::string(1 << 20, 'x'); ~Log() { SHOW(text[0]); } } log;
+		int main() {
+		  static std::string first = log.text.substr(0, 99);
+		  std::cin >> log.text[0];
+		  SHOW(first[0]); SHOW(std::cout.flags()); SHOW(std::uncaught_exception());
+		  std::cout << std::hex << 1;
+		  if (log.text[0] == '?') { SHOW(getpid()); _exit(0); }
+		  if (log.text[0] == 't') throw 1;
+		}`, "--driver-mode=g++", "-x", "c++"))
+	executortest.Conform(t, target, texts("a", "", "t", "b", "a"), start(t, target, executor.InProcess))
+	require.Len(t, slices.Compact(workersAround(t, start(t, target, executor.InProcess), "a")), 1)
+}
 
+func requireForkWithoutSeccomp(t *testing.T, path string) {
+	t.Helper()
+	const seccomp = "317"
 	target := loadWith(t, path, "@@", seccomp)
 	kind, err := target.Choose(executor.Auto)
 	require.NoError(t, err)

@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"bytes"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -47,6 +48,10 @@ func requirePlaces(t *testing.T, target *executor.Target, b *trace.Batch) []*tra
 	}
 	for _, kind := range []executor.Kind{executor.Auto, executor.Fork, executor.Judge} {
 		for i, r := range run(t, start(t, target, kind), b) {
+			leaks := bytes.Contains(want[i].Report, []byte("LeakSanitizer"))
+			if leaks && kind == executor.Auto && target.Source != trace.Harness && r.Novel && r.Ending == trace.Normal {
+				continue // a snapshot leaves the leaks of a novel run to the judge
+			}
 			require.Equal(t, endingOf(want[i]), endingOf(r), "%s, %s", kind, b.Inputs[i])
 			require.Equal(t, want[i].Address, r.Address, "%s, %s", kind, b.Inputs[i])
 			if r.Novel && !r.ErrorReached && (r.Ending != trace.Aborted || !target.TestComp) {
