@@ -100,10 +100,10 @@ void fizz_empty_folder(int folder, name_filter *spares, const struct state *s);
 void fizz_remove_entry(int folder, const char *name);
 void fizz_remove_folder(const char *path);
 
-// base_snapshot.c
-void fizz_snapshot(bool may_protect);
-void fizz_snapshot_thread_locals(void);
-void fizz_restore(struct state *s);
+// base_variables.c
+void fizz_save_variables(bool may_protect);
+void fizz_save_thread_locals(void);
+void fizz_restore_variables(struct state *s);
 bool fizz_first_write(uintptr_t address);
 
 // base_arguments.c

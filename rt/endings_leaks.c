@@ -21,7 +21,7 @@ static bool holds_blocks(const struct state *s) { return s->run.balance || !__as
 // A leak seldom comes without new coverage, so a search checks its other runs ever more rarely.
 static bool check_is_due(struct state *s) {
   bool runs_once = !s->setup.quiet && !s->reset.reuses_worker;
-  if (runs_once || s->repeating || s->batch.earlier) return true;
+  if (runs_once || (s->repeating && !s->forks.for_program) || s->batch.earlier) return true;
   if (s->setup.judge && holds_blocks(s)) return true;
   // A check would cost the worker its snapshot, and the judge checks each input that is kept.
   if (s->run.balance && !s->snapshot && fizz_covers_news(s)) return true;

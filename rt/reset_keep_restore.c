@@ -11,13 +11,13 @@ static void save(struct state *s) {
     return;
   }
   fizz_save_environment(s);
-  fizz_snapshot(false);
-  fizz_snapshot_thread_locals();
+  fizz_save_variables(false);
+  fizz_save_thread_locals();
 }
 
 // With its variables restored, the harness can reach none of its blocks, so all count as leaked.
 static void restore(struct state *s) {
-  fizz_restore(s);
+  fizz_restore_variables(s);
   s->history_is_stale = true;
   struct mallinfo2 heap = mallinfo2();
   s->leaked = heap.uordblks + heap.hblkhd + 1;  // never 0, which would mean that no run was cut

@@ -7,14 +7,14 @@ static void save(struct state *s) {
   fizz_save_environment(s);
 }
 
-static void start_worker(struct state *s) { fizz_snapshot(true); }
+static void start_worker(struct state *s) { fizz_save_variables(true); }
 
 // If the worker exits here, the supervisor reports the run and starts a new worker.
 static void run(struct state *s) {
   if (!__builtin_setjmp(s->leave)) note_return(s, call_main(s));
   s->run.ended = true;
   if (!state_is_sealed(s) || s->must_exit) sys_exit(0);
-  fizz_restore(s);
+  fizz_restore_variables(s);
 }
 
 const struct reset_kind fizz_reset_restore = {

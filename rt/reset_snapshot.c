@@ -92,10 +92,11 @@ static void start_worker(struct state *s) {
     s->forks.due--;
     s->reset = fizz_reset_fork;
     s->reset.reuses_worker = true;  // it takes its input from the batch, like the others
-  } else if (!take_snapshot(s, (uintptr_t)__builtin_frame_address(0))) {
-    s->forks.due = UINT32_MAX;
-    sys_exit(0);
+    return;
   }
+  s->forks.due = UINT32_MAX;  // for good, if this worker fails
+  if (!take_snapshot(s, (uintptr_t)__builtin_frame_address(0))) sys_exit(0);
+  s->forks.due = 0;
 }
 
 // While snapshots do not last long enough to pay, ever more inputs go straight to a fork.
@@ -111,8 +112,9 @@ static void plan_forks(struct forks *forks) {
 // The kernel sends SIGSYS for good if the program has blocked it.
 static bool repeats(struct state *s) {
   if (!s->forks.has_snapshot || s->retired) return false;
-  bool checks_leaks = s->untimed;  // which starts a process, but says nothing of the program
-  if (!checks_leaks) plan_forks(&s->forks);
+  // A check for leaks starts a process too, but that says nothing of the program.
+  s->forks.for_program = !s->untimed;
+  if (s->forks.for_program) plan_forks(&s->forks);
   bool wants_fork = s->forks.wanted || s->run.result.signal == SIGSYS;
   s->forks.due += wants_fork;
   return wants_fork;

@@ -108,6 +108,7 @@ struct forks {
   uint32_t runs_since;  // from a snapshot, since one last ended early
   bool has_snapshot;    // the worker has one
   bool wanted;          // its run must be repeated in a fork
+  bool for_program;     // and not for the sake of a check for leaks
 };
 
 // All that the runtime changes. It lies away from the program's data, so a reset leaves it alone.

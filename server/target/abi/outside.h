@@ -16,7 +16,7 @@ enum fizz_trait {
   FIZZ_VARIES = 1 << 4,  // its result differs between runs
   FIZZ_DRAWS_RANDOM = 1 << 5,
   FIZZ_SETS_FENV = 1 << 6,
-  // A reset can undo these two in a program that reads standard input or a file.
+  // A program that uses only the first of these two depends on nothing but its input.
   FIZZ_READS_INPUT = 1 << 7,
   FIZZ_OPENS_FILES = 1 << 8,
   // It leaves no state outside the program's variables and the heap.

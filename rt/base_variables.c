@@ -34,15 +34,15 @@ struct saved_variables {
 };
 
 // Set before the copy is taken, so restoring keeps it.
-static struct saved_variables *snapshot;
+static struct saved_variables *kept;
 
 static void restore_range(uint8_t *from, const uint8_t *to) {
-  memcpy(from, snapshot->copy + (from - __data_start), to - from);
+  memcpy(from, kept->copy + (from - __data_start), to - from);
 }
 
 static void protect_pages(void) {
-  sys_mprotect(snapshot->first, snapshot->last - snapshot->first, PROT_READ);
-  snapshot->written_count = snapshot->runs = 0;
+  sys_mprotect(kept->first, kept->last - kept->first, PROT_READ);
+  kept->written_count = kept->runs = 0;
 }
 
 static void find_zeros(void) {
@@ -51,9 +51,9 @@ static void find_zeros(void) {
   for (uint8_t *page = from; page + PAGE <= _end; page += PAGE) {
     if (memcmp(page, zeros, PAGE)) {
       from = page + PAGE;
-    } else if (page - from >= DROPPED_BYTES && page - from >= snapshot->last - snapshot->first) {
-      snapshot->first = from;
-      snapshot->last = page + PAGE;
+    } else if (page - from >= DROPPED_BYTES && page - from >= kept->last - kept->first) {
+      kept->first = from;
+      kept->last = page + PAGE;
     }
   }
 }
@@ -62,11 +62,11 @@ static void find_zeros(void) {
 static int copy_thread_locals(struct dl_phdr_info *info, size_t size, void *unused) {
   for (int i = 0; i < info->dlpi_phnum; i++)
     if (info->dlpi_phdr[i].p_type == PT_TLS && info->dlpi_tls_data)
-      snapshot->locals_size = info->dlpi_phdr[i].p_memsz;
-  if (!snapshot->locals_size) return 1;
-  snapshot->locals = info->dlpi_tls_data;
-  snapshot->locals_copy = fizz_map(0, snapshot->locals_size, MAP_PRIVATE);
-  memcpy(snapshot->locals_copy, snapshot->locals, snapshot->locals_size);
+      kept->locals_size = info->dlpi_phdr[i].p_memsz;
+  if (!kept->locals_size) return 1;
+  kept->locals = info->dlpi_tls_data;
+  kept->locals_copy = fizz_map(0, kept->locals_size, MAP_PRIVATE);
+  memcpy(kept->locals_copy, kept->locals, kept->locals_size);
   return 1;
 }
 
@@ -78,36 +78,35 @@ static uint16_t x87_modes(void) {
 
 // A read system call fails on a protected page, so `may_protect` is only for a program that makes
 // none. Only a worker may protect pages.
-void fizz_snapshot(bool may_protect) {
+void fizz_save_variables(bool may_protect) {
   size_t size = _end - __data_start;
-  snapshot = fizz_map(0, sizeof *snapshot + size / PAGE * sizeof(void *), MAP_PRIVATE);
-  snapshot->copy = fizz_map(0, size, MAP_PRIVATE);
-  snapshot->first = snapshot->last = _end;
-  snapshot->dropped = !may_protect;
-  snapshot->sse_modes = _mm_getcsr();
-  snapshot->x87_modes = x87_modes();
-  if (snapshot->dropped) {
+  kept = fizz_map(0, sizeof *kept + size / PAGE * sizeof(void *), MAP_PRIVATE);
+  kept->copy = fizz_map(0, size, MAP_PRIVATE);
+  kept->first = kept->last = _end;
+  kept->dropped = !may_protect;
+  kept->sse_modes = _mm_getcsr();
+  kept->x87_modes = x87_modes();
+  if (kept->dropped) {
     find_zeros();
   } else if (size > COPIED_BYTES) {
-    snapshot->first = __data_start + -(uintptr_t)__data_start % PAGE;
-    snapshot->last = _end - (uintptr_t)_end % PAGE;
+    kept->first = __data_start + -(uintptr_t)__data_start % PAGE;
+    kept->last = _end - (uintptr_t)_end % PAGE;
     protect_pages();
   }
-  memcpy(snapshot->copy, __data_start, snapshot->first - __data_start);
-  memcpy(snapshot->copy + (snapshot->last - __data_start), snapshot->last, _end - snapshot->last);
+  memcpy(kept->copy, __data_start, kept->first - __data_start);
+  memcpy(kept->copy + (kept->last - __data_start), kept->last, _end - kept->last);
 }
 
-// Adds the thread-local variables to the snapshot.
-void fizz_snapshot_thread_locals(void) { dl_iterate_phdr(copy_thread_locals, NULL); }
+// Adds the thread-local variables to what is saved.
+void fizz_save_thread_locals(void) { dl_iterate_phdr(copy_thread_locals, NULL); }
 
 // Says whether a fault was only the first write to a protected page, and lets that write go on.
 bool fizz_first_write(uintptr_t address) {
-  if (!snapshot || address < (uintptr_t)snapshot->first || address >= (uintptr_t)snapshot->last)
-    return false;
-  if (snapshot->written_count >= (size_t)(snapshot->last - snapshot->first) / PAGE) return false;
-  uint8_t *page = snapshot->first + (address - (uintptr_t)snapshot->first) / PAGE * PAGE;
-  memcpy(snapshot->copy + (page - __data_start), page, PAGE);
-  snapshot->written[snapshot->written_count++] = page;
+  if (!kept || address < (uintptr_t)kept->first || address >= (uintptr_t)kept->last) return false;
+  if (kept->written_count >= (size_t)(kept->last - kept->first) / PAGE) return false;
+  uint8_t *page = kept->first + (address - (uintptr_t)kept->first) / PAGE * PAGE;
+  memcpy(kept->copy + (page - __data_start), page, PAGE);
+  kept->written[kept->written_count++] = page;
   return sys_mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -118,9 +117,9 @@ static void restore_floating_point(const struct state *s, const struct saved_var
   if (_mm_getcsr() != saved->sse_modes) _mm_setcsr(saved->sse_modes);
 }
 
-void fizz_restore(struct state *s) {
+void fizz_restore_variables(struct state *s) {
   // Held in a register: the copy overwrites the variable, which the program may have damaged.
-  struct saved_variables *saved = snapshot;
+  struct saved_variables *saved = kept;
   restore_range(__data_start, saved->first);
   if (saved->first != saved->last) {
     restore_range(saved->last, _end);
