@@ -16,12 +16,13 @@ for program in $programs; do rm -f "$prefix/bin/$program"; done
 for completion in $completions; do rm -f "$prefix/share/${completion#*:}"; done
 rm -f "$prefix"/lib/fizz/fizz-llvm*.so "$prefix"/lib/fizz/libfizz*.a
 [ ! -d "$prefix/lib/fizz" ] || rmdir --ignore-fail-on-non-empty "$prefix/lib/fizz"
-rm -rf "$prefix/share/doc/fizz"
+rm -rf "$prefix/share/doc/fizz" "$prefix/include/fizz.h"
 [ "$1" = install ] || exit 0
 
 umask 022
 for program in $programs; do install -D "$bin/$program" "$prefix/bin/$program"; done
 install -D -m 644 -t "$prefix/lib/fizz" lib/fizz/*
+install -D -m 644 -t "$prefix/include" include/fizz.h
 for completion in $completions; do
 	file=$prefix/share/${completion#*:}
 	mkdir -p "${file%/*}"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 	"fizz/server/unit"
 	"fizz/server/unit/plan"
 )
+
+// unitGarbage is how many percent of garbage the heap may have. A search keeps little, and copies a test for each run.
+const unitGarbage = 400
 
 func unitCommand(ops *operands) *cli.Command {
 	jobs := valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "use up to `N` cores")
@@ -52,6 +56,7 @@ Examples:
 			if err != nil {
 				return err
 			}
+			debug.SetGCPercent(unitGarbage)
 			reports, err := unit.Run(c.Context, o)
 			return cmp.Or(err, printUnitReports(c, reports))
 		},

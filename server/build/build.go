@@ -2,6 +2,7 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -61,6 +62,9 @@ func Run(ctx context.Context, o Options) error {
 	if b.tools, err = toolchain.Find(ctx, o.Clang, o.Lib); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(p.sources, includesHeader) {
+		p.flags = append(p.flags, cc.HeaderFlag(b.tools))
+	}
 	if b.runtime, err = cc.ProgramFlags(b.tools, p.bits); err != nil {
 		return err
 	}
@@ -96,9 +100,15 @@ func Run(ctx context.Context, o Options) error {
 	return os.Rename(target, o.Output)
 }
 
+// includesHeader reports whether another compiler would have to find fizz.h for a source.
+func includesHeader(source string) bool {
+	text, _ := os.ReadFile(source) // the compiler will say what is wrong
+	return bytes.Contains(text, []byte("fizz.h"))
+}
+
 // compile turns the sources into one module of unoptimised bitcode.
 func (b *builder) compile(ctx context.Context) (string, error) {
-	defaults := append(cc.SourceFlags(), "-fno-pie", "-fbracket-depth=1024",
+	defaults := append(cc.SourceFlags(), cc.HeaderFlag(b.tools), "-fno-pie", "-fbracket-depth=1024",
 		"-w", "-Wno-everything") // the latter also lifts what clang 16 made errors in old C
 	defaults = append(defaults, b.AFLMacros()...)
 	overrides := []string{"-O0", "-Xclang", "-disable-O0-optnone", "-emit-llvm", "-c"}

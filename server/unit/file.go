@@ -84,7 +84,13 @@ func (f *file) spell(each *function) {
 		f.tests.Add(c)
 		each.cases = append(each.cases, c)
 	}
-	for _, precondition := range each.preconditions {
-		f.tests.Preconditions = append(f.tests.Preconditions, each.Name+": "+precondition)
+	const width = 90
+	for i, precondition := range each.preconditions {
+		lines := f.tests.Preconditions
+		if i > 0 && len(lines[len(lines)-1])+len(precondition) < width {
+			lines[len(lines)-1] += "; " + precondition
+		} else {
+			f.tests.Preconditions = append(lines, each.Name+": "+precondition)
+		}
 	}
 }

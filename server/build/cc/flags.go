@@ -18,9 +18,12 @@ func SourceFlags() []string {
 	}
 }
 
+// HeaderFlag lets a program include fizz.h. Any other folder comes first.
+func HeaderFlag(t *toolchain.Toolchain) string { return "-idirafter" + t.Include }
+
 // CompileFlags make clang instrument what it compiles.
 func CompileFlags(t *toolchain.Toolchain) []string {
-	return append(SourceFlags(), "-fpass-plugin="+t.Plugin)
+	return append(SourceFlags(), "-fpass-plugin="+t.Plugin, HeaderFlag(t))
 }
 
 // ProgramFlags link an executable with the runtime. They go after its objects and libraries.

@@ -21,6 +21,8 @@ type Toolchain struct {
 
 	Clang, Opt, Link, Nm, Symbolizer string
 	Plugin                           string
+	// Include is the folder of fizz.h, beside that of the libraries.
+	Include string
 
 	provide func(first part, others ...part) (string, error)
 }
@@ -65,6 +67,7 @@ func find(ctx context.Context, clang, lib string, tools ...string) (*Toolchain, 
 	t := &Toolchain{
 		Major: in.major, Clang: in.clang,
 		Opt: in.tool("opt"), Link: in.tool("llvm-link"), Nm: in.tool("llvm-nm"), Symbolizer: in.tool("llvm-symbolizer"),
+		Include: filepath.Join(l.folder, "..", "..", "include"),
 		provide: func(first part, others ...part) (string, error) { return l.provide(ctx, in, first, others...) },
 	}
 	if t.Plugin, err = t.provide(pluginPart(in.major), runtimePart(64), shimPart(64)); err != nil {

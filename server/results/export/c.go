@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"fizz/server/results"
 	"fizz/server/results/output"
 	"fizz/server/target/trace"
@@ -24,6 +26,8 @@ var (
 
 const (
 	lineWidth = 88
+	// mostPlaces are named in a warning.
+	mostPlaces = 5
 	// tablesHere is the line of runner.c that the tests replace.
 	tablesHere = "#include \"tables.h\"\n"
 )
@@ -59,6 +63,13 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 
 	advice = fmt.Sprintf("\nIt has %d of the suite's tests and %d of the findings' inputs. Build and run it with gcc or clang:\n\n"+
 		"  %s\n  ./regression\n\nAdd --coverage to measure it with gcov.\n", ofSuite, findings, p.command(path))
+	if len(p.unordered) > 0 {
+		warning := fmt.Sprintf("%s reads two inputs in one expression, and C leaves the order of the reads unspecified. "+
+			"With another compiler than clang the tests may get their values swapped, and pass although the bug is still there. "+
+			"Read each input in a statement of its own.", strings.Join(p.unordered[:min(len(p.unordered), mostPlaces)], ", "))
+		fmt.Fprintf(&b, "\n#ifndef __clang__\n#warning %s\n#endif\n", literal([]byte(warning)))
+		advice += "\nWarning: " + shellescape.StripUnsafe(warning) + "\n"
+	}
 	return b.Bytes(), advice, nil
 }
 

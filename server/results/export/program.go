@@ -19,7 +19,9 @@ type program struct {
 	bits                 int
 	sources, flags, args []string
 	stubs                []output.LedgerStub
-	// needsClang is set if a source includes a header of libFuzzer, which only clang has.
+	// unordered has the places at which the order of two reads is up to the compiler.
+	unordered []string
+	// needsClang is set if there are such places, or a source includes a header of libFuzzer, which only clang has.
 	callsError, needsClang bool
 }
 
@@ -28,6 +30,8 @@ func programOf(f *results.Folder) program {
 	l := f.Ledger
 	if l != nil {
 		p.bits, p.flags, p.args, p.stubs = l.Bits, l.Flags, l.Args, l.Stubs
+		p.unordered = unorderedReads(l.Sources)
+		p.needsClang = len(p.unordered) > 0
 		for _, s := range l.Sources {
 			p.needsClang = p.needsClang || bytes.Contains(s.Text, []byte("<fuzzer/"))
 			if s.Unit {

@@ -92,11 +92,11 @@ func (m *Map) addSlot(slot uint32) {
 	}
 }
 
-// IsGoal reports whether an outcome is one that a test suite should cover: that of a branch, or a
-// call of reach_error.
+// IsGoal reports whether an outcome is one that a test suite should cover: that of a branch or of a
+// condition, or a call of reach_error.
 func IsGoal(p *program.Program, outcome uint32) bool {
 	site := &p.Sites[outcome/2]
-	return site.Branches || site.Role == abi.Error && outcome&1 == 1
+	return site.Branches || site.Role == abi.Condition || site.Role == abi.Error && outcome&1 == 1
 }
 
 // Passed reports whether any run has passed the slot.

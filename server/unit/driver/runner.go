@@ -36,7 +36,14 @@ func (d *Driver) With(ctx context.Context, use func(*Runner) error) error {
 
 // Run runs tests in order, until visit returns false. An outcome is valid only during its visit.
 func (r *Runner) Run(tests []*plan.Value, visit func(i int, o *Outcome) bool) error {
-	return r.run(tests, func(int) variant { return variant{junk: usualJunk} }, limits, visit)
+	return r.RunWithin(limits.Steps, tests, visit)
+}
+
+// RunWithin is Run with a lower limit on steps.
+func (r *Runner) RunWithin(steps uint64, tests []*plan.Value, visit func(i int, o *Outcome) bool) error {
+	lower := limits
+	lower.Steps = min(steps, limits.Steps)
+	return r.run(tests, func(int) variant { return variant{junk: usualJunk} }, lower, visit)
 }
 
 func (r *Runner) run(tests []*plan.Value, variantOf func(int) variant, limits trace.Limits, visit func(int, *Outcome) bool) error {

@@ -19,6 +19,7 @@ const (
 	opRequire
 	opWatch
 	opMark
+	opFollow
 )
 
 // What opRequire may ask of a number.
@@ -84,6 +85,9 @@ func (s *script) encode(test *plan.Value, v variant, into []byte) []byte {
 	}
 	s.emit(opMark)
 	s.call(test.Tested(), arguments, s.result, none)
+	if v.watches && test.Function.Type.Elem.Kind == ctype.Pointer {
+		s.emit(opFollow, s.result.block, 0)
+	}
 	return s.bytes
 }
 

@@ -21,8 +21,8 @@ type Test struct {
 	// Seen is what two runs of it left in memory.
 	Seen []*driver.Observation
 
-	// last is the outcome of the last of the function's own conditions that it evaluates.
-	last Goal
+	// path has the outcomes of the function's own conditions, from the last one back.
+	path []Goal
 }
 
 // Choose returns few tests that show all that the search has found in its function. Given the
@@ -119,9 +119,9 @@ func (s *Search) observed(value *plan.Value) (_ *Test, err error) {
 	}
 	return test, s.Runner.Run([]*plan.Value{value}, func(_ int, o *driver.Outcome) bool {
 		test.Goals = slices.Clone(s.tracker.of(o))
-		for _, r := range o.Records {
-			if s.sites[r.Site].owner == s.Function {
-				test.last = outcomeGoal(r.Site, r.Direction)
+		for _, r := range slices.Backward(o.Records) {
+			if g := outcomeGoal(r.Site, r.Direction); s.sites[r.Site].owner == s.Function && !slices.Contains(test.path, g) {
+				test.path = append(test.path, g)
 			}
 		}
 		return true

@@ -76,8 +76,8 @@ func (s *Search) whyMissed(g Goal, have Goals) string {
 	switch {
 	case s.best[g] != nil:
 		return "its test varied between runs or compilers"
-	case s.stopped[g] != driver.Passed:
-		return stopReasons[s.stopped[g]]
+	case s.at(g).stopped != driver.Passed:
+		return stopReasons[s.at(g).stopped]
 	case have[g^1]:
 		return "no input was found"
 	default:

@@ -64,6 +64,8 @@ func (m *Model) Describe(g Goal) string {
 		words = map[bool]string{false: "not "}[direction] + m.label(number, code)
 	case found.Left.End > 0:
 		words = fmt.Sprintf("%s %s %s", short(code.Spell(found.Left)), relation, short(code.Spell(found.Right)))
+	case m.macros[word.FindString(text)] && strings.HasSuffix(text, ")"):
+		words = fmt.Sprintf("a condition in %s is %t", text, direction)
 	case text == "":
 		words = fmt.Sprintf("line %d is %t", site.Line, direction)
 	case site.Pointers && site.Predicate.Equality():
@@ -110,13 +112,11 @@ func (s *Search) name(tests []*Test, wanted []Goal, mutants []source.Mutant) []*
 	places := map[*Test]uint64{}
 	for _, test := range tests {
 		own := slices.DeleteFunc(only(test, tests, wanted), func(g Goal) bool { return g.kind() == returned })
-		g := test.last
 		if len(own) > 0 && own[0].kind() == caught {
 			at := slices.IndexFunc(mutants, func(m source.Mutant) bool { return caughtGoal(m.Number) == own[0] })
 			test.Catches = mutants[at].Text
-		} else if len(own) > 0 {
-			g = own[0]
 		}
+		g := s.mostTelling(slices.Concat(own, test.path), test)
 		if g.kind() != returned {
 			site, direction := s.pivot(g)
 			test.When, places[test] = s.Describe(s.sharpest(g, test)), 2*uint64(site)+bit(!direction)
@@ -124,6 +124,24 @@ func (s *Search) name(tests []*Test, wanted []Goal, mutants []source.Mutant) []*
 	}
 	slices.SortStableFunc(tests, func(a, b *Test) int { return cmp.Compare(places[a], places[b]) })
 	return tests
+}
+
+// mostTelling returns the first goal that says something of a test. The condition of a loop, which has
+// both outcomes in it, says little, and that of an assert nothing.
+func (s *Search) mostTelling(goals []Goal, test *Test) Goal {
+	for _, g := range goals {
+		if g.kind() == caught {
+			continue
+		}
+		site, direction := s.pivot(g)
+		line := s.program.Sites[site].Line
+		isGuard := slices.ContainsFunc(s.Function.Guards, func(guard source.Guard) bool { return line >= guard.First && line <= guard.Last })
+		isLoop := slices.Contains(test.Goals, outcomeGoal(site, !direction)) && !s.program.Sites[site].Case
+		if !isGuard && (!isLoop || g.kind() == outcome && direction && g == goals[0] && !s.sites[site].orders) {
+			return g
+		}
+	}
+	return newGoal(returned, 0, 0)
 }
 
 // sharpest returns the boundary at which a test has an outcome, or else the goal itself.

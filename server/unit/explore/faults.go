@@ -14,14 +14,21 @@ import (
 // mostFaults bounds the faults of one function that are made simple and judged.
 const mostFaults = 32
 
+// mostComparisons bounds the runs of one fault that are weighed against its best. That takes as long as a run.
+const mostComparisons = 2000
+
 // fault is the best test so far that faults at one instruction.
 type fault struct {
 	test *plan.Value
 	harm plan.Harm
 	code uint64
 	// tight names the buffer that it overran, if fizz does not know how large that has to be.
-	tight           string
+	tight string
+	// empty names a struct without whose zeros it does not fault.
+	empty           string
 	liberties, cost int
+	// runs counts those that have met it.
+	runs int
 }
 
 // Finding is a fault that no precondition explains.
@@ -81,19 +88,15 @@ func newFault(test *plan.Value, o *driver.Outcome) *fault {
 
 // noteStop takes in a run that has not passed.
 func (s *Search) noteStop(test *plan.Value, o *driver.Outcome) {
-	if len(o.Records) > 0 {
-		last := o.Records[len(o.Records)-1]
-		g := outcomeGoal(last.Site, last.Direction)
-		if o.Ending == driver.Ended || o.Harm == plan.Assertion {
-			s.stopped[g] = driver.Ended
-		}
-	}
-	for _, r := range o.Records {
-		if g := outcomeGoal(r.Site, r.Direction); s.best[g] == nil && s.stopped[g] == driver.Passed {
-			s.stopped[g] = o.Ending
-			if o.Ending == driver.Ended {
-				s.stopped[g] = driver.Rejected // another run may still get further
-			}
+	for i, r := range o.Records {
+		state := s.at(outcomeGoal(r.Site, r.Direction))
+		switch {
+		case i == len(o.Records)-1 && (o.Ending == driver.Ended || o.Harm == plan.Assertion):
+			state.stopped = driver.Ended
+		case state.stopped == driver.Passed && o.Ending == driver.Ended:
+			state.stopped = driver.Rejected // another run may still get further
+		case state.stopped == driver.Passed:
+			state.stopped = o.Ending
 		}
 	}
 	if o.Ending != driver.Faulted || !o.Began {
@@ -102,9 +105,10 @@ func (s *Search) noteStop(test *plan.Value, o *driver.Outcome) {
 	at := slices.IndexFunc(s.faults, func(f *fault) bool { return f.code == o.Code && f.harm == o.Harm })
 	if at < 0 {
 		s.faults = append(s.faults, newFault(test, o))
-	} else if old := s.faults[at]; old.liberties > 0 || test.Cost() < old.cost {
+	} else if old := s.faults[at]; old.runs < mostComparisons {
+		old.runs++
 		if f := newFault(test, o); cmp.Or(f.liberties-old.liberties, f.cost-old.cost) < 0 {
-			s.faults[at] = f
+			f.runs, s.faults[at] = old.runs, f
 		}
 	}
 }
@@ -162,8 +166,16 @@ func (s *Search) simplifyFault(f *fault) (*fault, error) {
 		return nil, err
 	}
 	simple = &fault{test: test, harm: f.harm, tight: f.tight}
-	return simple, s.Runner.Run([]*plan.Value{test}, func(_ int, o *driver.Outcome) bool {
-		simple.tight = newFault(test, o).tight
+	filled, name := plan.Filled(test)
+	return simple, s.Runner.Run([]*plan.Value{test, filled}, func(i int, o *driver.Outcome) bool {
+		isState := func(v *plan.Value) bool {
+			return v.Name == name && v.Kind == plan.Buffer && (v.Writable() || v.Elem.Invariant)
+		}
+		if i == 0 {
+			simple.tight = newFault(test, o).tight
+		} else if o.Code != f.code && f.harm == plan.Division && slices.ContainsFunc(test.Tested().Parts, isState) {
+			simple.empty = name
+		}
 		return true
 	})
 }
@@ -188,6 +200,8 @@ func (s *Search) excuse(each *fault, owner *plan.Function, place symbols.Frame) 
 	switch {
 	case len(liberties) > 0:
 		return liberties[0].Precondition
+	case each.empty != "" && !allowed(each.empty):
+		return each.empty + " is in a valid state"
 	case each.tight != "" && !allowed(each.tight):
 		return each.tight + " is large enough"
 	case f.Static && (len(f.Callers) > 0 || f.AddressTaken) && len(f.Allowed) == 0:

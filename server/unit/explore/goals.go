@@ -66,6 +66,7 @@ type Model struct {
 	sites   []site
 	// decisions are those of more than one condition.
 	decisions []decision
+	macros    map[string]bool
 	texts     texts
 }
 
@@ -82,7 +83,7 @@ type site struct {
 
 // NewModel describes a driver's sites.
 func NewModel(d *driver.Driver) *Model {
-	m := &Model{program: d.Program, sites: make([]site, len(d.Program.Sites))}
+	m := &Model{program: d.Program, macros: d.Plan.File.Macros, sites: make([]site, len(d.Program.Sites))}
 	functions := map[string]*plan.Function{}
 	for _, f := range d.Plan.Functions {
 		functions[f.Name] = f

@@ -24,6 +24,9 @@ const (
 	// A search gives up after this part of its budget without a gain, or after the second if only
 	// boundaries are left, many of which no input can meet. Guesses.
 	patienceShare, boundaryShare = 3, 12
+	// Most runs that get long never end. So only one batch in longOdds may take more steps than
+	// leastSteps, or twice the longest run that has had a new outcome. Guesses.
+	leastSteps, longOdds = 1500, 24
 	// libertyCost is what a NULL or the like adds to the cost of a test. It outweighs a few calls.
 	libertyCost = 25
 	// mostConstants bounds each of the generator's lists.
@@ -44,10 +47,14 @@ type entry struct {
 	goals []Goal
 }
 
-// approach is the test that came closest to an outcome that none has had.
-type approach struct {
-	*entry
+// progress is what the search knows of one outcome.
+type progress struct {
+	passed bool
+	// closest is the test that came closest to it, while none has it.
+	closest  *entry
 	distance float64
+	// stopped is how the first run with it ended, if that has not passed.
+	stopped driver.Ending
 }
 
 // Search is that for one function. It is for one goroutine at a time.
@@ -63,15 +70,15 @@ type Search struct {
 	budget    Budget
 	// spent counts runs as Budget does, and gained is what it was at the last gain.
 	spent, gained int
+	// longest is the most steps of a run that had a new outcome.
+	longest uint64
 
 	// best has the cheapest test of each goal, and found the goals in the order of their finding.
 	best  map[Goal]*entry
 	found []Goal
-	// closest is by outcome, and open lists its keys.
-	closest map[Goal]approach
-	open    []Goal
-	// stopped has the outcomes that runs have had before they ended in another way than by passing.
-	stopped map[Goal]driver.Ending
+	// outcomes has two elements for each site. Open lists those whose opposite has a test.
+	outcomes []progress
+	open     []Goal
 	// endings counts all runs.
 	endings map[driver.Ending]int
 	tries   map[attempt]int
@@ -86,7 +93,7 @@ type Search struct {
 func New(m *Model, f *plan.Function, runner *driver.Runner, random *rand.Rand) *Search {
 	return &Search{
 		Model: m, Function: f, Runner: runner, random: random, generator: plan.NewGenerator(f, random), tracker: newTracker(m),
-		best: map[Goal]*entry{}, closest: map[Goal]approach{}, stopped: map[Goal]driver.Ending{},
+		best: map[Goal]*entry{}, outcomes: make([]progress, 2*len(m.sites)),
 		endings: map[driver.Ending]int{}, tries: map[attempt]int{},
 	}
 }
@@ -150,7 +157,11 @@ func (s *Search) patience() int {
 }
 
 // isOpen reports whether an outcome has no test, and is not known to end the program.
-func (s *Search) isOpen(g Goal) bool { return s.best[g] == nil && s.stopped[g] != driver.Ended }
+func (s *Search) isOpen(g Goal) bool { return !s.at(g).passed && s.at(g).stopped != driver.Ended }
+
+func (s *Search) at(outcome Goal) *progress {
+	return &s.outcomes[2*outcome.index()+uint32(outcome.detail())]
+}
 
 func (s *Search) mutate() error {
 	tests := s.repaired
@@ -164,7 +175,11 @@ func (s *Search) mutate() error {
 			tests = append(tests, s.generator.Mutate(s.parent(), s.parent()))
 		}
 	}
-	return s.Runner.Run(tests, func(i int, o *driver.Outcome) bool {
+	steps := max(leastSteps, 2*s.longest)
+	if len(s.found) == 0 || s.random.IntN(longOdds) == 0 {
+		steps = math.MaxUint64
+	}
+	return s.Runner.RunWithin(steps, tests, func(i int, o *driver.Outcome) bool {
 		s.observe(tests[i], o)
 		return true
 	})
@@ -177,7 +192,7 @@ func (s *Search) parent() *plan.Value {
 		if other := s.open[s.random.IntN(len(s.open))]; s.ownerOf(other) == s.Function {
 			g = other
 		}
-		return s.closest[g].test
+		return s.at(g).closest.test
 	}
 	g := s.found[max(s.random.IntN(len(s.found)), s.random.IntN(len(s.found)))]
 	if other := s.found[s.random.IntN(len(s.found))]; s.ownerOf(other) == s.Function {
@@ -218,6 +233,9 @@ func (s *Search) keep(test *plan.Value, o *driver.Outcome) {
 		complete()
 		if old == nil {
 			s.found = append(s.found, g)
+			if g.kind() == outcome {
+				s.at(g).passed, s.longest = true, max(s.longest, o.Result.Steps)
+			}
 			if g.kind() <= outcome || s.ownerOf(g) == s.Function {
 				s.gained = s.spent
 			}
@@ -240,16 +258,15 @@ func (s *Search) approach(e *entry, records []trace.Record) {
 	for i := range records[:min(len(records), most)] {
 		r := &records[i]
 		other := outcomeGoal(r.Site, !r.Direction)
-		if !s.sites[r.Site].leads || s.best[other] != nil {
+		old, distance := s.at(other), math.Abs(r.F)
+		if old.passed || !s.sites[r.Site].leads {
 			continue
 		}
-		old, known := s.closest[other]
-		distance := math.Abs(r.F)
-		if !known {
+		if old.closest == nil {
 			s.open = append(s.open, other)
 		}
-		if !known || distance < old.distance || distance == old.distance && e.cost < old.cost {
-			s.closest[other] = approach{e, distance}
+		if old.closest == nil || distance < old.distance || distance == old.distance && e.cost < old.closest.cost {
+			old.closest, old.distance = e, distance
 		}
 	}
 }

@@ -65,8 +65,8 @@ func (s *Search) tasks() (tasks []task) {
 	}
 	for _, g := range slices.Backward(s.open) {
 		isFault := s.sites[g.index()].owner == nil
-		if s.isOpen(g) && (!isFault || s.stopped[g] != driver.Faulted) {
-			add(attempt{goal: g}, s.closest[g].test, 0)
+		if s.isOpen(g) && (!isFault || s.at(g).stopped != driver.Faulted) {
+			add(attempt{goal: g}, s.at(g).closest.test, 0)
 		}
 	}
 	paths := pathsIn(s.found)

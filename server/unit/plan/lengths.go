@@ -59,7 +59,13 @@ func wantsLength(s *Shape) bool {
 
 func pairWithNeighbour(siblings []*Shape, at int) {
 	buffer, best := siblings[at], -1
-	for i := at + 1; i < len(siblings) && isLength(siblings[i]); i++ {
+	first := at + 1
+	// In `copy(char *to, const char *from, size_t size)` the size is that of the first.
+	if buffer.Text && buffer.Writable() && first+1 < len(siblings) && siblings[first].Kind == Buffer && siblings[first].Text &&
+		!siblings[first].Writable() && capacityName.MatchString(siblings[first+1].Name) {
+		first++
+	}
+	for i := first; i < len(siblings) && isLength(siblings[i]); i++ {
 		if best < 0 || capacityName.MatchString(siblings[i].Name) && !capacityName.MatchString(siblings[best].Name) {
 			best = i
 		}

@@ -134,7 +134,7 @@ func (l *libertyFinder) visitRecord(v, parent *Value, path string) {
 	isSet := slices.ContainsFunc(v.Parts, func(part *Value) bool { return part != nil })
 	isState := v.Invariant || parent.Kind == Buffer && parent.Writable()
 	wasBuilt := parent.Instead != nil
-	if wasBuilt || isSet && (isState || l.harm >= Assertion) || isState && (l.harm == NullPointer || l.harm == Division) {
+	if wasBuilt || isSet && (isState || l.harm >= Assertion) || v.Invariant && l.harm == NullPointer {
 		l.add("%s is in a valid state", path)
 		return
 	}
@@ -147,7 +147,9 @@ func (l *libertyFinder) visitRecord(v, parent *Value, path string) {
 
 func (l *libertyFinder) visitObject(v *Value, path string) {
 	l.objects++
-	if v.Alias > 0 {
+	if v.Alias > 0 && l.objects == 1 {
+		l.add("%s is not NULL", path)
+	} else if v.Alias > 0 {
 		l.add("%s is not in use elsewhere", path)
 	}
 	for _, call := range v.Parts {

@@ -18,8 +18,8 @@ func (g *Generator) Mutate(parent, other *Value) *Value {
 	test := parent.Clone()
 	for {
 		v, depth := g.descend(test)
-		if g.oneIn(12) {
-			g.borrow(v, other)
+		if g.oneIn(10) {
+			g.borrow(v, pick(g, []*Value{test, other}))
 		} else {
 			g.change(v, test, depth)
 		}
@@ -54,11 +54,34 @@ func (g *Generator) descend(test *Value) (v *Value, depth int) {
 	return v, min(depth, maxDepth-1)
 }
 
-// borrow copies into v a node of the same shape from another test.
-func (g *Generator) borrow(v, other *Value) {
-	alike := slices.DeleteFunc(other.Nodes(), func(node *Value) bool { return node.Shape != v.Shape })
-	if len(alike) > 0 {
-		*v = *pick(g, alike).Clone()
+// borrow copies into v a node like it from a test, so that two arguments can be equal.
+func (g *Generator) borrow(v, from *Value) {
+	alike := slices.DeleteFunc(from.Nodes(), func(node *Value) bool { return node == v || !v.canBe(node) })
+	if len(alike) == 0 {
+		return
+	}
+	shape := v.Shape
+	*v = *pick(g, alike).Clone()
+	v.Shape = shape
+	for _, part := range v.Parts {
+		if v.Kind == Buffer && v.Elem.Kind == Number {
+			part.Shape = v.Elem
+		}
+	}
+}
+
+// canBe reports whether v's shape admits what another value holds.
+func (v *Value) canBe(other *Value) bool {
+	switch {
+	case v.Shape == other.Shape:
+		return true
+	case v.Kind != other.Kind:
+		return false
+	case v.Kind == Buffer:
+		return !v.Opaque && !other.Opaque && v.Elem.Kind == other.Elem.Kind && ctype.Same(v.Elem.Type, other.Elem.Type) &&
+			(v.Elem.Kind == Number || v.Elem.Kind == Record) && v.Sized == other.Sized
+	default:
+		return v.Kind == Object && v.Builders == other.Builders
 	}
 }
 

@@ -1,6 +1,9 @@
 package plan
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Edit is one way to make a test simpler.
 type Edit struct {
@@ -59,8 +62,8 @@ func (s *simplifier) remove(parent, part *Value) {
 	}})
 }
 
-// Cuts lists the edits that make a test smaller. Unless it is to be bare, they leave the members
-// and the elements that show what the function does with them.
+// Cuts lists the edits that make a test smaller. Unless it is to be bare, they leave or even add
+// the members and the elements that show what the function does with them.
 func Cuts(test *Value, bare bool) []Edit {
 	s := newSimplifier(test)
 	for _, v := range s.nodes {
@@ -72,11 +75,7 @@ func Cuts(test *Value, bare bool) []Edit {
 				}
 			}
 		case Record, Union:
-			for _, part := range v.Parts {
-				if part != nil && (bare || part.Kind != Number && part.Kind != Length || !test.Function.Fields[part.Name]) {
-					s.remove(v, part)
-				}
-			}
+			s.cutMembers(v, bare)
 		case Length:
 			if v.Loose {
 				s.add(v, func(v *Value) { v.Loose = false })
@@ -91,6 +90,19 @@ func Cuts(test *Value, bare bool) []Edit {
 	}
 	slices.SortStableFunc(s.edits, func(a, b Edit) int { return a.Node - b.Node })
 	return s.edits
+}
+
+func (s *simplifier) cutMembers(v *Value, bare bool) {
+	for i, member := range v.Members {
+		shows := !bare && (member.Kind == Number || member.Kind == Length) && s.test.Function.Fields[member.Name]
+		// A stub's record has no name, and what a test leaves alone in a global has a value already.
+		isFresh := v.Kind == Record && v.Type.Name != "" && v.Global == nil
+		if v.Parts[i] != nil && !shows {
+			s.remove(v, v.Parts[i])
+		} else if v.Parts[i] == nil && shows && isFresh {
+			s.add(v, func(v *Value) { v.Parts[i] = s.plain.value(member, 0) })
+		}
+	}
 }
 
 func (s *simplifier) cutRepeats(call *Value) {
@@ -147,6 +159,12 @@ func (s *simplifier) cutElements(v *Value, bare bool) {
 		s.add(v, func(v *Value) { v.Room = 0 })
 	}
 	n := len(v.Parts)
+	if v.Kind == Buffer && v.Elem.Kind == Number && !v.Opaque && n < least && v.mostElements() >= least {
+		s.add(v, func(v *Value) {
+			v.Room = max(v.Room-(least-n), 0)
+			s.plain.addElements(v, least-n, 0)
+		})
+	}
 	for _, keep := range slices.Compact([]int{least, n / 4, n / 2}) {
 		if keep >= least && keep < n {
 			s.add(v, func(v *Value) { v.Parts = v.Parts[:min(keep, len(v.Parts))] })
@@ -176,3 +194,19 @@ func (s *simplifier) cutElements(v *Value, bare bool) {
 
 // longList is the most elements that are written out although zeros would do.
 const longList = 8
+
+// Filled returns a test in which no struct is all zeros, and the name of the first argument for
+// which that is a change. Without such a struct the name is empty.
+func Filled(test *Value) (filled *Value, name string) {
+	filled = test.Clone()
+	for _, argument := range filled.Tested().Parts {
+		for _, v := range argument.Nodes() {
+			if v.Kind == Record && !slices.ContainsFunc(v.Parts, func(part *Value) bool { return part != nil }) {
+				*v = *NewGenerator(test.Function, nil).value(v.Shape, 1)
+				name = cmp.Or(name, argument.Name)
+			}
+		}
+	}
+	filled.Settle()
+	return filled, name
+}

@@ -106,8 +106,9 @@ func (m mutator) visitParts(n *Node) {
 		case n.Kind == "InitListExpr" && !isWrittenIn(part, n):
 		case isCondition(n, i):
 			m.condition(part)
-		case n.Kind == "CompoundStmt" && i < len(n.Inner)-1 && (part.stores() || part.Kind == "CallExpr") && !m.isFull():
-			// The last statement may be the value of a statement expression.
+		case n.Kind == "StmtExpr": // its last statement is its value
+			m.visitParts(&Node{Inner: part.Inner})
+		case isStatement(n, i) && (part.stores() || part.Kind == "CallExpr") && !m.isFull():
 			m.wrap(part, fmt.Sprintf("(unit_mutant(%d) ? (void)0 : (void)(", m.newMutant(part)), "))", func() { m.visit(part) })
 		default:
 			m.visit(part)
@@ -118,6 +119,15 @@ func (m mutator) visitParts(n *Node) {
 // isWrittenIn tells the elements of an initialiser from the zeros that the compiler adds.
 func isWrittenIn(part, list *Node) bool {
 	return part.Range.Begin.Offset > list.Range.Begin.Offset && part.Kind != "InitListExpr"
+}
+
+func isStatement(parent *Node, i int) bool {
+	switch parent.Kind {
+	case "IfStmt", "WhileStmt", "ForStmt", "CaseStmt", "DefaultStmt":
+		return i > 0 || parent.Kind == "DefaultStmt"
+	default:
+		return parent.Kind == "CompoundStmt"
+	}
 }
 
 func isCondition(parent *Node, i int) bool {

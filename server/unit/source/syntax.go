@@ -107,11 +107,13 @@ type expansion struct {
 // origin says where the line that begins at an offset comes from.
 type origin struct {
 	offset, line int
-	file         string
-	system       bool
+	// depth counts the includes that lead to its file.
+	depth  int
+	system bool
 }
 
-var lineMarker = regexp.MustCompile(`^# (\d+) "(.*)"([ \d]*)\n`)
+// lineMarker ends in flags: 1 enters a file, 2 returns to one, and 3 is a system header.
+var lineMarker = regexp.MustCompile(`^# (\d+) ".*"([ \d]*)\n`)
 
 func newExpansion(text []byte) *expansion {
 	e := &expansion{text: text}
@@ -125,7 +127,8 @@ func newExpansion(text []byte) *expansion {
 		}
 		if marker := lineMarker.FindSubmatch(line); marker != nil {
 			at.line, _ = strconv.Atoi(string(marker[1]))
-			at.file, at.system = string(marker[2]), bytes.Contains(marker[3], []byte("3"))
+			at.system = bytes.Contains(marker[2], []byte("3"))
+			at.depth += bytes.Count(marker[2], []byte("1")) - bytes.Count(marker[2], []byte("2"))
 		}
 	}
 	return e
@@ -135,8 +138,7 @@ func (e *expansion) origin(offset int) origin {
 	return e.lines[max(sort.Search(len(e.lines), func(i int) bool { return e.lines[i].offset > offset })-1, 0)]
 }
 
-// inMainFile reports whether an offset lies in the file that the first line marker names.
-func (e *expansion) inMainFile(offset int) bool { return e.origin(offset).file == e.lines[1].file }
+func (e *expansion) inMainFile(offset int) bool { return e.origin(offset).depth == 0 }
 
 func (e *expansion) spell(n *Node) string {
 	begin, end := n.Span()

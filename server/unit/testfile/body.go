@@ -225,7 +225,7 @@ func (b *body) members(v *plan.Value) (items []string) {
 // readsAsText reports whether the elements are better written as a string.
 func readsAsText(v *plan.Value) bool {
 	unprintable := slices.ContainsFunc(v.Parts, func(part *plan.Value) bool { return !ctype.Printable(byte(part.Bits)) })
-	return v.Elem.Type.IsByte() && (v.Text || v.Elem.Type.Plain || len(v.Parts) > 0 && !unprintable)
+	return v.Elem.Type.IsByte() && (v.Text || v.Elem.Type.Plain || len(v.Parts) > 1 && !unprintable)
 }
 
 func (b *body) elements(v *plan.Value, size int) string {

@@ -66,6 +66,9 @@ func (f *File) Text() []byte {
 	}
 	fmt.Fprintf(&b, "%s#include \"%s\"\n", scaffold.Redirects(f.Plan), f.Plan.File.Path)
 	cases := f.cases()
+	if f.Plan.File.Macros["bool"] && f.Plan.File.Macros["__bool_true_false_are_defined"] {
+		cases = strings.ReplaceAll(cases, "\n  _Bool ", "\n  bool ")
+	}
 	b.WriteString(f.needs(cases))
 	b.WriteString(scaffold.Definitions(f.Plan, scaffold.Dialect{Struct: "struct", End: "abort();"}))
 	b.WriteString(cases)

@@ -122,6 +122,9 @@ func (c *checker) pointee(path string, t *ctype.Type, to address, isNews bool, d
 		}
 		rest = min(rest, elem.Size)
 	}
+	if block.State == driver.Global && !elem.IsByte() {
+		rest = min(rest, elem.Size)
+	}
 	checks := len(c.checks)
 	if isNews {
 		c.check("NOT_NULL", path)

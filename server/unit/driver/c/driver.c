@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 // These lists are those of script.go, outcome.go and plan.Harm.
-enum op { NEW, STORE, STORE_BITS, LINK, ADDRESS, COPY, CALL, REQUIRE, WATCH, MARK };
+enum op { NEW, STORE, STORE_BITS, LINK, ADDRESS, COPY, CALL, REQUIRE, WATCH, MARK, FOLLOW };
 enum test { IS_NOT_ZERO, IS_NOT_NEGATIVE, EQUALS };
 enum message { PASSED, FAULTED, REJECTED, ENDED, MARKED, BLOCK, TRIES, TRIED };
 enum harm { OVERFLOW = 1, DIVISION, SHIFT, ASSERTION, NULL_POINTER, OUT_OF_BOUNDS, FREED, OTHER };
@@ -28,8 +28,10 @@ enum {
   GAP = 256,
   ALIGNMENT = 64,
   NULL_PAGE = 4096,
+  MOST_FOLLOWED = 256,
   MOST_MUTANTS = 1 << 16,
-  // A mutant hangs if it evaluates so many times more than the code itself, which may evaluate MOST_WORK.
+  // A mutant hangs if it evaluates so many times more than the code itself, which may evaluate
+  // MOST_WORK.
   HANG_FACTOR = 8,
   LEAST_WORK = 500,
   MOST_WORK = 200000,
@@ -210,6 +212,20 @@ static void require(void) {
   if (!holds[test]) unit_reject();
 }
 
+// The generated part has all its variables in these two sections.
+extern char data_start[] __asm__("__start_unit_data"), data_end[] __asm__("__stop_unit_data");
+extern char bss_start[] __asm__("__start_unit_bss"), bss_end[] __asm__("__stop_unit_bss");
+
+// A result may point to a static local variable, which has no name to watch it by.
+static void follow(char *at) {
+  if (!(at >= data_start && at < data_end) && !(at >= bss_start && at < bss_end)) return;
+  for (int i = 0; i < watched_count; i++)
+    if (at >= watched[i].at && at < watched[i].at + watched[i].size) return;
+  size_t size = 0;
+  while (size < MOST_FOLLOWED && !__asan_address_is_poisoned(at + size)) size++;
+  watched[watched_count++] = (struct block){at, size, GLOBAL, NONE};
+}
+
 static void step(void) {
   enum op op = next();
   char *at = op == STORE || op == LINK || op == ADDRESS || op == COPY ? next_place() : NULL;
@@ -247,6 +263,9 @@ static void step(void) {
       watched[watched_count].at = unit_global(watched[watched_count].number);
       watched[watched_count++].size = next();
       break;
+    case FOLLOW:
+      follow(*(char **)next_place());
+      break;
     case MARK:
       say_memory();
       say(MARKED, 0);
@@ -254,10 +273,6 @@ static void step(void) {
       break;
   }
 }
-
-// The generated part has all its variables in these two sections.
-extern char data_start[] __asm__("__start_unit_data"), data_end[] __asm__("__stop_unit_data");
-extern char bss_start[] __asm__("__start_unit_bss"), bss_end[] __asm__("__stop_unit_bss");
 
 static void restore(char **first, char *start, const char *end) {
   if (!*first) {
@@ -303,7 +318,8 @@ static uint64_t digest(uint64_t hash, const struct block *list, int count) {
     for (size_t i = 0; block->state != RELEASED && i < block->size; i++) {
       uint8_t byte = block->at[i];
       if (byte != junk && byte != 0) hash = (hash ^ (i << 8 | byte)) * prime;
-      if (byte == 0 && block->number == NONE && (i == 0 || block->at[i - 1])) hash = (hash ^ i << 8) * prime;
+      if (byte == 0 && block->number == NONE && (i == 0 || block->at[i - 1]))
+        hash = (hash ^ i << 8) * prime;
     }
   }
   return hash;
