@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,6 +20,7 @@ func unitCommand() *cli.Command {
 			fizzFlag(), cacheFlag(), pathFlag("out", "build/bench/unit", "`folder` for the tests and their scores"),
 			&cli.StringFlag{Name: "filter", Usage: "only libraries whose name matches this `regexp`"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "the seed of fizz"},
+			&cli.IntFlag{Name: "jobs", Value: runtime.NumCPU(), Usage: "the jobs of fizz, which change no score"},
 			&cli.IntFlag{Name: "mutants", Value: 120, Usage: "the size of each library's sample"},
 		},
 		Action: measureUnit,
@@ -48,7 +50,7 @@ func measureUnit(c *cli.Context) error {
 		var sum unit.Score
 		for _, file := range library.Files {
 			score, err := unit.Run{
-				Fizz: c.String("fizz"), Seed: c.Uint64("seed"), Folder: folder, File: file,
+				Fizz: c.String("fizz"), Seed: c.Uint64("seed"), Jobs: c.Int("jobs"), Folder: folder, File: file,
 				Out: filepath.Join(c.String("out"), library.Name), Mutants: c.Int("mutants") / len(library.Files),
 			}.Measure(c.Context)
 			if err != nil { // the file then counts with no function tested

@@ -50,6 +50,7 @@ func (s *Score) Add(other Score) {
 type Run struct {
 	Fizz string
 	Seed uint64
+	Jobs int
 	// Folder has the File. Out gets the tests, the summary and the mutants that live.
 	Folder, File, Out string
 	// Mutants is the size of the sample.
@@ -66,7 +67,7 @@ func (r Run) Measure(ctx context.Context) (s Score, err error) {
 	if err := os.MkdirAll(r.Out, 0o777); err != nil {
 		return s, err
 	}
-	fizz := exec.CommandContext(ctx, r.Fizz, "unit", r.File, "-j1", "--seed", fmt.Sprint(r.Seed), "-o", r.Out, "--overwrite")
+	fizz := exec.CommandContext(ctx, r.Fizz, "unit", r.File, "--jobs", fmt.Sprint(r.Jobs), "--seed", fmt.Sprint(r.Seed), "-o", r.Out, "--overwrite")
 	fizz.Dir = r.Folder
 	summary, err := fizz.CombinedOutput()
 	if fizz.ProcessState == nil || fizz.ProcessState.ExitCode() > 1 {

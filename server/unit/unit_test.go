@@ -64,7 +64,7 @@ func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
 		"share: parts > 0", "length is within the size of data", "out is large enough", "ring_init(&r);", "i < 40; i++) ring_put(&r, ",
 		`CHECK_STRING(system_stub.call[0].command, "touch was-run");`,
 	} {
-		assert.Contains(t, tests, want)
+		assert.True(t, strings.Contains(tests, want), want)
 	}
 	for _, compiler := range []string{"gcc -O2", "clang -fsyntax-only"} {
 		said, err := shell(t, compiler+" -std=c99 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -Werror -I. out/test_kinds.c -o tests && ./tests")

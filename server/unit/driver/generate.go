@@ -38,6 +38,9 @@ func generate(p *plan.Plan, assumes bool) string {
 	}
 	b.WriteString(`#pragma clang section data = "unit_data" bss = "unit_bss"
 #include UNIT_CODE
+#ifndef errno
+#define errno (*__errno_location())
+#endif
 int unit_failing_allocation = 0, unit_live_blocks = 0, unit_some_data = 1;
 `)
 	b.WriteString(scaffold.Definitions(p, scaffold.Dialect{Struct: "struct __attribute__((packed))", End: "unit_end();"}))

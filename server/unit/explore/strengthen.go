@@ -126,7 +126,7 @@ func (h *hunt) try(tries []*plan.Value) error {
 
 // finishCatcher makes a test simple while it catches some mutants. It returns nil if the test does not pass.
 func (h *hunt) finishCatcher(test *plan.Value, need []int) (*Test, error) {
-	passes := h.judgeBy(func(_ *plan.Value, o *driver.Outcome) bool { return o.Ending == driver.Passed })
+	passes := h.judgeBy(func(test *plan.Value, o *driver.Outcome) bool { return o.Ending == driver.Passed && !test.Overstates() })
 	catches := func(tests []*plan.Value) ([]bool, error) {
 		holds, err := passes(tests)
 		if err != nil {

@@ -87,10 +87,8 @@ func (l *libertyFinder) visit(v, parent *Value, path string) {
 		l.add("%s is not NULL", path)
 	case v.Kind == Number:
 		l.visitNumber(v, path)
-	case v.Kind == Length:
-		if buffer := parent.Parts[v.Mate]; buffer != nil && v.Bits > uint64(buffer.Extent()) {
-			l.add("%s is within the size of %s", path, buffer.Name)
-		}
+	case v.exceeds(parent):
+		l.add("%s is within the size of %s", path, parent.Members[v.Mate].Name)
 	case v.Kind == Record || v.Kind == Union:
 		l.visitRecord(v, parent, path)
 	case v.Kind == Object:

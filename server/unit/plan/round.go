@@ -26,7 +26,7 @@ func Roundings(test *Value) []Edit {
 				continue
 			}
 			var choices []uint64
-			if v.Type.Plain || parent.Text {
+			if v.Type.Plain || parent.Text || parent.Kind == Buffer && v.Type.IsByte() && !parent.Writable() {
 				choices = characters(i, v.Bits)
 			} else {
 				choices = numbers(v, turn)
@@ -80,7 +80,7 @@ func characters(position int, now uint64) []uint64 {
 	if c := rune(byte(now)); c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
 		return choices
 	}
-	return append(choices, 'x', ' ', '-', '!', '~')
+	return append(choices, 'x', ' ', '-', '!', '~', 0, 1, 0xff)
 }
 
 // numbers lists choices for v, the best first.

@@ -216,7 +216,7 @@ func (s *Stub) role(i int) Role {
 		return KeptText
 	case isFlat && t.Elem.Const && !isBytes:
 		return KeptWhole
-	case isFlat && !t.Elem.Const && !t.Elem.Plain:
+	case (isFlat || t.Elem.Kind == ctype.Pointer) && !t.Elem.Const && !t.Elem.Plain:
 		return Set
 	default:
 		return Kept

@@ -190,6 +190,9 @@ func (v *Value) settleElements() {
 	if v.Kind == Buffer && !v.Sized && v.Size() == 0 {
 		v.Room = 1
 	}
+	if v.Format && len(v.Parts) == 0 { // gcc warns of an empty one
+		v.Parts = []*Value{{Shape: v.Elem, Bits: 'a'}}
+	}
 	for _, part := range v.Parts {
 		if v.Text && part.Bits == 0 || v.Format && part.Bits == '%' {
 			part.Bits = ' '
@@ -268,4 +271,16 @@ func (v *Value) Equal(w *Value) bool {
 	}
 	return v.Shape == w.Shape && v.Bits == w.Bits && v.Room == w.Room && v.Alias == w.Alias && v.Null == w.Null &&
 		v.Heap == w.Heap && v.Loose == w.Loose && slices.EqualFunc(v.Parts, w.Parts, (*Value).Equal)
+}
+
+// Overstates reports whether a length in v goes beyond its buffer.
+func (v *Value) Overstates() bool {
+	return slices.ContainsFunc(v.Parts, func(part *Value) bool {
+		return part != nil && (part.exceeds(v) || part.Overstates())
+	})
+}
+
+// exceeds reports whether v is a Length that goes beyond its buffer, which is also a part of parent.
+func (v *Value) exceeds(parent *Value) bool {
+	return v.Kind == Length && parent.Parts[v.Mate] != nil && v.Bits > uint64(parent.Parts[v.Mate].Extent())
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"fizz/server/unit/ctype"
 )
 
 // loader reads one file.
@@ -59,6 +61,7 @@ func Load(ctx context.Context, clang Clang, path string, flags []string, temp st
 	if err := l.readTypes(ctx); err != nil {
 		return nil, fmt.Errorf("cannot read the types of %s: %w", path, err)
 	}
+	l.addErrno()
 	l.inheritUses()
 	l.file.Mutated = l.mutated()
 	return l.file, nil
@@ -213,5 +216,20 @@ func (l *loader) forget(v *Variable) {
 	}
 	for _, other := range l.file.Variables {
 		other.Initial.Reads = slices.DeleteFunc(other.Initial.Reads, same)
+	}
+}
+
+// addErrno makes errno a variable of the functions that use it. The C library has it as a macro.
+func (l *loader) addErrno() {
+	location := l.functions["__errno_location"]
+	if !slices.Contains(l.file.Functions, location) || !l.file.Macros["errno"] {
+		return
+	}
+	errno := &Variable{Name: "errno", Type: ctype.Int, Defined: true, Initialised: true}
+	l.file.Variables = append(l.file.Variables, errno)
+	for _, f := range l.file.Functions {
+		if slices.Contains(f.Uses, location) {
+			f.Reads = append(f.Reads, errno)
+		}
 	}
 }

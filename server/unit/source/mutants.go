@@ -2,7 +2,9 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -84,7 +86,8 @@ func (m mutator) changed(n *Node) string {
 		operator, assigns = strings.TrimSuffix(operator, "="), "="
 	}
 	switch other := neighbours[operator]; {
-	case n.Kind == "IntegerLiteral" || n.Kind == "FloatingLiteral" || n.Kind == "CharacterLiteral":
+	case n.Kind == "IntegerLiteral" || n.Kind == "FloatingLiteral" || n.Kind == "CharacterLiteral",
+		n.ReferencedDecl != nil && n.ReferencedDecl.Kind == "EnumConstantDecl":
 		return m.spell(n) + " + 1"
 	case other == "" || n.Kind == "UnaryOperator" && !n.stores():
 		return ""
@@ -110,11 +113,23 @@ func (m mutator) visitParts(n *Node) {
 			m.visitParts(&Node{Inner: part.Inner})
 		case isStatement(n, i) && (part.stores() || part.Kind == "CallExpr") && !m.isFull():
 			m.wrap(part, fmt.Sprintf("(unit_mutant(%d) ? (void)0 : (void)(", m.newMutant(part)), "))", func() { m.visit(part) })
+		case n.Kind == "ReturnStmt" && returnsScalar(part) && !m.isFull():
+			m.wrap(part, fmt.Sprintf("(unit_mutant(%d) ? 0 : (", m.newMutant(part)), "))", func() { m.visit(part) })
 		default:
 			m.visit(part)
 		}
 	}
 }
+
+// returnsScalar reports whether zero can stand for a result that is no constant.
+func returnsScalar(result *Node) bool {
+	_, isConstant := result.integer()
+	kind := cmp.Or(result.Type.DesugaredQualType, result.Type.QualType)
+	isNumber := numberType.MatchString(kind)
+	return !isConstant && (result.IsPointer() || isNumber)
+}
+
+var numberType = regexp.MustCompile(`\b(char|short|int|long|float|double|_Bool|bool|enum)\b`)
 
 // isWrittenIn tells the elements of an initialiser from the zeros that the compiler adds.
 func isWrittenIn(part, list *Node) bool {

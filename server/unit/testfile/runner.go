@@ -22,7 +22,7 @@ void exit(int);
 int fflush(FILE *), fork(void), waitpid(int, int *, int);
 static void unit_run(void (*unit_test)(void)) {
   fflush(NULL);
-  unit_failed = 0;
+%s  unit_failed = 0;
   int unit_child = fork();
   if (unit_child == 0) {
     unit_test();
@@ -63,7 +63,7 @@ func (f *File) runner() string {
 		release = "  while (unit_live_blocks > 0) unit_free(unit_blocks[0]);\n"
 	}
 	if f.forks() {
-		fmt.Fprintf(&b, forkingRun, strings.Replace(release, "while", "  while", 1))
+		fmt.Fprintf(&b, forkingRun, f.resets(), strings.Replace(release, "while", "  while", 1))
 	} else {
 		fmt.Fprintf(&b, "\nstatic void unit_run(void (*unit_test)(void)) {\n%s  unit_failed = 0;\n  unit_test();\n%s}\n", f.resets(), release)
 	}

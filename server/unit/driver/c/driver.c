@@ -2,6 +2,7 @@
 // the calls, and reports how the last one ended. A fault ends the test and not the process.
 #include "driver.h"
 
+#include <errno.h>
 #include <sanitizer/asan_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -292,6 +293,7 @@ static bool run_steps(const unsigned char *first, const unsigned char *end, size
   arena_top = arena + shift;
   trial.began = trial.work = 0;
   script = first;
+  errno = 0;
   if (setjmp(finish)) return running = false;
   running = true;
   while (script < end) step();
