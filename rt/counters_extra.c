@@ -1,7 +1,8 @@
 // The counters that a harness keeps itself, in libFuzzer's section __libfuzzer_extra_counters.
 //
 // They get slots as a module with one site, which has a copy for each two of them. Its table is
-// empty, so it comes first, and the server knows it by the hello; see server/target/program/extra.go.
+// empty, so it comes first, and the server knows it by the hello; see
+// server/target/program/extra.go.
 #include <string.h>
 
 #include "counters.h"

@@ -51,6 +51,12 @@ extern bool fizz_warned_at_start;
 // endings_leaks.c
 void fizz_check_leaks(void);
 
+// endings_survivors.c
+void fizz_map_survivors(struct state *s);
+void fizz_note_allocation(struct state *s, const void *block);
+void fizz_update_survivors(struct state *s);
+bool fizz_survivors_are_reachable(struct state *s);
+
 // endings_novelty.c
 bool fizz_ending_is_news(struct state *s);
 bool fizz_ending_is_novel(struct state *s);

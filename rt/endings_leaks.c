@@ -22,9 +22,10 @@ static bool holds_blocks(const struct state *s) { return s->run.balance || !__as
 static bool check_is_due(struct state *s) {
   bool runs_once = !s->setup.quiet && !s->reset.reuses_worker;
   if (runs_once || (s->repeating && !s->forks.for_program) || s->batch.earlier) return true;
-  if (s->setup.judge && holds_blocks(s)) return true;
   // A check would cost the worker its snapshot, and the judge checks each input that is kept.
-  if (s->run.balance && !s->snapshot && fizz_covers_news(s)) return true;
+  bool is_suspect =
+      s->setup.judge ? holds_blocks(s) : s->run.balance && !s->snapshot && fizz_covers_news(s);
+  if (is_suspect && !fizz_survivors_are_reachable(s)) return true;
   if (s->unchecked_runs++ < s->runs_per_check) return false;
   s->unchecked_runs = 0;
   if (s->runs_per_check < MOST_RUNS_PER_CHECK) s->runs_per_check += s->runs_per_check / 2 + 1;
@@ -86,7 +87,9 @@ static __attribute__((noinline)) void wipe_dead_frames(void) {
 
 void fizz_check_leaks(void) {
   struct state *s = fizz_state;
-  if (!s || !__lsan_do_recoverable_leak_check || s->cannot_check_leaks || !check_is_due(s)) return;
+  if (!s || !__lsan_do_recoverable_leak_check || s->cannot_check_leaks) return;
+  fizz_update_survivors(s);
+  if (!check_is_due(s)) return;
   wipe_dead_frames();
   check_leaks(s);
 }

@@ -38,6 +38,7 @@ static void on_malloc(const void *block, size_t size) {
   struct state *s = fizz_state;
   if (!s || !s->running || s->untimed) return;
   add_to_balance(s, hash_block(block));
+  fizz_note_allocation(s, block);
   if (is_too_large(s, size)) fizz_exhaust_memory(0);
   s->unasked_bytes += size;
   if (s->unasked_bytes < BYTES_PER_QUESTION) return;
@@ -55,5 +56,6 @@ void fizz_watch_sanitizers(struct state *s) {
   __sanitizer_set_death_callback(on_death);
   if (!fizz_sanitizer_has_heap()) return;
   s->data_bytes = heap_bytes();
+  fizz_map_survivors(s);
   __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }

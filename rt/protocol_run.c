@@ -28,7 +28,7 @@ INLINE void begin_run(struct state *s) {
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
   run->warnings = run->warning_notes = 0;
-  run->allocated = run->context = run->balance = run->fault_signal = 0;
+  run->allocated = run->allocations = run->context = run->balance = run->fault_signal = 0;
   if (s->input.untyped) run->result.bytes_read = run->input_size;
   if (s->input.deliver) s->input.deliver(s);
   __fizz_frame = 1;

@@ -39,8 +39,9 @@ struct run {
   uint32_t echoes_known, echoes_end;  // how many values `echoes` has seen, and their bytes
   uint32_t states_noted;
   struct fizz_record *records;
-  uint64_t allocated;  // bytes, from the C library
-  uint32_t balance;    // under a sanitizer, 0 if the run freed just the blocks that it allocated
+  uint64_t allocated;    // bytes, from the C library
+  uint32_t balance;      // under a sanitizer, 0 if the run freed just the blocks that it allocated
+  uint32_t allocations;  // under a sanitizer
   uint64_t fault_place;
   uint32_t context;      // of the call that ended the run on purpose, or 0
   uint8_t fault_signal;  // unless 0, a handler of the program has got this fault and not returned
@@ -93,6 +94,13 @@ struct throw_site {
 struct history {
   uint8_t *bytes;
   uint32_t end, older_end;  // when `bytes` is full, it is filled again from the start
+};
+
+// Variables that have led to blocks which a run left behind; see endings_survivors.c.
+enum { MOST_ROOTS = 256 };
+struct roots {
+  uintptr_t addresses[MOST_ROOTS];
+  uint32_t count, failures;
 };
 
 // The closest that the run came in one slot, and how close any run had come before.
@@ -162,6 +170,7 @@ struct state {
   struct throw_site thrown;
   struct range other_code;  // addresses among which the runtime has no code
   struct heap heap;
+  struct survivors *survivors;
   struct snapshot *snapshot;  // if this worker has one
   bool files_are_fresh;       // no run has changed a file since the scratch folder was renewed
   uint32_t file_size;         // of the input file
@@ -186,6 +195,7 @@ struct state {
   bool repeating;
   bool retired;  // the worker has ended only because a new one is cheaper
   struct forks forks;
+  struct roots roots;
   bool locked, cannot_check_leaks;
   uint32_t last_seal;
   struct echo echoes[ECHO_ORIGINS];

@@ -80,6 +80,21 @@ func TestEachLeakIsAFinding(t *testing.T) {
 	require.ElementsMatch(t, []string{"large", "small", "swap"}, places)
 }
 
+func TestBlocksThatAVariableKeepsHideNoLeak(t *testing.T) {
+	p := newProject(t, `struct node { struct node *next; } *volatile last;
+	APART void lose(void) { last->next = 0; }
+	HARNESS {
+	  if (last) free(last->next), free(last);
+	  last = malloc(sizeof *last), last->next = malloc(sizeof *last);
+	  if (n > 3 && !memcmp(d, "lose", 4)) lose();
+	  return 0;
+	}`)
+	p.harness("-fsanitize=address")
+	p.fuzz(1, "--max-execs 5000")
+	require.Len(t, p.summary().Findings, 1)
+	require.Equal(t, "leak", p.summary().Findings[0].Kind)
+}
+
 func TestKnownLeakHidesNoOtherFromTheSameAllocator(t *testing.T) {
 	p := newProject(t, `APART void *xmalloc(size_t n) { void *block = malloc(n); if (!block) abort(); return block; }
 	HARNESS {
