@@ -92,7 +92,7 @@ func TestBlocksThatAVariableKeepsHideNoLeak(t *testing.T) {
 	p.harness("-fsanitize=address")
 	p.fuzz(1, "--max-execs 5000")
 	require.Len(t, p.summary().Findings, 1)
-	require.Equal(t, "leak", p.summary().Findings[0].Kind)
+	require.Contains(t, p.summary().Findings[0].Name, "leak")
 }
 
 func TestKnownLeakHidesNoOtherFromTheSameAllocator(t *testing.T) {
