@@ -145,6 +145,9 @@ func (t *trial) judgeResults(ctx context.Context, out string) {
 			t.disagree("%s has no place in the program", input)
 		}
 	}
+	if t.wrapped && t.fault != nil && slices.Equal(t.fault.sanitizers, withUndefined) {
+		return // a run goes on after a recoverable check, so its input may join the corpus
+	}
 	for _, name := range names(filepath.Join(t.dir, out, output.CorpusFolder)) {
 		input := filepath.Join(out, output.CorpusFolder, name)
 		if t.plainFails(ctx, input) {
