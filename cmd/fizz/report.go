@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`", DefaultText: "DIR/report.html"},
 			&cli.StringFlag{Name: "lcov", Usage: "write the lcov tracefile to `FILE`", DefaultText: "DIR/coverage.info"},
+			&cli.IntFlag{Name: "lcov-version", Usage: "write it for lcov `N`, 1 or 2", DefaultText: "that of the genhtml on PATH, or else 2"},
 			&cli.StringFlag{Name: "sarif", Usage: "also write the findings to `FILE`, as SARIF for code scanning"},
 			&cli.StringFlag{Name: "markdown", Usage: "also write a short summary to `FILE`, for a job's page or a pull request"},
 			&cli.StringFlag{
@@ -70,6 +72,9 @@ func runReport(c *cli.Context, dirs []string) error {
 	if len(dirs) == 0 {
 		dirs = []string{"fizz-out"}
 	}
+	if n := c.Int("lcov-version"); c.IsSet("lcov-version") && n != 1 && n != 2 {
+		return fmt.Errorf("--lcov-version %d is not known; use 1 or 2", n)
+	}
 	root, err := repositoryRoot(c)
 	if err != nil {
 		return err
@@ -93,6 +98,18 @@ func runReport(c *cli.Context, dirs []string) error {
 		folders = append(folders, f)
 	}
 	return writeReport(c, folders, root)
+}
+
+// lcovVersion asks the user's lcov, because no tracefile suits both versions.
+func lcovVersion(c *cli.Context) int {
+	if c.IsSet("lcov-version") {
+		return c.Int("lcov-version")
+	}
+	answer, _ := exec.CommandContext(c.Context, "genhtml", "--version").Output() // it need not be installed
+	if strings.Contains(string(answer), "version 1.") {
+		return 1
+	}
+	return 2
 }
 
 // repositoryRoot returns an absolute path without symbolic links.
@@ -127,7 +144,7 @@ func writeReport(c *cli.Context, folders []*results.Folder, root string) error {
 		content               func() ([]byte, error)
 	}{
 		{"output", output.ReportFile, results.Signature, true, r.HTML},
-		{"lcov", output.LcovFile, report.LcovSignature, r.HasSource(), func() ([]byte, error) { return r.Lcov(), nil }},
+		{"lcov", output.LcovFile, report.LcovSignature, r.HasSource(), func() ([]byte, error) { return r.Lcov(lcovVersion(c) == 2), nil }},
 		{"sarif", "fizz.sarif", results.Signature, c.IsSet("sarif"), func() ([]byte, error) { return r.SARIF(root, version) }},
 		{"markdown", "summary.md", results.Signature, c.IsSet("markdown"), func() ([]byte, error) { return r.Markdown(), nil }},
 	} {

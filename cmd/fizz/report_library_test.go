@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xeipuuv/gojsonschema"
+
+	"fizz/server/results"
+	"fizz/server/results/report"
 )
 
 // TestReportOfALibrary fuzzes two harnesses of testdata/report/notes, into the folders read and spread.
@@ -40,6 +44,7 @@ func TestReportOfALibrary(t *testing.T) {
 	t.Run("merges folders", mergesFolders)
 	t.Run("writes SARIF", func(t *testing.T) { writesSARIF(t, schema) })
 	t.Run("writes Markdown", writesMarkdown)
+	t.Run("survives damage", survivesDamage)
 }
 
 // fileCoverage is a record of an lcov tracefile.
@@ -205,7 +210,7 @@ func mergesFolders(t *testing.T) {
 	page := contentOf(t, "report.html")
 	require.Contains(t, page, "<title>read_fuzzer, spread_fuzzer · fizz report</title>")
 	require.Contains(t, page, "read_signed")
-	require.NotContains(t, page, "NOTES_MIRROR", "the other harness sets that option")
+	require.NotContains(t, page, "have it call", "the other harness sets the option")
 
 	fizz(t, 0, "report spread")
 	both := readTracefile(t, contentOf(t, "coverage.info"))
@@ -270,4 +275,28 @@ func writesMarkdown(t *testing.T) {
 	require.NotNil(t, replay, summary)
 	require.Contains(t, replay[1], " spread_fuzzer spread/findings/")
 	fizz(t, 1, replay[1])
+}
+
+// survivesDamage changes one digit of a ledger at a time. What is still accepted must give a report.
+func survivesDamage(t *testing.T) {
+	const trials = 100
+	ledger := contentOf(t, "spread/ledger.json")
+	numbers := regexp.MustCompile(`[:,\[]\d`).FindAllStringIndex(ledger, -1)
+	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
+	for range trials {
+		damaged := []byte(ledger)
+		damaged[numbers[random.IntN(len(numbers))][0]+1] = byte('0' + random.IntN(10))
+		require.NoError(t, os.WriteFile("moved/ledger.json", damaged, 0o666))
+		folder, err := results.Open("moved")
+		require.NoError(t, err)
+		if folder.Ledger != nil {
+			accepted++
+			r := report.New(folder)
+			_, err = r.HTML()
+			require.NoError(t, err)
+			require.Contains(t, string(r.Lcov(true)), "end_of_record")
+		}
+		require.NoError(t, folder.Close())
+	}
+	require.Greater(t, accepted, trials/2)
 }

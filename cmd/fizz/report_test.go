@@ -147,6 +147,11 @@ int main(void) {
 	require.Contains(t, pageText(t), "p.c:3 · guards 1 line and 2 branch outcomes")
 	lines := readTracefile(t, contentOf(t, "out/coverage.info"))["p.c"].lines
 	require.Equal(t, map[int]bool{3: true, 4: true, 5: true, 6: true, 7: true, 8: false, 9: false, 11: false, 12: false}, lines)
+
+	for version, want := range map[string]string{"1": "\nFN:4,main\n", "2": "\nFN:4,12,main\n"} {
+		fizz(t, 0, "report out --lcov-version "+version)
+		require.Contains(t, contentOf(t, "out/coverage.info"), want)
+	}
 }
 
 func TestReportAfterResume(t *testing.T) {

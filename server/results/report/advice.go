@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"fizz/server/results/output"
 	"fizz/server/results/reach"
 	"fizz/server/target/csource"
 	"fizz/server/target/trace"
@@ -61,6 +62,9 @@ func (s *site) comparesWithZero(side int) bool {
 
 // wasAlwaysZero reports whether the missed outcome is that of a value other than zero or null.
 func (s *site) wasAlwaysZero(side int) bool {
+	if s.Role == output.RoleCondition && s.Operands == trace.NoOperands { // a Boolean
+		return side == 1
+	}
 	wantsMore := s.Predicate == trace.Greater && side == 1
 	return s.comparesWithZero(side) && (wantsMore || s.Predicate <= trace.NotEqual && !s.wantsEqual(side))
 }

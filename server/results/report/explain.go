@@ -47,7 +47,7 @@ type testDetails struct {
 }
 
 func (r *Report) explainSite(s *site) siteDetails {
-	d := siteDetails{Line: s.line, Lead: s.lead(), Text: s.text(), Function: visible(s.Function), State: s.state()}
+	d := siteDetails{Line: s.line, Lead: s.lead(), Text: s.text(), Function: functionName(s.Function), State: s.state()}
 	for _, side := range []int{1, 0} {
 		if s.Reached() && (side == 1 || s.Role != output.RoleError) {
 			d.Outcomes = append(d.Outcomes, r.explainOutcome(s, side))
@@ -106,17 +106,19 @@ type blocker struct {
 	Name     phrase
 	Function string
 	Place    link
-	// Lines are those that it guards and no blocker above it does. Shared are its others.
-	Lines, Shared int
-	InHarness     bool
+	// Lines are those that it guards and no blocker above it does. Shared are its others, and
+	// Perhaps those behind an uncertain way.
+	Lines, Shared, Perhaps int
+	InHarness              bool
 }
 
 func (r *Report) topBlockers(most int) (list []blocker) {
 	for _, s := range r.blockers[:min(len(r.blockers), most)] {
 		side, _ := s.missed()
 		list = append(list, blocker{
-			outcomeDetails: r.explainOutcome(s, side), Name: s.name(), Function: visible(s.Function), Place: s.link(),
-			Lines: s.guards.own.lines, Shared: s.guards.all.lines - s.guards.own.lines, InHarness: s.source.part == harness,
+			outcomeDetails: r.explainOutcome(s, side), Name: s.name(), Function: functionName(s.Function), Place: s.link(),
+			Lines: s.guards.own.lines, Shared: s.guards.all.lines - s.guards.own.lines, Perhaps: s.guards.perhaps.lines,
+			InHarness: s.source.part == harness,
 		})
 	}
 	return list

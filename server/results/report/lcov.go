@@ -13,8 +13,9 @@ import (
 // LcovSignature begins each record of the tracefile.
 const LcovSignature = "TN:fizz\n"
 
-// Lcov returns a tracefile. Its counts are 0 or 1.
-func (r *Report) Lcov() []byte {
+// Lcov returns a tracefile. Its counts are 0 or 1. lcov 2 warns of a function without its last line,
+// and lcov 1 takes that line for the function's name.
+func (r *Report) Lcov(withLastLines bool) []byte {
 	var b bytes.Buffer
 	written := map[string]bool{}
 	for _, s := range r.origins {
@@ -31,7 +32,7 @@ func (r *Report) Lcov() []byte {
 			continue
 		}
 		fmt.Fprintf(&b, "%sSF:%s\n", LcovSignature, s.Path)
-		s.writeFunctions(&b, hits)
+		s.writeFunctions(&b, hits, withLastLines)
 		writeBranches(&b, branches)
 		writeLines(&b, hits)
 		b.WriteString("end_of_record\n")
@@ -57,8 +58,8 @@ func (s *source) lineHits(branches []*site) map[int]bool {
 	return hits
 }
 
-// consistentFunctions returns the functions in order. lcov takes one to go on until the next begins,
-// and those that begin on one line to be one. So it is not told of a function whose count would then
+// consistentFunctions returns the functions in order. lcov may take one to go on until the next begins,
+// and takes those that begin on one line to be one. So it is not told of a function whose count would then
 // contradict the lines, such as a lambda that never ran in a function that did.
 func (s *source) consistentFunctions(hits map[int]bool) (kept []*function) {
 	onLine := map[int][]*function{}
@@ -77,7 +78,22 @@ func (s *source) consistentFunctions(hits map[int]bool) (kept []*function) {
 	return kept
 }
 
-func (s *source) writeFunctions(b *bytes.Buffer, hits map[int]bool) {
+// lastLines has, by the line on which functions begin, the last line with code of any of them.
+func (s *source) lastLines() map[int]int {
+	last := map[int]int{}
+	for _, f := range s.functions {
+		last[f.first] = max(last[f.first], f.first)
+		for _, l := range f.lines {
+			if l.source == s && l.number <= s.Lines() {
+				last[f.first] = max(last[f.first], l.number)
+			}
+		}
+	}
+	return last
+}
+
+func (s *source) writeFunctions(b *bytes.Buffer, hits map[int]bool, withLastLines bool) {
+	last := s.lastLines()
 	var total share
 	var counts strings.Builder
 	taken := map[string]int{}
@@ -87,7 +103,11 @@ func (s *source) writeFunctions(b *bytes.Buffer, hits map[int]bool) {
 		if taken[name] > 1 {
 			name += fmt.Sprintf(" (%d)", taken[name])
 		}
-		fmt.Fprintf(b, "FN:%d,%s\n", f.first, name)
+		if withLastLines {
+			fmt.Fprintf(b, "FN:%d,%d,%s\n", f.first, last[f.first], name)
+		} else {
+			fmt.Fprintf(b, "FN:%d,%s\n", f.first, name)
+		}
 		fmt.Fprintf(&counts, "FNDA:%d,%s\n", count(f.state == reach.Ran), name)
 		total.add(f.state == reach.Ran)
 	}

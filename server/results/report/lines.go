@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fizz/server/results/output"
 	"fizz/server/results/reach"
@@ -21,20 +20,6 @@ type line struct {
 	// counted is the number of the latest count that took it in, and claimed says that a blocker has it.
 	counted int
 	claimed bool
-}
-
-// function is a function of the source, which the targets may have several copies of.
-type function struct {
-	name   string
-	source *source
-	first  int
-	state  reach.State
-	// entry is the first step of a copy, chosen as a line's step is.
-	entry int
-	// sketched says that only its sites are known.
-	sketched bool
-	lines    []*line
-	sites    []*site
 }
 
 // physicalLine returns where the text has a line that the compiler knows by a source, from 1, and a
@@ -118,126 +103,4 @@ func (r *Report) hasBetterReason(step, other int) bool {
 		return a.Cause != reach.NoWay
 	}
 	return cmp.Or(cmp.Compare(a.Cause, b.Cause), count(a.Uncertain)-count(b.Uncertain)) < 0
-}
-
-func (r *Report) findFunctions() {
-	type key struct {
-		physical
-		name string
-	}
-	known := map[key]*function{}
-	r.functionOf = make([]*function, len(r.ledger.Functions))
-	for number, f := range r.ledger.Functions {
-		// A function that the user left out of the instrumentation has no lines.
-		isInstrumented := len(r.ledger.Steps[f.Entry].Lines) > 0 || f.Last == 0
-		if f.Source == 0 || f.First < 1 || !isInstrumented || isCompilersOwn(f.Name) {
-			continue
-		}
-		p, _ := r.physicalLine(f.Source, f.First)
-		if p.source == nil {
-			continue
-		}
-		shown := known[key{p, f.Name}]
-		if shown == nil {
-			shown = &function{name: visible(f.Name), source: p.source, first: p.line, entry: f.Entry, sketched: f.Last == 0}
-			known[key{p, f.Name}] = shown
-			r.functions, p.source.functions = append(r.functions, shown), append(p.source.functions, shown)
-		}
-		state := r.reach.State(f.Entry)
-		if state > shown.state || shown.state == reach.Never && r.hasBetterReason(f.Entry, shown.entry) {
-			shown.state, shown.entry = state, f.Entry
-		}
-		r.functionOf[number] = shown
-	}
-	for step, lines := range r.stepLines {
-		if f := r.functionAt(step); f != nil {
-			f.lines = append(f.lines, lines...)
-		}
-	}
-	for _, f := range r.functions {
-		slices.SortFunc(f.lines, func(a, b *line) int {
-			return cmp.Or(a.number-b.number, cmp.Compare(a.source.Path, b.source.Path))
-		})
-		f.lines = slices.Compact(f.lines)
-	}
-}
-
-// isCompilersOwn reports whether clang wrote a function, to set up the variables of a C++ file.
-func isCompilersOwn(name string) bool {
-	return strings.HasPrefix(name, "__cxx_global_") || strings.HasPrefix(name, "_GLOBAL__")
-}
-
-// functionAt returns the function that a step is in, or nil if that is not shown.
-func (r *Report) functionAt(step int) *function { return r.functionOf[r.reach.Owner(step)] }
-
-// share is how many of some things were covered.
-type share struct{ Covered, Total int }
-
-func (s *share) add(covered bool) {
-	s.Covered += count(covered)
-	s.Total++
-}
-
-func (s share) plus(other share) share {
-	return share{s.Covered + other.Covered, s.Total + other.Total}
-}
-
-// coverage is that of a function, a file or more.
-type coverage struct{ Lines, Functions, Branches share }
-
-func (c coverage) plus(other coverage) coverage {
-	return coverage{c.Lines.plus(other.Lines), c.Functions.plus(other.Functions), c.Branches.plus(other.Branches)}
-}
-
-func branchesOf(sites []*site) (s share) {
-	for _, site := range sites {
-		if site.Branches {
-			s.add(site.Outcomes[0].Covered)
-			s.add(site.Outcomes[1].Covered)
-		}
-	}
-	return s
-}
-
-func (f *function) coverage() coverage {
-	c := coverage{Branches: branchesOf(f.sites)}
-	c.Functions.add(f.state == reach.Ran)
-	for _, l := range f.lines {
-		c.Lines.add(l.state == reach.Ran)
-	}
-	return c
-}
-
-func (s *source) coverage() coverage {
-	c := coverage{Branches: branchesOf(s.sites)}
-	for _, f := range s.functions {
-		c.Functions.add(f.state == reach.Ran)
-	}
-	for _, l := range s.lines {
-		c.Lines.add(l.state == reach.Ran)
-	}
-	return c
-}
-
-// partCoverage is a row of the table of totals.
-type partCoverage struct {
-	Name string
-	coverage
-}
-
-// totals has the coverage of each part that has code, the library's first.
-func (r *Report) totals() (list []partCoverage) {
-	var sums [parts]coverage
-	for _, s := range r.sources {
-		sums[s.part] = sums[s.part].plus(s.coverage())
-	}
-	for p, sum := range sums {
-		if part(p) == library || sum != (coverage{}) {
-			list = append(list, partCoverage{partNames[p], sum})
-		}
-	}
-	if len(list) == 1 {
-		list[0].Name = "Program"
-	}
-	return list
 }

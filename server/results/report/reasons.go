@@ -86,7 +86,7 @@ func (r *Report) reasonFor(step int) phrase {
 		}
 		return say(format, s.name(), s.verdict(reason.Number%2), s.link())
 	}
-	if r.ledger.Functions[owner].Last == 0 && r.functionOf[owner] != nil {
+	if isSketched(r.ledger.Functions[owner]) {
 		return say("No missed branch is known to lead here.")
 	}
 	return r.otherReason(reason, owner)

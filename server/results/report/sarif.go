@@ -1,16 +1,17 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
+	"fizz/server/build/files"
 	"fizz/server/results"
 	"fizz/server/results/output"
 )
@@ -33,11 +34,13 @@ func message(text string) object { return object{"text": shorten(visible(text), 
 type sarifWriter struct {
 	*Report
 	root string
+	// sourcePaths has what sourcePath has found.
+	sourcePaths map[int]string
 }
 
 // SARIF returns the findings that still reproduce. Root is the repository's top folder.
 func (r *Report) SARIF(root, version string) ([]byte, error) {
-	w := sarifWriter{r, root}
+	w := sarifWriter{r, root, map[int]string{}}
 	rules, found := []object{}, []object{}
 	var ruleIDs []string
 	for _, f := range r.findings {
@@ -147,21 +150,18 @@ func (w sarifWriter) primaryPlace(f *finding) object {
 
 // place returns nil for a frame that is not in the repository.
 func (w sarifWriter) place(at frame) object {
-	paths, text := []string{at.file}, ""
+	path, text := w.inRepository(at.file), ""
 	if at.source > 0 {
-		paths = w.ledger.paths[at.source-1]
-		text = w.origins[at.source-1].Line(at.line)
+		path, text = w.sourcePath(at.source-1), w.origins[at.source-1].Line(at.line)
+	}
+	if path == "" || at.line < 1 {
+		return nil
 	}
 	region := object{"startLine": at.line, "endLine": at.line}
 	if at.column >= 1 && at.column <= len(text) {
 		region["startColumn"], region["endColumn"] = 1+utf16Length(text[:at.column-1]), 1+utf16Length(text)
 	}
-	for _, path := range paths {
-		if relative := w.inRepository(path, at.source > 0); relative != "" && at.line > 0 {
-			return physicalLocation(relative, region)
-		}
-	}
-	return nil
+	return physicalLocation(path, region)
 }
 
 func utf16Length(text string) int {
@@ -173,28 +173,48 @@ func physicalLocation(path string, region object) object {
 	return object{"artifactLocation": object{"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": region}
 }
 
-// inRepository returns a file's path from the root, or nothing. A source of the program may have been
-// compiled in another checkout. Its path then ends in one that the repository has.
-func (w sarifWriter) inRepository(path string, isSource bool) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil && filepath.IsAbs(path) && isWithin(w.root, resolved) {
-		path = resolved
+// inRepository returns the path of a file from the root, or nothing if the repository lacks it.
+func (w sarifWriter) inRepository(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(w.root, path)
 	}
-	if filepath.IsAbs(path) && isWithin(w.root, path) {
-		relative, _ := filepath.Rel(w.root, path)
-		return relative
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || !isWithin(w.root, path) {
+		return ""
 	}
+	relative, _ := filepath.Rel(w.root, path)
+	return relative
+}
+
+// sourcePath is inRepository for a source of the ledger, which may have been compiled in another checkout.
+// Its path then ends in one that the repository has.
+func (w sarifWriter) sourcePath(number int) string {
+	path, known := w.sourcePaths[number]
+	if known {
+		return path
+	}
+	for _, compiled := range w.ledger.paths[number] {
+		path = cmp.Or(w.inRepository(compiled), path, w.findEnding(compiled, w.ledger.Sources[number].Text))
+	}
+	w.sourcePaths[number] = path
+	return path
+}
+
+// findEnding takes a bare file name only if the text is the same, as another library may have that name too.
+func (w sarifWriter) findEnding(path string, text []byte) string {
 	if installedHeader.MatchString(path) || toolchainHeader.MatchString(path) {
 		return ""
 	}
-	for rest, more := filepath.Clean(path), true; more; _, rest, more = strings.Cut(rest, "/") {
-		info, err := os.Stat(filepath.Join(w.root, rest))
-		if filepath.IsLocal(rest) && err == nil && info.Mode().IsRegular() {
-			return rest
+	rest := strings.TrimPrefix(path, "/")
+	for strings.Contains(rest, "/") {
+		if found := w.inRepository(rest); found != "" {
+			return found
 		}
-		if !isSource {
-			break
-		}
+		_, rest, _ = strings.Cut(rest, "/")
 	}
-	return ""
+	own, err := files.Read(filepath.Join(w.root, rest), int64(len(text)))
+	if err != nil || !bytes.Equal(own, text) {
+		return ""
+	}
+	return w.inRepository(rest)
 }

@@ -36,6 +36,12 @@ func visible(text string) string {
 	return b.String()
 }
 
+// functionName spells a C++ string as its users do.
+func functionName(name string) string {
+	const longString = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+	return visible(strings.ReplaceAll(name, longString, "std::string"))
+}
+
 // quote spells bytes as a string, with \x for each that is not plain ASCII.
 func quote(data []byte) string {
 	b := []byte{'"'}
