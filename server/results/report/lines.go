@@ -98,6 +98,10 @@ func (r *Report) addLine(p physical, step int, state reach.State) {
 
 // hasBetterReason reports whether there is more to say of why no run came to one step than to another.
 func (r *Report) hasBetterReason(step, other int) bool {
+	isOfSketch := func(s int) bool { return isSketched(r.ledger.Functions[r.reach.Owner(s)]) }
+	if isOfSketch(step) != isOfSketch(other) {
+		return isOfSketch(other)
+	}
 	a, b := r.reach.Reason(step), r.reach.Reason(other)
 	if a.Cause == reach.NoWay || b.Cause == reach.NoWay {
 		return a.Cause != reach.NoWay

@@ -39,12 +39,12 @@ type siteKey struct {
 
 func merge(folders []*results.Folder) *merged {
 	m := &merged{siteNumbers: map[siteKey]int{}}
+	folders = slices.DeleteFunc(slices.Clone(folders), func(f *results.Folder) bool { return f.Ledger == nil })
+	// The first target that has a site tells what it guards, and a sketch knows less of that.
+	slices.SortStableFunc(folders, func(a, b *results.Folder) int { return count(lacksSteps(a.Ledger)) - count(lacksSteps(b.Ledger)) })
 	for i, f := range folders {
-		if f.Ledger == nil {
-			continue
-		}
 		l := *f.Ledger
-		if len(l.Steps) == 0 && len(l.Sites) > 0 {
+		if lacksSteps(&l) {
 			l.Functions, l.Steps = sketch(l.Sites)
 			m.sketched = true
 		}
@@ -56,6 +56,8 @@ func merge(folders []*results.Folder) *merged {
 	}
 	return m
 }
+
+func lacksSteps(l *output.Ledger) bool { return len(l.Steps) == 0 && len(l.Sites) > 0 }
 
 // addSources returns the new number of each of a folder's sources.
 func (m *merged) addSources(f *results.Folder) (numbers []int) {
