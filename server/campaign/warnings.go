@@ -39,7 +39,7 @@ func (c *campaign) warn() {
 			"mend them first" + quoteStderr(c.target.WarningsAtStart))
 	}
 	if c.target.OwnMutatorOnly() {
-		c.Log.Info("the harness's custom mutator makes all inputs; if it takes any bytes, --mutators all lets fizz's own search join in")
+		c.Log.Info("the harness's custom mutator makes all inputs; if it takes any bytes, fizz fuzz --mutators all lets fizz's own search join in")
 	}
 	if c.target.CustomMutator && c.Strategy == Paper {
 		c.Log.Warn("--strategy paper does not use the harness's custom mutator, so the harness must take any bytes")

@@ -32,6 +32,7 @@ func ProgramFlags(t *toolchain.Toolchain, bits int) ([]string, error) {
 	return append([]string{
 		// Once main is wrapped, only this makes the linker look for it in the user's archives.
 		"-Wl,--wrap=main,--undefined=main",
+		"-Wl,--undefined=__wrap_main", // lld leaves it null if main is weak, as a harness's is
 		"-Wl,--undefined=__fizz_exports,--export-dynamic-symbol=__fizz_exports",
 		// A sanitizer's own definition would win over a weak one, and the program's clash with a strong one.
 		"-Wl,--undefined=__fizz_on_warning,--defsym=__ubsan_on_report=__fizz_on_warning",

@@ -17,6 +17,11 @@ func (o *Options) AFLMacros() []string {
 	for _, name := range []string{"", "_START_OFF", "_ON", "_OFF", "_DISCARD", "_SKIP"} {
 		macros = append(macros, "-D__AFL_COVERAGE"+name+"()=")
 	}
+	if os.Getenv("AFL_USE_LSAN") != "" { // fizz checks for leaks by itself
+		macros = append(macros, "-D__AFL_LEAK_CHECK()=",
+			"-D__AFL_LSAN_OFF()="+callOf("void", "__lsan_disable", "void", "")+";",
+			"-D__AFL_LSAN_ON()="+callOf("void", "__lsan_enable", "void", "")+";")
+	}
 	if !o.Fuzzer && !o.FuzzerNoLink {
 		macros = append(macros, "-D__AFL_HAVE_MANUAL_CONTROL=1")
 	}
