@@ -24,7 +24,7 @@ func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 		OnFinding: c.OnFinding,
 	}
 	if !c.LastStart.IsZero() {
-		o.LastStart = c.LastStart.Add(backlogOvertime)
+		o.LastStart = c.LastStart.Add(c.LeastSearch + backlogOvertime)
 	}
 	if c.StopAtFirst {
 		o.OnFailure = func() { stop(errFinding) }

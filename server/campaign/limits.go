@@ -81,12 +81,9 @@ func (o *Options) confirmingTime() time.Duration {
 	return max(o.finishingTime()*3/4, 75*time.Millisecond)
 }
 
-// leastSearch is the time that a search gets even if the target's start has lasted until LastStart.
-const leastSearch = 500 * time.Millisecond
-
 func (o *Options) lastStartFromNow() time.Time {
-	if o.LastStart.IsZero() || time.Until(o.LastStart) > leastSearch {
+	if o.LastStart.IsZero() || time.Until(o.LastStart) > o.LeastSearch {
 		return o.LastStart
 	}
-	return time.Now().Add(leastSearch)
+	return time.Now().Add(o.LeastSearch)
 }

@@ -55,10 +55,12 @@ type Options struct {
 	// LastStart, unless zero, is when the search starts no more runs. Unlike Time, it lets a run that
 	// has begun go on to its own limit, so that no hang is missed.
 	LastStart time.Time
-	Seed      uint64
-	Jobs      int
-	Strategy  Strategy
-	Goal      Goal
+	// LeastSearch is the time that the search gets even if the preparation has lasted until LastStart.
+	LeastSearch time.Duration
+	Seed        uint64
+	Jobs        int
+	Strategy    Strategy
+	Goal        Goal
 	// Executor is auto, inprocess, fork or spawn.
 	Executor  string
 	MaxMemory int64 // bytes, for fizz itself

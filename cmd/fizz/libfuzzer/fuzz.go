@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -25,6 +26,9 @@ const (
 	ownMemory = 2 << 30
 	// maxForks is the bound of fizz fuzz --jobs.
 	maxForks = 4096
+	// fizz starts more slowly than libFuzzer, above all on a busy machine. So the search gets half of
+	// -max_total_time in any case, up to this much, which a script's margin is likely to allow.
+	longestOvertime = 5 * time.Second
 	// fewRuns may all be rejected by a harness that works.
 	fewRuns = 100_000
 )
@@ -78,6 +82,7 @@ func (j *job) campaignOptions(imports campaign.Imports) campaign.Options {
 		MaxMemory: ownMemory, Limits: j.limits(), LastStart: j.deadline(), Imports: imports,
 		FailOn: triage.FailOn{output.KindExit, output.KindMemory}, Log: status.NewLogger(os.Stderr),
 	}
+	o.LeastSearch = min(time.Duration(j.number("max_total_time"))*time.Second/2, longestOvertime)
 	if !j.ignores(timeout) {
 		o.FailOn = append(o.FailOn, output.KindHang)
 	}

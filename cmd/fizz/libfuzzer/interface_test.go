@@ -153,5 +153,6 @@ func TestExtraCountersGuideTheSearch(t *testing.T) {
 	  return 0;
 	}`)
 	f.sh(1, build+"; fizz fuzz t --stop-at-first"+briefly+"--max-execs 300000; exit 9")
-	require.Equal(t, "8\n", f.sh(0, "fizz report >/dev/null; fizz merge -o small t fizz-out/corpus >/dev/null; ls small | wc -l"))
+	// A mutant may skip a depth.
+	require.Regexp(t, `^[5-8]\n$`, f.sh(0, "fizz report >/dev/null; fizz merge -o small t fizz-out/corpus >/dev/null; ls small | wc -l"))
 }

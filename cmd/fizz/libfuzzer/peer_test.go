@@ -51,7 +51,7 @@ var scripts = map[string]struct {
 		says:   `MERGE-OUTER: 2 new files with \d+ new features added`,
 	},
 	"merge of nothing":  {script: `printf Hx >c/1; printf Hy >out/1; $PLAIN -merge=1 out c`},
-	"minimize":          {script: `printf '!a and more' >f; $PLAIN -minimize_crash=1 -runs=2000 -exact_artifact_path=out/small f`},
+	"minimize":          {script: `printf 'HI and more' >f; MOOD=a $PLAIN -seed=1 -minimize_crash=1 -runs=2000 -exact_artifact_path=out/small f`},
 	"minimize no crash": {script: `printf x >f; $PLAIN -minimize_crash=1 -runs=9 f`, says: `did not crash`},
 	"cleanse":           {script: `printf '!abc' >f; $PLAIN -cleanse_crash=1 -exact_artifact_path=out/clean f`},
 
