@@ -41,7 +41,7 @@ var All = []Sanitizer{
 	},
 	{
 		Name: "memory", Title: "MemorySanitizer", Short: "msan", Symbol: "__msan_init", HasHeap: true, FollowsCalls: true,
-		Options: []string{"halt_on_error=1"}, ExitStatus: 77, Excludes: []string{"thread", "leak"},
+		Options: []string{"halt_on_error=1"}, Excludes: []string{"thread", "leak"},
 	},
 	{
 		Name: "thread", Title: "ThreadSanitizer", Short: "tsan", Symbol: "__tsan_init", HasHeap: true, FollowsCalls: true,
