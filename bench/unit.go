@@ -15,7 +15,7 @@ import (
 func unitCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "unit",
-		Usage: "score the tests that fizz unit writes for five libraries",
+		Usage: "score the tests that fizz unit writes for real libraries",
 		Flags: []cli.Flag{
 			fizzFlag(), cacheFlag(), pathFlag("out", "build/bench/unit", "`folder` for the tests and their scores"),
 			&cli.StringFlag{Name: "filter", Usage: "only libraries whose name matches this `regexp`"},

@@ -20,12 +20,13 @@ type Library struct {
 	HeldOut bool
 }
 
-// Libraries has a parser, strings, arithmetic, containers and checksums.
+// Libraries has a parser, strings, arithmetic, two sets of containers, and checksums.
 var Libraries = []Library{
 	{Name: "cJSON", Package: "cjson", Files: []string{"cJSON.c"}},
 	{Name: "sds", Package: "hiredis", Files: []string{"sds.c"}},
 	{Name: "libfixmath", Package: "libfixmath", Folder: "libfixmath", Files: []string{"fix16.c", "fix16_sqrt.c", "fix16_str.c"}},
-	{Name: "kazlib", Package: "libkaz", Files: []string{"list.c", "hash.c"}, HeldOut: true},
+	{Name: "kazlib", Package: "libkaz", Files: []string{"list.c", "hash.c"}},
+	{Name: "wayland", Package: "wayland", Folder: "src", Files: []string{"wayland-util.c"}, HeldOut: true},
 	{Name: "zlib", Package: "zlib", Files: []string{"adler32.c", "crc32.c"}, HeldOut: true},
 }
 
@@ -77,7 +78,7 @@ func sourceLists(ctx context.Context, folder string) ([]string, error) {
 		return apt, nil
 	}
 	lines, err := command(ctx, "", nil, "apt-get", "indextargets", "--format", "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)",
-		"Origin: Debian", "Identifier: Packages")
+		"Label: Debian", "Identifier: Packages")
 	if err != nil {
 		return nil, err
 	}

@@ -51,8 +51,6 @@ func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
 		switch f.Name {
 		case "first_of":
 			assert.Contains(t, f.Skipped, "variable arguments")
-		case "share":
-			assert.Equal(t, "it ends the program", f.Misses[0].Why)
 		default:
 			assert.Positive(t, f.Tests, f.Name)
 			assert.Equal(t, f.Branches.Of, f.Branches.Count, f.Name)

@@ -54,7 +54,8 @@ func (p place) plus(offset int) place { return place{p.block, p.offset + offset}
 // script encodes a test. It takes the parts in the order in which the test file spells them.
 type script struct {
 	bytes []byte
-	// owners has for each block the Buffer that it holds or the Object that it points to, or nil.
+	// owners has for each block the Buffer that it holds, the Object that it points to, the Call that
+	// fills it, or nil.
 	owners []*plan.Value
 	// objects are those built so far, with the blocks that hold their addresses.
 	objects []plan.Built[place]
@@ -226,7 +227,7 @@ func (s *script) storeObject(v *plan.Value, at place) {
 // step makes one of the calls that build an object, whose address is kept at self.
 func (s *script) step(call *plan.Value, self place, size int) {
 	if call.Step == plan.Fills {
-		s.link(self, s.newBlock(size, Local, nil))
+		s.link(self, s.newBlock(size, Local, call))
 	}
 	arguments, result, moved := s.arguments(call, self), s.resultOf(call), none
 	for i, argument := range call.Parts {

@@ -42,7 +42,7 @@ var stopReasons = map[driver.Ending]string{
 func (s *Search) Coverage(have Goals) (c Coverage) {
 	paths := pathsIn(slices.Sorted(maps.Keys(have)))
 	for i, each := range s.sites {
-		if each.owner != s.Function {
+		if each.owner != s.Function || each.asserts {
 			continue
 		}
 		line, missed := s.program.Sites[i].Line, false

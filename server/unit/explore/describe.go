@@ -134,10 +134,8 @@ func (s *Search) mostTelling(goals []Goal, test *Test) Goal {
 			continue
 		}
 		site, direction := s.pivot(g)
-		line := s.program.Sites[site].Line
-		isGuard := slices.ContainsFunc(s.Function.Guards, func(guard source.Guard) bool { return line >= guard.First && line <= guard.Last })
 		isLoop := slices.Contains(test.Goals, outcomeGoal(site, !direction)) && !s.program.Sites[site].Case
-		if !isGuard && (!isLoop || g.kind() == outcome && direction && g == goals[0] && !s.sites[site].orders) {
+		if !s.sites[site].asserts && (!isLoop || g.kind() == outcome && direction && g == goals[0] && !s.sites[site].orders) {
 			return g
 		}
 	}

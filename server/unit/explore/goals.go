@@ -75,6 +75,8 @@ type site struct {
 	leads bool
 	// owner is set if it is a condition in the file itself.
 	owner *plan.Function
+	// asserts says that it is in an assert, which no test can make fail.
+	asserts bool
 	// orders says that it has a boundary.
 	orders bool
 	// decision is 1 + the index of its decision, or 0. It is the condition at position there.
@@ -94,6 +96,7 @@ func NewModel(d *driver.Driver) *Model {
 		m.sites[i].leads = f != nil || strings.HasPrefix(from.Function, driver.AssumePrefix)
 		if f != nil && f.Own && from.Role == abi.Condition && from.Operands != trace.Buffers {
 			m.sites[i].owner = f
+			m.sites[i].asserts = m.texts.code(from.Path).Word(from.Line, from.Column) == "assert"
 			m.sites[i].orders = !from.Predicate.Equality() && from.Operands <= trace.Double
 		}
 	}

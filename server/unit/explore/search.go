@@ -84,7 +84,9 @@ type Search struct {
 	tries   map[attempt]int
 	// repaired are the tests that get another run, now that their buffers fit.
 	repaired []*plan.Value
-	faults   []*fault
+	// failing are the tests that did not pass, but were the first to have an outcome.
+	failing []*plan.Value
+	faults  []*fault
 	// enlarged has the names of the buffers that the function has written beyond.
 	enlarged []string
 }
@@ -141,7 +143,7 @@ func (s *Search) patience() int {
 			continue
 		}
 		number := uint32(i)
-		if s.isOpen(outcomeGoal(number, false)) || s.isOpen(outcomeGoal(number, true)) {
+		if !each.asserts && (s.isOpen(outcomeGoal(number, false)) || s.isOpen(outcomeGoal(number, true))) {
 			return s.budget.Runs / patienceShare
 		}
 		lacksBoundary := each.orders && (s.best[newGoal(boundary, number, level)] == nil || s.best[newGoal(boundary, number, beside)] == nil)
@@ -169,7 +171,7 @@ func (s *Search) mutate() error {
 	s.open = slices.DeleteFunc(s.open, func(g Goal) bool { return !s.isOpen(g) })
 	for len(tests) < min(batchSize, s.budget.Runs-s.spent) {
 		const newOdds = 16 // a guess
-		if len(s.found) == 0 || s.random.IntN(newOdds) == 0 {
+		if len(s.found)+len(s.failing) == 0 || s.random.IntN(newOdds) == 0 || len(s.found) == 0 && len(tests)%2 == 0 {
 			tests = append(tests, s.generator.Test())
 		} else {
 			tests = append(tests, s.generator.Mutate(s.parent(), s.parent()))
@@ -185,8 +187,12 @@ func (s *Search) mutate() error {
 	})
 }
 
-// parent picks a test to build on: one near an open outcome, or one of a goal that was found late.
+// parent picks a test to build on: one near an open outcome, or one that was found late, passing or not.
 func (s *Search) parent() *plan.Value {
+	const failingOdds = 12 // a guess
+	if len(s.failing) > 0 && (len(s.found) == 0 || s.random.IntN(failingOdds) == 0) {
+		return s.failing[max(s.random.IntN(len(s.failing)), s.random.IntN(len(s.failing)))]
+	}
 	if len(s.open) > 0 && s.random.IntN(2) == 0 {
 		g := s.open[s.random.IntN(len(s.open))]
 		if other := s.open[s.random.IntN(len(s.open))]; s.ownerOf(other) == s.Function {

@@ -86,7 +86,7 @@ func (g *Generator) value(s *Shape, depth int) *Value {
 	case Call:
 		v.Bits = 1
 		for _, member := range s.Members {
-			v.Parts = append(v.Parts, g.value(member, depth))
+			v.Parts = append(v.Parts, g.argument(member, v, depth))
 		}
 	case Calls:
 		if g.function.Init != nil {
@@ -97,6 +97,22 @@ func (g *Generator) value(s *Shape, depth int) *Value {
 		}
 	}
 	return v
+}
+
+// argument may take an object that an earlier argument has in it, as an element of a container.
+func (g *Generator) argument(s *Shape, call *Value, depth int) *Value {
+	if s.Kind == Object && g.oneIn(2) {
+		built := 0
+		call.Walk(func(v *Value) {
+			if v.Builders == s.Builders && len(v.Parts) > 0 {
+				built++
+			}
+		})
+		if built > 0 {
+			return &Value{Shape: s, Alias: 1 + g.below(built, 0)}
+		}
+	}
+	return g.value(s, depth)
 }
 
 func (g *Generator) fillBuffer(v *Value, depth int) {

@@ -56,7 +56,7 @@ func Liberties(test *Value, harm Harm) []Liberty {
 		}
 	}
 	l.visitEarlier(test.Earlier())
-	if l.objects > 1 && (harm == NullPointer || harm == Freed) {
+	if l.objects > 1 && (harm == NullPointer || harm == Freed || harm == Assertion) {
 		l.subject = ""
 		l.add("the objects belong together, and each has one owner")
 	}
