@@ -137,7 +137,9 @@ func (r Run) cover(ctx context.Context, s *Score) error {
 		return err
 	}
 	var report struct {
-		Data []struct{ Totals struct{ Branches, MCDC Share } }
+		Data []struct {
+			Totals struct{ Branches, MCDC Share }
+		}
 	}
 	if err := json.Unmarshal([]byte(export), &report); err != nil || len(report.Data) != 1 {
 		return errors.Join(errors.New("cannot read the report of llvm-cov"), err)

@@ -90,7 +90,7 @@ func (f *file) spell(each *function) {
 		if i > 0 && len(lines[len(lines)-1])+len(precondition) < width {
 			lines[len(lines)-1] += "; " + precondition
 		} else {
-			f.tests.Preconditions = append(lines, each.Name+": "+precondition)
+			f.tests.Preconditions = append(f.tests.Preconditions, each.Name+": "+precondition)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func newFiles(o *Options) (files []*file, err error) {
 		case !info.Mode().IsRegular() || filepath.Ext(path) != ".c":
 			return nil, fmt.Errorf("%s is not a C source; name files that end in .c", path)
 		case strings.ContainsAny(absolute(path), "\"\n\r") || strings.Contains(path, "??"):
-			return nil, fmt.Errorf("C cannot include %q, so no test could; rename it", absolute(path))
+			return nil, fmt.Errorf("no test could include %q, since C has no way to spell that name; rename it", absolute(path))
 		case sources[name] != "":
 			return nil, fmt.Errorf("%s and %s would both get test_%s; test them one at a time, with different -o", sources[name], path, name)
 		}

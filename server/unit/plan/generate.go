@@ -219,7 +219,8 @@ func (g *Generator) number(t *ctype.Type) uint64 {
 		return uint64(commonCharacters[g.below(len(commonCharacters), 0)])
 	case g.oneIn(2):
 		return uint64(g.below(10, 0))
-	case g.oneIn(2):
+	}
+	if g.oneIn(2) {
 		return uint64(pick(g, edges))
 	}
 	number := g.random.Uint64() >> (64 - 8*t.Size) >> g.below(8*t.Size, 0)

@@ -187,12 +187,19 @@ func (g *Generator) changeElements(v *Value, depth int) {
 		v.Room = int(g.count())
 	case at < end && g.oneIn(2):
 		v.Parts = slices.Delete(v.Parts, at, end)
-	case at < end && g.oneIn(2):
-		v.Parts = slices.Insert(v.Parts, at, (&Value{Parts: v.Parts[at:end]}).Clone().Parts...)
 	default:
-		for range 1 + g.below(3, 0) {
-			v.Parts = slices.Insert(v.Parts, at, g.element(v, depth))
-		}
+		g.insertElements(v, at, end, depth)
+	}
+}
+
+// insertElements inserts new elements at an index, or a copy of those from there to end.
+func (g *Generator) insertElements(v *Value, at, end, depth int) {
+	if at < end && g.oneIn(2) {
+		v.Parts = slices.Insert(v.Parts, at, (&Value{Parts: v.Parts[at:end]}).Clone().Parts...)
+		return
+	}
+	for range 1 + g.below(3, 0) {
+		v.Parts = slices.Insert(v.Parts, at, g.element(v, depth))
 	}
 }
 

@@ -143,7 +143,7 @@ var formatName = regexp.MustCompile(`(?i)^_*(fmt|format)`)
 func (f *Function) unfit() string {
 	switch {
 	case !f.Own:
-		return "it is defined in a header"
+		return "its body is not in this file"
 	case f.Name == "main":
 		return "it is the program's main; fuzz the program with fizz run"
 	case f.NoReturn:
@@ -158,7 +158,7 @@ func (f *Function) unfit() string {
 		return fmt.Sprintf("fizz cannot check a result of type %s", f.Type.Elem)
 	}
 	for _, param := range f.Params {
-		if param.Type.IsVaList() || !passable(param.Type) {
+		if param.Type.IsVaList() || hasNoSize(param.Type) || !passable(param.Type) {
 			return fmt.Sprintf("fizz cannot make an argument of type %s", param.Type)
 		}
 	}
@@ -166,6 +166,12 @@ func (f *Function) unfit() string {
 }
 
 func passable(t *ctype.Type) bool { return t.Kind != ctype.Other && (!t.IsRecord() || t.Name != "") }
+
+// hasNoSize reports whether t points to something that cannot be made, such as a row of a variable length.
+func hasNoSize(t *ctype.Type) bool {
+	return t.PointsTo(ctype.Other) || t.PointsTo(ctype.Array) && t.Elem.Size == 0 ||
+		t.PointsTo(ctype.Struct) && t.Elem.Size == 0 && !t.Elem.Record.Incomplete
+}
 
 // paramName is what a test calls an argument.
 func paramName(p *source.Param, i int) string { return cmp.Or(p.Name, fmt.Sprintf("arg%d", i+1)) }

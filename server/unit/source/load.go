@@ -135,6 +135,7 @@ func (l *loader) declareFunction(n *Node) {
 	if format := n.Child("FormatAttr"); format != nil {
 		f.Formats = f.Formats || strings.Contains(l.spell(format), "printf")
 	}
+	f.Defined = f.Defined || n.Child("AliasAttr") != nil
 	if n.Child("CompoundStmt") != nil {
 		f.Defined, f.Own = true, l.inMainFile(n.Range.End.Offset)
 		l.file.Functions = append(slices.DeleteFunc(l.file.Functions, func(g *Function) bool { return g == f }), f)

@@ -8,13 +8,13 @@ int sum(const unsigned char *data, size_t length) {
   return total;
 }
 
-static int scale(int level) { return 1000 / (level - 77); }  // NOLINT
+static int scale(int level) { return 1000 / (level - 77); }
 
 int volume(unsigned char level) { return level > 50 ? scale(level) : 0; }
 
 size_t greet(const char *name) {
   char text[8];
-  strcpy(text, name);  // NOLINT
+  strcpy(text, name);
   return strlen(text);
 }
 

@@ -87,7 +87,7 @@ int ticket(unsigned char wanted) {
 
 int wipe(const char *path) {
   if (remove(path) == 0) return printf("removed %s\n", path);
-  return system("touch was-run");  // NOLINT: no test may make this call
+  return system("touch was-run");
 }
 
 int first_of(int count, ...) { return count; }
