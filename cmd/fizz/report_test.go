@@ -154,6 +154,30 @@ int main(void) {
 	}
 }
 
+func TestReportFollowsExceptionsAndLambdas(t *testing.T) {
+	inFolder(t, map[string]string{"p.cc": `int g;
+static void check(int c) { if (c == 'x') throw c; }
+extern "C" int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
+  auto never = [] {
+    g += 2;
+  };
+  try {
+    check(size ? data[0] : 0);
+  } catch (int) {
+    g++;
+  } catch (...) {
+    g--;
+  }
+  if (size && data[0] + 1 > 300) never();
+  return 0;
+}`})
+	fizz(t, 0, "c++ -O1 -fsanitize=fuzzer p.cc -o p")
+	fizz(t, 0, "fuzz --seed 1 --jobs 1 --time 10m --run-time 1m --max-execs 3000 -o out p")
+	require.Contains(t, pageText(t), "p.cc:14 · guards 2 lines and 1 function")
+	lines := readTracefile(t, contentOf(t, "out/coverage.info"))["p.cc"].lines
+	require.Equal(t, []bool{false, true, false}, []bool{lines[5], lines[10], lines[12]})
+}
+
 func TestReportAfterResume(t *testing.T) {
 	program := "unsigned char __VERIFIER_nondet_uchar(void);\n" + belowProgram
 	inFolder(t, map[string]string{"p.c": program})

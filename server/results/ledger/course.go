@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"strings"
+	"slices"
 
 	"fizz/server/results/output"
 	"fizz/server/results/reach"
@@ -39,8 +39,13 @@ func addCourse(file *output.Ledger, course *program.Course) {
 	}
 }
 
+// harnessFunctions are those that the runtime calls in a harness.
+var harnessFunctions = []string{
+	"LLVMFuzzerTestOneInput", "LLVMFuzzerInitialize", "LLVMFuzzerCustomMutator", "LLVMFuzzerCustomCrossOver",
+}
+
 func starts(f *program.CourseFunction, isHarness bool) string {
-	isOfHarness := strings.HasPrefix(f.FullName, "LLVMFuzzer")
+	isOfHarness := slices.Contains(harnessFunctions, f.FullName)
 	switch {
 	case f.FullName == "main" && isHarness, isOfHarness && !isHarness:
 		return ""

@@ -58,7 +58,7 @@ func (r *Report) collectFindings() (list []*finding) {
 			case first == nil || found.ID == "" || first.folder == folder:
 				byID[found.ID], list = f, append(list, f)
 			case f.urgency() > first.urgency():
-				f.alsoIn = append(first.alsoIn, first.folder)
+				f.alsoIn = slices.Concat(first.alsoIn, []*results.Folder{first.folder})
 				*first = *f
 			default:
 				first.alsoIn = append(first.alsoIn, folder)
