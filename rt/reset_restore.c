@@ -7,7 +7,8 @@ static void save(struct state *s) {
   fizz_save_environment(s);
 }
 
-static void start_worker(struct state *s) { fizz_save_variables(true); }
+// A system call cannot read plain bytes into a page that is protected.
+static void start_worker(struct state *s) { fizz_save_variables(!s->input.untyped); }
 
 // If the worker exits here, the supervisor reports the run and starts a new worker.
 static void run(struct state *s) {

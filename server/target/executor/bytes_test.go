@@ -202,6 +202,23 @@ func TestResetRestoresArgumentsAndDescriptors(t *testing.T) {
 	executortest.Conform(t, target, texts("a", "o", "i", "e", "b"), start(t, target, executor.InProcess))
 }
 
+func TestStandardInputNeedsNoSnapshot(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `static char big[1 << 20];
+		int main(void) {
+		  SHOW(feof(stdin)); SHOW(big[50000]);
+		  int c = getchar();
+		  SHOW(c);
+		  if (c == 'u') ungetc('x', stdin);
+		  if (c == 'e') while (getchar() != EOF) {}
+		  if (c == 'r') SHOW(pread(0, big + 50000, 2, 0));
+		  if (c == 's') stdin = stdout;
+		}`))
+	e := start(t, target, executor.InProcess)
+	require.Less(t, e.RunCost(), uint64(1000))
+	executortest.Conform(t, target, texts("abc", "uv", "end", "rs", "s", "", "b"), e)
+}
+
 // It shows the second byte of its input, read in the way that its first argument names.
 const readers = `
 	static char big[1 << 20];

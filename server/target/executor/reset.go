@@ -36,7 +36,13 @@ func (t *Target) keepsStateInVariables() bool {
 }
 
 // onlyComputes reports whether restoring the program's variables undoes a run of its main.
-func (t *Target) onlyComputes() bool { return t.Source == trace.Nondet && t.needs().None() }
+// It may read standard input, but not with getline, which would resize a block of the arena.
+func (t *Target) onlyComputes() bool {
+	if t.Source == trace.Stdin {
+		return t.needs().Without(abi.ReadsInput, 0).None() && !t.calls("getline", "getdelim")
+	}
+	return t.Source == trace.Nondet && t.needs().None()
+}
 
 // WhyNotInProcess says why each input needs a process of its own, or is empty.
 func (t *Target) WhyNotInProcess() string {
@@ -82,8 +88,8 @@ func (t *Target) bindsNow(reset abi.Reset, l lessons) bool {
 		os.Getenv(bindNow) == ""
 }
 
-func (t *Target) setsLocale() bool {
-	return slices.ContainsFunc(t.Program.Needs.Outside, func(s program.Symbol) bool { return s.Name == "setlocale" })
+func (t *Target) calls(names ...string) bool {
+	return slices.ContainsFunc(t.Program.Needs.Outside, func(s program.Symbol) bool { return slices.Contains(names, s.Name) })
 }
 
 // cutsAreUnsafe reports whether a run that is cut short could leave the next one waiting for ever, or
@@ -119,7 +125,7 @@ func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 		Quiet:        kind != Spawn && kind != Shown,
 		ExitAfterCut: t.cutsAreUnsafe() || l.distrustsCuts || kind == Shown,
 		Opens:        !t.onlyComputes(),
-		SetsLocale:   t.setsLocale(),
+		SetsLocale:   t.calls("setlocale"),
 		BindsNow:     t.bindsNow(reset, l),
 		WantsExits:   t.command.WantsExits,
 		WantsCuts:    t.wantedCuts(),
