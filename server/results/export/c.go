@@ -22,6 +22,10 @@ var (
 	nondet string
 	//go:embed c/harness.c
 	harness string
+	//go:embed c/loop.c
+	loop string
+	//go:embed c/afl.h
+	aflMacros string
 )
 
 const (
@@ -55,9 +59,15 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "// %s\n//\n// Compile this file together with the %d-bit program under test, and run the result.\n",
 		results.Signature, p.bits)
+	if p.usesAFL {
+		fmt.Fprintf(&b, "#if __INCLUDE_LEVEL__\n%s#else\n", aflMacros)
+	}
 	b.WriteString(strings.Replace(runner, tablesHere, tables.String(), 1))
-	addition := map[trace.Source]string{trace.Nondet: nondet, trace.Harness: harness}[source]
-	b.WriteString(strings.Replace(addition, "#include \"runner.c\"\n", "", 1))
+	additions := map[trace.Source]string{trace.Nondet: nondet, trace.Harness: harness}[source]
+	if p.usesAFL || p.usesHonggfuzz {
+		additions += loop
+	}
+	b.WriteString(strings.ReplaceAll(additions, "#include \"runner.c\"\n", ""))
 	writeStubs(&b, p.stubs)
 	fmt.Fprintf(&b, "\n#if __SIZEOF_POINTER__ * 8 != %d\n#warning \"the tests were made for -m%[1]d, and may take other paths\"\n#endif\n", p.bits)
 
@@ -69,6 +79,9 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 			"Read each input in a statement of its own.", strings.Join(p.unordered[:min(len(p.unordered), mostPlaces)], ", "))
 		fmt.Fprintf(&b, "\n#ifndef __clang__\n#warning %s\n#endif\n", literal([]byte(warning)))
 		advice += "\nWarning: " + shellescape.StripUnsafe(warning) + "\n"
+	}
+	if p.usesAFL {
+		b.WriteString("#endif\n")
 	}
 	return b.Bytes(), advice, nil
 }

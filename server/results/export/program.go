@@ -12,6 +12,7 @@ import (
 
 	"fizz/server/results"
 	"fizz/server/results/output"
+	"fizz/server/target/trace"
 )
 
 // program is what the folder knows of the program under test.
@@ -23,6 +24,10 @@ type program struct {
 	unordered []string
 	// needsClang is set if there are such places, or a source includes a header of libFuzzer, which only clang has.
 	callsError, needsClang bool
+	// usesAFL and usesHonggfuzz are set if a source has that tool's way to ask for inputs.
+	usesAFL, usesHonggfuzz bool
+	// hasSpareMain is set for a harness with a main of its own, which fizz did not run.
+	hasSpareMain bool
 }
 
 func programOf(f *results.Folder) program {
@@ -31,9 +36,12 @@ func programOf(f *results.Folder) program {
 	if l != nil {
 		p.bits, p.flags, p.args, p.stubs = l.Bits, l.Flags, l.Args, l.Stubs
 		p.unordered = unorderedReads(l.Sources)
-		p.needsClang = len(p.unordered) > 0
+		p.needsClang = len(p.unordered) > 0 || mentions(l, "<fuzzer/")
+		p.usesAFL, p.usesHonggfuzz = mentions(l, "__AFL_"), mentions(l, "HF_ITER")
+		// AFL++'s macros may turn on a main that fizz did not see.
+		hasMain := p.usesAFL || slices.ContainsFunc(l.Functions, func(f output.LedgerFunction) bool { return f.Name == "main" })
+		p.hasSpareMain = hasMain && f.Source() == trace.Harness && !mentions(l, "LLVMFuzzerRunDriver")
 		for _, s := range l.Sources {
-			p.needsClang = p.needsClang || bytes.Contains(s.Text, []byte("<fuzzer/"))
 			if s.Unit {
 				p.sources = append(p.sources, s.Path)
 			}
@@ -57,6 +65,10 @@ func programOf(f *results.Folder) program {
 	return p
 }
 
+func mentions(l *output.Ledger, word string) bool {
+	return slices.ContainsFunc(l.Sources, func(s output.LedgerSource) bool { return bytes.Contains(s.Text, []byte(word)) })
+}
+
 var checksOverflow = regexp.MustCompile(`^-fsanitize=.*(undefined|integer)`)
 
 // command returns a compiler command for the test, with flags that make the program behave as in the campaign.
@@ -74,6 +86,12 @@ func (p *program) command(path string) string {
 	}
 	if p.callsError {
 		words = append(words, "-finstrument-functions") // see __cyg_profile_func_enter
+	}
+	if p.usesAFL {
+		words = append(words, "-include", path) // see c/afl.h
+	}
+	if p.hasSpareMain {
+		words = append(words, "-Wl,--wrap=main")
 	}
 	if len(p.stubs) > 0 {
 		// gcc keeps the unused static functions that clang drops, and their symbols have no stubs.

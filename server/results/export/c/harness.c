@@ -10,24 +10,25 @@ FIZZ_WEAK size_t LLVMFuzzerMutate(const unsigned char *data, size_t size, size_t
   return size < limit ? size : limit;
 }
 
-// A block of the exact size, so that a sanitizer sees a read past its end.
 static void fizz_call(fizz_harness *harness, const struct fizz_test *test) {
-  unsigned char *data = malloc(test->size);
-  if (data) memcpy(data, test->data, test->size);
+  unsigned char *data = fizz_exact_copy(test);
   harness(data, test->size);
   if (data && memcmp(data, test->data, test->size) != 0) fizz_fail("overwrote its const input");
   free(data);
 }
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, fizz_harness *harness) {
+  if (fizz_verdict) fizz_verdict->reached_harness = 1;
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argc, argv);
-  const struct fizz_test *first = fizz_current;
-  while (first > fizz_tests && first[-1].flags & FIZZ_EARLIER) first--;
+  const struct fizz_test *first = fizz_first_input();
   while (first <= fizz_current) fizz_call(harness, first++);
   return 0;
 }
 
-// A program that calls LLVMFuzzerRunDriver has its own.
-FIZZ_WEAK int main(int argc, char **argv) {
+// With -Wl,--wrap=main, this replaces a main that the harness has for running without a fuzzer.
+int __wrap_main(int argc, char **argv) {
   return LLVMFuzzerRunDriver(&argc, &argv, LLVMFuzzerTestOneInput);
 }
+
+// A program that calls LLVMFuzzerRunDriver has its own.
+FIZZ_WEAK int main(int argc, char **argv) { return __wrap_main(argc, argv); }

@@ -44,7 +44,7 @@ typedef unsigned long long fizz_widest;
 // How a test ended. Its process shares this with the one that waits for it.
 static volatile struct fizz_verdict {
   const char *failure;
-  int signal;
+  int signal, reached_harness;
 } * fizz_verdict;
 static const struct fizz_test *fizz_current;
 
@@ -127,6 +127,19 @@ static void fizz_feed(const struct fizz_test *test) {
   fizz_redirect(file, fizz_input == FIZZ_STDIN ? STDIN_FILENO : FIZZ_FILE_DESCRIPTOR);
 }
 
+// The first of the inputs that the current test's process runs.
+__attribute__((unused)) static const struct fizz_test *fizz_first_input(void) {
+  const struct fizz_test *first = fizz_current;
+  while (first > fizz_tests && first[-1].flags & FIZZ_EARLIER) first--;
+  return first;
+}
+
+// A block of the exact size, so that a sanitizer sees a read past its end.
+__attribute__((unused)) static unsigned char *fizz_exact_copy(const struct fizz_test *test) {
+  unsigned char *data = malloc(test->size);
+  return data ? memcpy(data, test->data, test->size) : NULL;
+}
+
 // The campaign may have given its input file a name. Then that is a link in a folder of its own.
 static const char *fizz_make_input_path(void) {
   char folder[] = P_tmpdir "/fizz-XXXXXX", *path = NULL;
@@ -171,6 +184,8 @@ static void fizz_pass_arguments(int argc, char **argv) {
 static const char *fizz_judge(const struct fizz_test *test, int status) {
   int number = fizz_verdict->signal;
   if (!number && WIFSIGNALED(status)) number = WTERMSIG(status);
+  if (!number && fizz_input == FIZZ_HARNESS && !fizz_verdict->reached_harness)
+    fizz_fail("ended before the harness; to skip the program's main, link with -Wl,--wrap=main");
   if (fizz_verdict->failure || !number) return fizz_verdict->failure;
   if (number == SIGALRM) return test->flags & FIZZ_MAY_HANG ? NULL : "did not end in time";
   // A program that reads __VERIFIER_nondet_* calls abort to reject its input.
@@ -209,7 +224,7 @@ __attribute__((constructor(101))) static void fizz_run(int argc, char **argv) {
     FILE *log = tmpfile();
     fizz_check(log != NULL, "cannot make a temporary file");
     fizz_verdict->failure = NULL;
-    fizz_verdict->signal = 0;
+    fizz_verdict->signal = fizz_verdict->reached_harness = 0;
     (void)fflush(stdout);
     pid_t child = fork();
     if (child == 0) {
