@@ -12,7 +12,9 @@ import (
 // Imports are what a campaign takes from other tools.
 type Imports struct {
 	// Seeds are files and folders of inputs to start from.
-	Seeds      []string
+	Seeds []string
+	// Listed are more seeds, which the caller has listed itself.
+	Listed     []corpus.Entry
 	Dictionary [][]byte
 	// Notes and Warnings are for the log.
 	Notes, Warnings []string
@@ -29,13 +31,23 @@ type Imports struct {
 // AddSeeds checks files and folders of seeds, and adds them.
 func (i *Imports) AddSeeds(paths ...string) error {
 	entries, err := corpus.ListSeeds(trace.File, paths...)
+	i.noteLongest(entries)
+	i.Seeds = append(i.Seeds, paths...)
+	return err
+}
+
+// AddListed adds seeds of plain bytes.
+func (i *Imports) AddListed(entries []corpus.Entry) {
+	i.noteLongest(entries)
+	i.Listed = append(i.Listed, entries...)
+}
+
+func (i *Imports) noteLongest(entries []corpus.Entry) {
 	for _, e := range entries {
 		if e.Size <= corpus.MaxInputSize {
 			i.Longest = max(i.Longest, int(e.Size))
 		}
 	}
-	i.Seeds = append(i.Seeds, paths...)
-	return err
 }
 
 // AddDictionary reads a dictionary, and adds its words.
@@ -61,7 +73,7 @@ func (c *campaign) openImports(ctx context.Context) (err error) {
 	} else if len(c.Imports.Dictionary) > 0 && !c.target.Source.Untyped() {
 		c.Log.Warn("--dict has no effect on a program that reads __VERIFIER_nondet_*")
 	}
-	if len(c.Imports.Seeds) == 0 && c.Imports.Sync == "" {
+	if len(c.Imports.Seeds)+len(c.Imports.Listed) == 0 && c.Imports.Sync == "" {
 		return nil
 	}
 	s, err := c.newSeeder(ctx)

@@ -57,6 +57,7 @@ func (s *seeder) readSeeds() error {
 	if err != nil {
 		return err
 	}
+	entries = append(entries, s.options.Imports.Listed...)
 	if len(entries) == 0 && len(s.options.Imports.Seeds) > 0 {
 		s.options.Log.Warn("there are no seeds in " + strings.Join(s.options.Imports.Seeds, ", ") + ", so the search starts from nothing")
 	}

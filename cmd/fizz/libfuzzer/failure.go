@@ -79,17 +79,27 @@ func (j *job) memoryLimits() string {
 	return text
 }
 
-var exitCodeOption = regexp.MustCompile(`\bexitcode=(\d+)`)
+// statusAborted is what a shell shows for a process that SIGABRT has ended.
+const statusAborted = 128 + int(syscall.SIGABRT)
 
 // sanitizerStatus is the status with which the sanitizer that wrote a report would have ended the process.
 func sanitizerStatus(report []byte) int {
 	author := sanitizer.Author(report)
-	options := exitCodeOption.FindAllStringSubmatch(os.Getenv(author.Variable()), -1)
-	if options == nil {
-		return cmp.Or(author.ExitStatus, 1)
+	if aborts, _ := strconv.ParseBool(lastOption(author, "abort_on_error")); aborts {
+		return statusAborted
 	}
-	status, _ := strconv.Atoi(options[len(options)-1][1])
-	return status
+	if status, err := strconv.Atoi(lastOption(author, "exitcode")); err == nil {
+		return status
+	}
+	return cmp.Or(author.ExitStatus, 1)
+}
+
+// lastOption returns the value that the user has given to a sanitizer's option, or nothing.
+func lastOption(s sanitizer.Sanitizer, name string) (value string) {
+	for _, match := range regexp.MustCompile(`\b`+name+`=(\w+)`).FindAllStringSubmatch(os.Getenv(s.Variable()), -1) {
+		value = match[1]
+	}
+	return value
 }
 
 // describe prints what libFuzzer adds to the target's own output.

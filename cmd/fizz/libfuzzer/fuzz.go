@@ -46,7 +46,7 @@ func (j *job) fuzz(ctx context.Context) error {
 		j.printf("INFO: -max_len is not provided; fizz will not generate inputs larger than %d bytes", maxLen)
 	}
 	folder := newGrowingFolder(j)
-	if err := j.runSeeds(ctx, imports.Seeds, maxLen, folder); err != nil || j.failed {
+	if err := j.runSeeds(ctx, &imports, maxLen, folder); err != nil || j.failed {
 		return err
 	}
 	runs := j.number("runs")

@@ -21,6 +21,17 @@ const headers = `#include <assert.h>
 volatile int sink;
 `
 
+// sesame tells one input by a hash, so that no search finds it without the help of a seed or a dictionary.
+const sesame = `static int is_open_sesame(const uint8_t *d, size_t n) {
+  uint32_t hash = 2166136261u;
+  for (size_t i = 0; i < n; i++) hash = (hash ^ d[i]) * 16777619 ^ hash >> 13;
+  return hash == 0xd61be431;
+}
+`
+
+// exported builds the regression test by the command that fizz export prints, and runs it.
+const exported = `eval "$(fizz export -o 'a test.c' | grep '^  cc ')"; ASAN_OPTIONS=symbolize=0 ./regression`
+
 // briefly makes a campaign of fizz fuzz short and the same every time.
 const briefly = " --overwrite -j1 --seed 1 --time 0 --max-execs 30000 "
 

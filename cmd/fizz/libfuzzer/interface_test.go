@@ -28,24 +28,28 @@ func TestHandOver(t *testing.T) {
 // The harness sleeps, so that this takes little of the processor.
 func TestEndsOfASearch(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, `HARNESS { if (n) usleep(5000); return 0; }`)
+	f := newFolder(t, sesame+`HARNESS { if (n) usleep(5000); if (is_open_sesame(d, n)) abort(); return 0; }`)
 	require.Contains(t, f.sh(0, build+"; echo >stop; ./t -stop_file=stop"), "DONE")
 	require.Contains(t, f.sh(0, "./t -max_total_time=1"), "DONE")
 	require.Contains(t, f.sh(72, "mkfifo log; ./t -runs=-1 2>log & { grep -qm1 INITED; kill $!; cat; } <log; wait $!"), "run interrupted")
+	// Another process adds an input to the first folder.
+	f.sh(77, "mkdir c; ./t -max_total_time=120 c 2>log & { grep -qm1 INITED; printf 'open sesame' >in; mv in c; cat; } <log; wait $!")
+	require.Contains(t, f.sh(0, "mkdir d; mv c/in d; rm crash-*; ./t -fork=1 -seed=1 -runs=9 d; test -s crash-*"), "goes on without it")
 }
 
 func TestForkGoesOnAfterWhatItIgnores(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, `void *volatile held;
 	HARNESS {
+	  if (n == 1 && *d == 'm') free(held = malloc(1 << 30));
+	  if (getenv("NO_CRASH")) return 0;
 	  if (n == 1 && *d == 'a') abort();
 	  if (n == 1 && *d == 'b') abort();
-	  if (n == 1 && *d == 'm') free(held = malloc(1 << 30));
 	  return 0;
 	}`)
 	f.sh(0, build+"; ./t -fork=2 -ignore_crashes=1 -rss_limit_mb=100 -seed=1 -runs=30000")
 	require.Equal(t, "a\nb\nm\n", f.sh(0, "grep -h . crash-* | sort; grep -h . oom-*"))
-	f.sh(71, "mkdir c; printf m >c/1; ./t -fork=1 -ignore_ooms=0 -rss_limit_mb=100 c")
+	f.sh(71, "NO_CRASH=1 ./t -fork=1 -ignore_ooms=0 -rss_limit_mb=100 -seed=1 -runs=30000")
 }
 
 func TestCustomMutatorIsTheOnlyOne(t *testing.T) {

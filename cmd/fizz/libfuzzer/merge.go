@@ -17,7 +17,7 @@ func (j *job) merge(ctx context.Context) error {
 	limits := j.limits()
 	limits.Bytes = j.maxLen(mostMaxLen)
 	merged, err := merge.Run(ctx, merge.Options{
-		Command: j.command(), Output: j.paths[0], Sources: j.paths[1:], Limits: limits,
+		Command: j.command(), Output: j.paths[0], Sources: withHiddenFiles(j.paths[1:]), Limits: limits,
 		Progress: func(int, int) {},
 		LeftOut:  func(why error) { j.printf("MERGE-OUTER: left out: %v", why) },
 		Failed: func(run *triage.Run) {

@@ -2,6 +2,7 @@ package libfuzzer_test
 
 import (
 	"archive/zip"
+	"errors"
 	"strings"
 	"testing"
 
@@ -30,18 +31,16 @@ $CC $CFLAGS -c p.c; ar rc libp.a p.o; $CXX $CXXFLAGS $LIB_FUZZING_ENGINE libp.a 
 
 func TestFilesBesideATarget(t *testing.T) {
 	t.Parallel()
-	// No search finds the two hashes. The other faults are those that the options rule out.
-	f := newFolder(t, `void *volatile held;
+	// The options rule out all faults but the first.
+	f := newFolder(t, sesame+`void *volatile held;
 	HARNESS {
-	  uint32_t hash = 2166136261u;
-	  for (size_t i = 0; i < n; i++) hash = (hash ^ d[i]) * 16777619 ^ hash >> 13;
-	  if (hash == 0xd61be431) abort(); // "open sesame"
+	  if (is_open_sesame(d, n)) abort();
 	  assert(n <= 11);
 	  held = malloc(1), held = NULL;
 	  free(held = malloc(-1));
 	  return 0;
 	}`)
-	f.put("out/t.options", "\ufeff[libfuzzer]\r\n# short\r\nmax_len = 11\r\ndetect_leaks=0\r\n[asan]\r\nallocator_may_return_null = 1\r\n")
+	f.put("out/t.options", "\ufeff[libfuzzer]\r\n# short\r\nmax_len = 11 # bytes\r\ndetect_leaks=0\r\n[asan]\r\nallocator_may_return_null = 1\r\n")
 	f.put("out/t.dict", "\"open \"\nno word\n\"sesame\"\n")
 	f.sh(0, ossFuzzBuild)
 	output := f.sh(1, "fizz fuzz out/t --stop-at-first"+briefly+"--max-execs 200000")
@@ -66,12 +65,21 @@ func TestZipOfSeeds(t *testing.T) {
 	  if (n > 1 && !memcmp(d, "PK", 2)) abort();
 	  assert(n != 5 || *d != 'i');
 	  return 0;
-	}`)
-	f.put("zips/a.zip", zipOf(t, map[string]string{"deep/seed": "inner", "huge": strings.Repeat("x", 17<<20)}))
+	}
+	int main(void) { return 0; }`)
+	f.put("zips/a.zip", zipOf(t, map[string]string{"deep/.seed": "inner", "__MACOSX/._seed": "PK", "huge": strings.Repeat("x", 17<<20)}))
 	f.put("cut.zip", "PK")
 	f.sh(0, build)
 	const seeded = "fizz fuzz t" + briefly + "--max-execs 1 --corpus "
 	require.Regexp(t, `(?s)huge is larger than 16 MiB.*assert-`, f.sh(1, seeded+"zips/a.zip"))
+	require.Regexp(t, `(?s)FAIL findings/assert-.*failed an assert.* 1 failed`, f.sh(1, exported), "the harness runs, not its main")
 	require.Contains(t, f.sh(1, seeded+"zips"), "abort-", "in a folder it is one input")
 	require.Contains(t, f.sh(2, seeded+"cut.zip"), "put it into a folder")
+
+	var locked strings.Builder
+	w := zip.NewWriter(&locked)
+	_, err := w.CreateRaw(&zip.FileHeader{Name: "seed", Flags: 1})
+	require.NoError(t, errors.Join(err, w.Close()))
+	f.put("locked.zip", locked.String())
+	require.Contains(t, f.sh(2, seeded+"locked.zip"), "it has a password")
 }

@@ -23,9 +23,10 @@ var scripts = map[string]struct {
 	// says matches a line that both must write.
 	says string
 }{
-	"abort in a seed":    {script: `printf '!a' >c/1; $T -runs=9 c`, says: `Test unit written to \./crash-\w{40}`},
+	"abort in a seed":    {script: `mkdir c/d c/.git; printf '!a' >c/d/.1; printf '!e' >c/.git/1; $T -runs=9 c`, says: `Test unit written to \./crash-\w{40}`},
 	"overflow":           {script: `printf '!o' >c/1; $T -runs=0 -artifact_prefix=out/x- c`, says: `SUMMARY: AddressSanitizer: heap-buffer-overflow`},
 	"sanitizer's status": {script: `printf '!o' >f; ASAN_OPTIONS=symbolize=0:exitcode=42 $T -error_exitcode=9 f`},
+	"sanitizer aborts":   {script: `printf '!o' >f; ASAN_OPTIONS=symbolize=0:abort_on_error=1 $T -runs=1 f || exit`},
 	"bad access":         {script: `printf '!s' >c/1; $PLAIN -runs=0 c`},
 	"leak":               {script: `printf '!l' >c/1; $T -runs=0 -error_exitcode=9 c`, says: `ERROR: LeakSanitizer`},
 	"ignored leak":       {script: `printf '!l' >c/1; ASAN_OPTIONS=leak_check_at_exit=0 $T -runs=0 -detect_leaks=0 c`},
@@ -36,7 +37,7 @@ var scripts = map[string]struct {
 	"const input":        {script: `printf '!c' >c/1; $PLAIN -runs=0 c`, says: `SUMMARY: libFuzzer: overwrites-const-input`},
 	"files":              {script: `printf x >f; printf '!a' >g; $PLAIN -runs=2 f g`, says: `Executed f in \d+ ms`},
 	"a seed is cut":      {script: `printf '!a' >c/1; $PLAIN -runs=0 -max_len=1 c`},
-	"listed seeds":       {script: `printf '!a' >f; printf f >list; $PLAIN -runs=0 -seed_inputs=@list`},
+	"listed seeds":       {script: `printf '!a' >f.zip; printf f.zip >list; $PLAIN -runs=0 -seed_inputs=@list`},
 	"output":             {script: `printf '!w' >f; $PLAIN -runs=1 f 2>&1 | grep -c 'said on'`, says: `^2$`},
 	"hidden output":      {script: `printf '!w' >f; $PLAIN -close_fd_mask=3 f 2>&1 | grep -c 'said on'`, says: `^0$`},
 	"missing folder":     {script: `$PLAIN -runs=1 none`, says: `The required directory "none" does not exist`},

@@ -70,6 +70,24 @@ func TestLoopUnderASan(t *testing.T) {
 	f.sh(1, "HFUZZ_CC_ASAN=1 fizz-cc -O1 p.c -o t; printf ok >in; ./t </dev/null; ! ./t <in 2>/dev/null; "+
 		"mkdir c; printf lk >c/1; ASAN_OPTIONS=symbolize=0 fizz fuzz t --corpus c --corpus in"+briefly+"--max-execs 50")
 	require.Regexp(t, `^heap-buffer-overflow-p.c-19-\d+\nleak-p.c-20-\d+\n$`, f.sh(0, "ls fizz-out/findings"))
+	require.Contains(t, f.sh(1, exported), "ERROR: AddressSanitizer: heap-buffer-overflow")
+}
+
+func TestExportOfALoop(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, `__AFL_FUZZ_INIT();
+	int main(int argc, char **argv) {
+	  __AFL_INIT();
+	  unsigned char *shared = __AFL_FUZZ_TESTCASE_BUF;
+	  while (__AFL_LOOP(1000)) {
+	    FILE *file = fopen(argv[1], "r");
+	    if (getc(file) == 'a') sink = 1;
+	    fclose(file);
+	    if (__AFL_FUZZ_TESTCASE_LEN == 2 && *shared == 'b' && sink) abort();
+	  }
+	}`)
+	f.sh(1, "fizz-cc p.c -o t; mkdir c; printf a >c/1; printf bb >c/2; fizz fuzz t --corpus c"+briefly+"--max-execs 9 -- @@")
+	require.Regexp(t, `FAIL findings/abort-.*\n[1-9] passed, 1 failed`, f.sh(1, exported), "the earlier input runs first")
 }
 
 func TestLoopThatIsNotAlwaysReached(t *testing.T) {

@@ -15,6 +15,12 @@ const (
 	maxUnpackedSize = 4 << 30
 )
 
+// encrypted is the flag of a member that needs a password.
+const encrypted = 1
+
+// isOfMacOS reports whether a file is one that macOS adds to what it packs.
+func isOfMacOS(name string) bool { return name == ".DS_Store" || strings.HasPrefix(name, "._") }
+
 // archive lists the tests of a zipped suite, or for a target that takes plain bytes all files. The
 // archive stays in memory: no file needs closing later, and no member's name is ever used as a path.
 func (l *lister) archive(name string) error {
@@ -33,8 +39,12 @@ func (l *lister) archive(name string) error {
 		spelled := strings.ReplaceAll(member.Name, `\`, "/")
 		base := path.Base(spelled)
 		isFile := member.Mode().IsRegular() && !strings.HasSuffix(spelled, "/")
-		if !isFile || strings.HasPrefix(base, ".") || l.typed && !isTestName(base) {
+		if !isFile || isOfMacOS(base) || l.typed && (strings.HasPrefix(base, ".") || !isTestName(base)) {
 			continue
+		}
+		if member.Flags&encrypted != 0 || member.Method != zip.Store && member.Method != zip.Deflate {
+			return fmt.Errorf("cannot read the zip file %s: it has a password, or another compression than deflate; "+
+				"unpack it, and give the folder", name)
 		}
 		if member.UncompressedSize64 > maxUnpackedSize-unpacked {
 			return fmt.Errorf("the zip file %s unpacks to more than %d GiB; split it", name, maxUnpackedSize>>30)

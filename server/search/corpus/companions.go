@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,9 +57,9 @@ func (c *Companions) readOptions() error {
 	if err != nil {
 		return err
 	}
-	file, err := ini.LoadSources(ini.LoadOptions{Insensitive: true, IgnoreInlineComment: true, IgnoreContinuation: true}, text)
+	file, err := ini.LoadSources(ini.LoadOptions{Insensitive: true, SpaceBeforeInlineComment: true, IgnoreContinuation: true}, text)
 	if err != nil {
-		return err
+		return errors.New(strings.TrimSpace(err.Error())) // it quotes a line with its end
 	}
 	if stray := file.Section("").KeyStrings(); len(stray) > 0 {
 		return fmt.Errorf("%s is in no section", stray[0])
