@@ -80,12 +80,10 @@ func runReport(c *cli.Context, dirs []string) error {
 		return err
 	}
 	var folders []*results.Folder
-	opened := map[string]bool{}
 	for _, dir := range dirs {
-		if opened[filepath.Clean(dir)] {
+		if slices.ContainsFunc(folders, func(f *results.Folder) bool { return isSameFile(f.Path, dir) }) {
 			continue
 		}
-		opened[filepath.Clean(dir)] = true
 		f, err := openFolder(c, dir)
 		if err != nil {
 			return err
@@ -98,6 +96,12 @@ func runReport(c *cli.Context, dirs []string) error {
 		folders = append(folders, f)
 	}
 	return writeReport(c, folders, root)
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second) // false if either is missing
 }
 
 // lcovVersion asks the user's lcov, because no tracefile suits both versions.
@@ -116,7 +120,7 @@ func lcovVersion(c *cli.Context) int {
 func repositoryRoot(c *cli.Context) (root string, err error) {
 	root, err = filepath.Abs(c.String("root"))
 	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
+		root, err = filepath.EvalSymlinks(root + "/") // the slash refuses a plain file
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot find the repository: %w; give its top folder with --root", err)
@@ -138,6 +142,7 @@ func writeReport(c *cli.Context, folders []*results.Folder, root string) error {
 	if len(folders) == 1 {
 		home = folders[0].Path
 	}
+	var written []string
 	for _, file := range []struct {
 		flag, name, signature string
 		wanted                bool
@@ -156,9 +161,13 @@ func writeReport(c *cli.Context, folders []*results.Folder, root string) error {
 			return err
 		}
 		path := destination(c, file.flag, home, file.name)
+		if slices.ContainsFunc(written, func(earlier string) bool { return isSameFile(earlier, path) }) {
+			return fmt.Errorf("%s is named for two outputs, and holds the first; choose another file with --%s", path, file.flag)
+		}
 		if err := folders[0].Write(path, data, file.signature, c.Bool("overwrite")); err != nil {
 			return fmt.Errorf("%w with --%s", err, file.flag)
 		}
+		written = append(written, path)
 		fmt.Fprintln(c.App.Writer, path)
 	}
 	return nil

@@ -230,6 +230,14 @@ func mergesFolders(t *testing.T) {
 	require.NoError(t, os.WriteFile("moved/ledger.json", []byte(strings.ReplaceAll(contentOf(t, "spread/ledger.json"), here, "/elsewhere")), 0o666))
 	fizz(t, 0, "report read moved")
 	require.Equal(t, both["src/read.c"], readTracefile(t, contentOf(t, "coverage.info"))["src/read.c"])
+
+	t.Log("the first release gave the same bug another id")
+	require.NoError(t, os.CopyFS("aged", os.DirFS("spread")))
+	ageLedger(t, "aged")
+	summary := strings.ReplaceAll(contentOf(t, "aged/summary.json"), readSummary(t, "aged").Findings[0].ID, "former@0")
+	require.NoError(t, os.WriteFile("aged/summary.json", []byte(summary), 0o666))
+	fizz(t, 0, "report spread aged")
+	require.Contains(t, contentOf(t, "report.html"), "<b>1 finding</b>")
 }
 
 // sarifSchema returns OASIS's schema, which go-sarif has in a constant that it does not export.

@@ -33,7 +33,7 @@ func checkOverview(t *testing.T, b *browser) {
 	}
 	require.Contains(t, b.text("#missed"), "test 2 of 2 in IS_OCTAVE(data[2]) never true")
 	require.Regexp(t, `mirror.*Behind notes->flags & NOTES_MIRROR, which was never true`, b.text("#unentered"))
-	require.Regexp(t, `notes_spreadutil/common.c:\d+\d+Nothing in the target calls`, b.text("#unentered"))
+	require.Regexp(t, `notes_spreadutil/common.c:\d+\d+No code that was built with fizz calls`, b.text("#unentered"))
 
 	require.Equal(t, []any{"Library", "./", "util/", "Harness", "fuzz/"}, b.column("#folders tbody tr > :first-child"))
 	const names = "#files tbody:first-of-type td.name"
@@ -91,7 +91,9 @@ func checkKeyboard(t *testing.T, b *browser) {
 	require.Equal(t, "notes->flags & NOTES_MIRROR", b.text("#panel h3"))
 	b.press("n")
 	require.True(t, strings.HasPrefix(b.text("#panel h3").(string), "stored =="))
-	b.press("p", "p")
+	b.press("n")
+	require.Equal(t, []any{`strcmp(word, "ti") == 0`}, b.column("#panel h3"), "the call and its test are one condition")
+	b.press("p", "p", "p")
 	require.Equal(t, "rest > 1", b.text("#panel h3"))
 	b.press("k", "k")
 	require.Equal(t, "notes.h", b.text("#file-name"), "the keys lead on into the next file")

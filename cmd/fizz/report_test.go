@@ -40,7 +40,7 @@ func TestReportSaysWhyBranchesWereMissed(t *testing.T) {
 
 	b := startBrowser(t)
 	b.open("out/report.html", "/modem.c:13")
-	require.Regexp(t, "step % 2.*never reached.*Behind baud < 100.*never true", b.text("#panel"))
+	require.Regexp(t, "step % 2.*not seen to run.*Behind baud < 100.*never true", b.text("#panel"))
 	b.follow("#panel section a")
 	require.Regexp(t, `baud < 100.*Closest104.*char .*int 1From.*solver made.*false.*test-suite/test-\d+\.xml`, b.text("#panel"))
 	b.press("n")
@@ -121,12 +121,19 @@ int main(void) {
 	require.Contains(t, text, "never true: closest 0xffffff00 == 0xffffff01")
 
 	t.Log("a ledger of the first release has none of these facts, and no functions or steps")
-	facts := regexp.MustCompile(`,"(left_constant|right_constant|sign|width|strings|guard_certain)":[^,}]*|,"functions":.*\]`)
-	require.NoError(t, os.WriteFile("out/ledger.json", []byte(facts.ReplaceAllString(contentOf(t, "out/ledger.json"), "")), 0o666))
+	ageLedger(t, "out")
 	text = pageText(t)
 	require.Contains(t, text, "c == limit never true: closest 255 == 300")
 	require.Contains(t, text, "p.c:11 · guards perhaps 1 line, 2 branch outcomes and 1 function (uncertain)")
 	require.Contains(t, text, "from the first release")
+	require.NotContains(t, text, "0 lines", "it does not know the lines without a condition")
+}
+
+// ageLedger leaves of a folder's ledger what the first release wrote.
+func ageLedger(t *testing.T, folder string) {
+	facts := regexp.MustCompile(`,"(left_constant|right_constant|sign|width|strings|guard_certain)":[^,}]*|,"functions":.*\]`)
+	path := folder + "/ledger.json"
+	require.NoError(t, os.WriteFile(path, []byte(facts.ReplaceAllString(contentOf(t, path), "")), 0o666))
 }
 
 func TestReportTellsWhereRunsEnded(t *testing.T) {
@@ -178,6 +185,30 @@ extern "C" int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long s
 	require.Equal(t, []bool{false, true, false}, []bool{lines[5], lines[10], lines[12]})
 }
 
+func TestReportOfCodeThatIsNotWatched(t *testing.T) {
+	inFolder(t, map[string]string{"plain.c": "void notify(void);\nvoid pump(void) { notify(); }", "p.c": `int g; void pump(void);
+void notify(void) { g++; }
+static void scale(int mode) {
+  if (mode == 999)
+    g += 5;
+}
+int LLVMFuzzerInitialize(int *argc, char ***argv) { if (*argc > 0) scale(999); return 0; }
+int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
+  pump();
+  scale(1);
+  if (size == 1ul << 40) g--;
+  return 0;
+}`})
+	shellOutput(t, "clang -c plain.c")
+	fizz(t, 0, "cc -fsanitize=fuzzer p.c plain.o -o p")
+	fizz(t, 0, "fuzz --seed 1 --jobs 1 --time 10m --run-time 1m --max-execs 100 -o out p")
+	text := pageText(t)
+	require.Contains(t, text, "mode == 999 never true after start-up: closest 1")
+	require.Contains(t, text, "size == 1ul << 40 never true: closest")
+	require.Contains(t, text, "Functions not seen to run")
+	require.Regexp(t, `"name":"notify"[^{]*\{"t":"No code that was built with fizz calls`, contentOf(t, "out/report.html"))
+}
+
 func TestReportAfterResume(t *testing.T) {
 	program := "unsigned char __VERIFIER_nondet_uchar(void);\n" + belowProgram
 	inFolder(t, map[string]string{"p.c": program})
@@ -211,6 +242,13 @@ func TestReportOfOddFolders(t *testing.T) {
 	require.Equal(t, "mine", contentOf(t, "mine.html"))
 	fizz(t, 0, "report out -o mine.html --overwrite")
 	fizz(t, 0, "report out -o mine.html")
+	_, stderr = fizz(t, 2, "report out --sarif both --markdown ./both")
+	require.Contains(t, stderr, "named for two outputs")
+	_, stderr = fizz(t, 2, "report out --root p.c")
+	require.Contains(t, stderr, "not a directory")
+	require.NoError(t, os.Symlink("out", "latest"))
+	stdout, _ := fizz(t, 0, "report out latest")
+	require.Equal(t, "out/report.html\nout/coverage.info\n", stdout, "one folder under two names counts once")
 
 	require.NoError(t, os.WriteFile("out/ledger.json", []byte(`{"format":1,"sites":[{"source":3}]}`), 0o666))
 	_, stderr = fizz(t, 0, "report out")
@@ -220,6 +258,6 @@ func TestReportOfOddFolders(t *testing.T) {
 	for _, want := range []string{"has no ledger", "2 of 2 branches", "int 77777"} {
 		require.Contains(t, text, want)
 	}
-	stdout, _ := fizz(t, 0, "export out")
+	stdout, _ = fizz(t, 0, "export out")
 	require.Contains(t, stdout, "p.c out/export/regression.c")
 }

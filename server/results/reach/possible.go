@@ -1,49 +1,6 @@
 package reach
 
-import (
-	"slices"
-
-	"fizz/server/results/output"
-)
-
-// findUncounted finds the code that may run before the first input, and returns the part that surely does.
-//
-// Past a branch it does not follow a call into a function that inputs have run too. Nearly all the
-// program would otherwise be in doubt.
-func (a *Analysis) findUncounted() (surely []int) {
-	l := a.ledger
-	found := newSearch(len(l.Steps))
-	for _, f := range l.Functions {
-		if f.Starts == output.StartsUncounted {
-			found.add(f.Entry)
-		}
-	}
-	for s := range found.pending {
-		found.add(l.Steps[s].Next...)
-		if callees := l.Steps[s].Callees; len(callees) == 1 {
-			found.add(a.entry(callees[0]))
-		}
-	}
-	surely, found.next = slices.Clone(found.queue), 0
-
-	inputsRan := make([]bool, len(l.Functions))
-	for s := range l.Steps {
-		if site := a.site(s); site != nil && site.Reached() {
-			inputsRan[a.owners[s]] = true
-		}
-	}
-	for s := range found.pending {
-		found.add(l.Steps[s].Next...)
-		found.add(l.Steps[s].Targets...)
-		for _, callee := range l.Steps[s].Callees {
-			if !inputsRan[callee] {
-				found.add(a.entry(callee))
-			}
-		}
-	}
-	a.uncounted = found.has
-	return surely
-}
+import "fizz/server/results/output"
 
 // possibility finds the steps that runs may have come to.
 type possibility struct {
@@ -134,4 +91,24 @@ func (p possibility) pass(s int) {
 			p.pass(call)
 		}
 	}
+}
+
+// pointerTargets has, by type, the available functions that no call through a pointer has led to yet.
+type pointerTargets map[string][]int
+
+func (a *Analysis) pointerTargets() pointerTargets {
+	targets := pointerTargets{}
+	for number, f := range a.ledger.Functions {
+		if a.available[number] {
+			targets[f.Type] = append(targets[f.Type], number)
+		}
+	}
+	return targets
+}
+
+// take returns the functions that a pointer may lead to, but only to the first call of its type.
+func (t pointerTargets) take(pointer string) []int {
+	functions := t[pointer]
+	delete(t, pointer)
+	return functions
 }

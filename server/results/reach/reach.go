@@ -13,7 +13,8 @@ import (
 // State says whether runs came to some code. Of two states for one line, the greater holds.
 type State uint8
 
-// Code is Unknown if it may have run, with no site to show it.
+// Code is Unknown if the program may have led runs to it, with no site to show it. Never says only that
+// it led no input there: start-up is not watched, nor is a call from code that was built without fizz.
 const (
 	Never State = iota
 	Unknown
@@ -41,8 +42,8 @@ type Analysis struct {
 	mayEnter, mayPass, mayReturn []bool
 	// entered and passed say that they surely have.
 	entered, passed []bool
-	// uncounted has the steps that may also have run before the first input.
-	uncounted []bool
+	// uncounted has the steps of start-up's own code, and openToStartUp all that it has a way to.
+	uncounted, openToStartUp []bool
 	// crashes has, for a step, how many of its lines a run passed before it crashed on the next.
 	crashes map[int]int
 	// available has the functions whose address a run may have had.
@@ -72,6 +73,7 @@ func Analyse(l *output.Ledger, crashes []Crash) *Analysis {
 	a.refuted = a.leadingToUnreachedSites(before, func(int) bool { return true })
 	uncountedRan := a.findUncounted()
 	a.findPossible(crashes)
+	a.findOpenToStartUp()
 	a.findCertain(before, crashes)
 	for _, s := range uncountedRan {
 		a.entered[s], a.passed[s] = true, true
@@ -117,8 +119,11 @@ func (a *Analysis) LineState(step, index int) State {
 	return Ran
 }
 
-// Uncounted reports whether a step may have run before the first input, where no site is counted.
+// Uncounted reports whether a step is start-up's own. No site is counted before the first input.
 func (a *Analysis) Uncounted(step int) bool { return a.uncounted[step] }
+
+// OpenToStartUp reports whether start-up has any way to a step, also through code that inputs run.
+func (a *Analysis) OpenToStartUp(step int) bool { return a.openToStartUp[step] }
 
 func (a *Analysis) entry(function int) int { return a.ledger.Functions[function].Entry }
 

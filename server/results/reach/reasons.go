@@ -15,7 +15,7 @@ const (
 	Unwatched
 	// ThroughPointer is for what a function leads to whose address runs had, but did not call.
 	ThroughPointer
-	// Uncalled is for what a function leads to that nothing calls.
+	// Uncalled is for what a function leads to that no instrumented code calls.
 	Uncalled
 )
 
@@ -32,7 +32,7 @@ type Reason struct {
 // Reason returns why no run came to a step.
 func (a *Analysis) Reason(step int) Reason { return a.reasons[step] }
 
-// Walk visits the steps that never ran, and that one such step leads to by branches and calls by name.
+// Walk visits the steps that were not seen to run, and that one such step leads to by branches and calls by name.
 // It goes no further from a step for which visit returns false.
 func (a *Analysis) Walk(from int, visit func(step int) bool) {
 	a.walks++
@@ -80,20 +80,14 @@ func (a *Analysis) certainSuccessors(s int, visit func(int)) {
 // explainer spreads reasons, breadth first, so that each step gets the nearest.
 type explainer struct {
 	*Analysis
-	queue []int
-	// targets has, by type, the available functions that no call through a pointer has led to yet.
-	targets map[string][]int
+	queue   []int
+	targets pointerTargets
 }
 
 func (a *Analysis) findReasons() {
 	l := a.ledger
 	a.reasons = make([]Reason, len(l.Steps))
-	e := explainer{Analysis: a, targets: map[string][]int{}}
-	for number, f := range l.Functions {
-		if a.available[number] {
-			e.targets[f.Type] = append(e.targets[f.Type], number)
-		}
-	}
+	e := explainer{Analysis: a, targets: a.pointerTargets()}
 	e.explainFromSteps(e.blameOutcomes)
 	e.explainFromSteps(e.blameEndings)
 	e.explainFromFunctions(ThroughPointer, func(f int) bool { return a.available[f] })
@@ -182,16 +176,9 @@ func (e *explainer) uncertainSuccessors(s int, visit func(int)) {
 	for _, next := range step.Unwatched {
 		visit(next)
 	}
-	for _, functions := range [][]int{step.Callees, step.Takes, e.takeTargets(step.Pointer)} {
+	for _, functions := range [][]int{step.Callees, step.Takes, e.targets.take(step.Pointer)} {
 		for _, f := range functions {
 			visit(e.entry(f))
 		}
 	}
-}
-
-// takeTargets returns the functions that a pointer may lead to, but only to the first call of its type.
-func (e *explainer) takeTargets(pointer string) []int {
-	targets := e.targets[pointer]
-	delete(e.targets, pointer)
-	return targets
 }

@@ -184,7 +184,7 @@ func (r *Report) adviseOnSetter(s *site, side int) phrase {
 	place := setter.source.linkTo(setter.number)
 	reason := r.reach.Reason(setter.step)
 	if reason.Cause != reach.Uncalled {
-		return say("Get runs to %v, which sets %v and never ran. %v", place, subject, r.reasonFor(setter.step))
+		return say("Get runs to %v, which sets %v and was not seen to run. %v", place, subject, r.reasonFor(setter.step))
 	}
 	toCall := reason.Number
 	if f := r.functionAt(setter.step); f != nil && !f.isStatic() {

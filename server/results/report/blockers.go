@@ -9,7 +9,7 @@ import (
 	"fizz/server/results/reach"
 )
 
-// hidden is an amount of code that never ran.
+// hidden is an amount of code that was not seen to run.
 type hidden struct {
 	lines, functions int
 	outcomes         int // of branches

@@ -15,6 +15,8 @@ type siteDetails struct {
 	Text     string `json:"text"`
 	Function string `json:"function,omitempty"`
 	State    string `json:"state"`
+	// Repeats says that another site tells the same.
+	Repeats bool `json:"repeats,omitempty"`
 	// Why is the number, from 1, of the reason that no run reached it.
 	Why      int              `json:"why,omitempty"`
 	Outcomes []outcomeDetails `json:"outcomes,omitempty"`
@@ -47,7 +49,9 @@ type testDetails struct {
 }
 
 func (r *Report) explainSite(s *site) siteDetails {
-	d := siteDetails{Line: s.line, Lead: s.lead(), Text: s.text(), Function: functionName(s.Function), State: s.state()}
+	d := siteDetails{
+		Line: s.line, Lead: s.lead(), Text: s.text(), Function: functionName(s.Function), State: s.state(), Repeats: s.isToldByOuter(),
+	}
 	for _, side := range []int{1, 0} {
 		if s.Reached() && (side == 1 || s.Role != output.RoleError) {
 			d.Outcomes = append(d.Outcomes, r.explainOutcome(s, side))
@@ -110,6 +114,8 @@ type blocker struct {
 	// Perhaps those behind an uncertain way.
 	Lines, Shared, Perhaps int
 	InHarness              bool
+	// Sketched says that it may guard lines which its ledger lacks.
+	Sketched bool
 }
 
 func (r *Report) topBlockers(most int) (list []blocker) {
@@ -118,7 +124,7 @@ func (r *Report) topBlockers(most int) (list []blocker) {
 		list = append(list, blocker{
 			outcomeDetails: r.explainOutcome(s, side), Name: s.name(), Function: functionName(s.Function), Place: s.link(),
 			Lines: s.guards.own.lines, Shared: s.guards.all.lines - s.guards.own.lines, Perhaps: s.guards.perhaps.lines,
-			InHarness: s.source.part == harness,
+			InHarness: s.source.part == harness, Sketched: isSketched(r.ledger.Functions[r.reach.Owner(s.step)]),
 		})
 	}
 	return list

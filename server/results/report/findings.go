@@ -43,7 +43,6 @@ var location = regexp.MustCompile(`^(.*?):(\d{1,9})(?::(\d{1,9}))?$`)
 
 // collectFindings lists each bug once, those that fail a job first.
 func (r *Report) collectFindings() (list []*finding) {
-	byID := map[string]*finding{}
 	for _, folder := range r.folders {
 		for _, found := range folder.Summary.All() {
 			f := &finding{Finding: found, folder: folder, place: r.locate(output.Frame{Location: found.Location})}
@@ -53,20 +52,41 @@ func (r *Report) collectFindings() (list []*finding) {
 					f.place = f.frames[len(f.frames)-1]
 				}
 			}
-			first := byID[found.ID]
-			switch {
-			case first == nil || found.ID == "" || first.folder == folder:
-				byID[found.ID], list = f, append(list, f)
-			case f.urgency() > first.urgency():
-				f.alsoIn = slices.Concat(first.alsoIn, []*results.Folder{first.folder})
-				*first = *f
-			default:
-				first.alsoIn = append(first.alsoIn, folder)
+			if same := slices.IndexFunc(list, f.repeats); same >= 0 {
+				list[same].absorb(f)
+			} else {
+				list = append(list, f)
 			}
 		}
 	}
 	slices.SortStableFunc(list, func(a, b *finding) int { return b.urgency() - a.urgency() })
 	return list
+}
+
+// repeats reports whether another folder's finding is the same bug. The first release gave other IDs,
+// so the place decides between its findings and later ones.
+func (f *finding) repeats(other *finding) bool {
+	if f.folder == other.folder || slices.Contains(other.alsoIn, f.folder) {
+		return false
+	}
+	if f.ID != "" && f.ID == other.ID {
+		return true
+	}
+	a, b := f.place, other.place
+	samePlace := a.source > 0 && a.source == b.source && a.line == b.line && a.column == b.column
+	return samePlace && f.Label() == other.Label() && isOfFirstRelease(f.folder) != isOfFirstRelease(other.folder)
+}
+
+func isOfFirstRelease(f *results.Folder) bool { return f.Ledger != nil && lacksSteps(f.Ledger) }
+
+// absorb keeps the more urgent account of a bug.
+func (f *finding) absorb(other *finding) {
+	if other.urgency() > f.urgency() {
+		other.alsoIn = slices.Concat(f.alsoIn, []*results.Folder{f.folder})
+		*f = *other
+		return
+	}
+	f.alsoIn = append(f.alsoIn, other.folder)
 }
 
 func (f *finding) urgency() int { return 4*count(f.Fails()) + 2*count(!f.Stale) + count(f.IsBug()) }

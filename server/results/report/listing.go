@@ -68,7 +68,7 @@ func (s *source) paint() paint {
 	}
 	var order []int32
 	for i, t := range s.sites {
-		if t.state() != harmless {
+		if t.state() != harmless && !t.isToldByOuter() {
 			order = append(order, int32(i))
 		}
 	}
@@ -81,11 +81,6 @@ func (s *source) paint() paint {
 		t := s.sites[i]
 		for at := t.Start; at < t.End; at++ {
 			p.owners[at] = i + 1
-		}
-	}
-	for i, t := range s.sites {
-		for at := t.Start; t.buffers != nil && t.state() == t.buffers.state() && at < t.End; at++ {
-			p.owners[at] = int32(i + 1) // strcmp(a, b) == 0 reads as one condition
 		}
 	}
 	return p
@@ -207,11 +202,8 @@ func unlessZeros[N int | int32](numbers []N) []N {
 // of the line's first site in its source.
 func notes(sites []*site, first int) (list []note) {
 	for i, s := range sites {
-		toldByOuter := slices.ContainsFunc(sites[max(i-1, 0):min(i+2, len(sites))], func(outer *site) bool {
-			return outer.buffers == s && outer.state() == partial
-		})
 		text := s.note(len(sites) > 1)
-		if text == "" || toldByOuter {
+		if text == "" || s.isToldByOuter() {
 			continue
 		}
 		if len(list) == maxNotes {

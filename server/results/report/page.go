@@ -97,7 +97,7 @@ type functionEntry struct {
 	Line     int    `json:"line"`
 	Lines    [2]int `json:"lines"`
 	Branches [2]int `json:"branches"`
-	// Why is set if it was never entered. It then leads to Hidden lines that never ran, with its own.
+	// Why is set if it was not seen to run. It then leads to Hidden lines that were not either, with its own.
 	Why    phrase `json:"why,omitempty"`
 	Hidden int    `json:"hidden,omitempty"`
 	// Unknown says that it may have been entered.

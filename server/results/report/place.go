@@ -146,7 +146,7 @@ func pairBuffers(sites []*site) {
 	for i, s := range sites {
 		if i > 0 && sites[i-1].Operands == trace.Buffers && s.Operands != trace.Buffers &&
 			s.source == sites[i-1].source && s.Contains(sites[i-1].Range) {
-			s.buffers = sites[i-1]
+			s.buffers, sites[i-1].outer = sites[i-1], s
 		}
 	}
 }

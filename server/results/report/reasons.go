@@ -93,25 +93,25 @@ func (r *Report) reasonFor(step int) phrase {
 }
 
 func (r *Report) otherReason(reason reach.Reason, owner int) phrase {
-	by := "Reached from"
+	by := "Reachable from"
 	if reason.Uncertain {
-		by = "Perhaps reached from"
+		by = "Perhaps reachable from"
 	}
 	switch {
 	case reason.Cause == reach.Ended:
-		return say("%v %v, which no run got past.", by, r.placeOf(reason.Number))
+		return say("%v %v, which no input got past.", by, r.placeOf(reason.Number))
 	case reason.Cause == reach.Unwatched:
-		return say("%v %v, by an exception or a computed jump that no run made.", by, r.placeOf(reason.Number))
+		return say("%v %v, by an exception or a computed jump that no input made.", by, r.placeOf(reason.Number))
 	case reason.Cause == reach.ThroughPointer && reason.Number == owner:
-		return say("No run called this function through the pointer to it.")
+		return say("No input called this function through the pointer to it.")
 	case reason.Cause == reach.ThroughPointer:
-		return say("%v %v, which no run called through the pointer to it.", by, r.nameOf(reason.Number))
+		return say("%v %v, which no input called through the pointer to it.", by, r.nameOf(reason.Number))
 	case reason.Cause == reach.Uncalled && reason.Number == owner:
-		return say("Nothing in the target calls this function.")
+		return say("No code that was built with fizz calls this function.")
 	case reason.Cause == reach.Uncalled:
-		return say("%v %v, which nothing in the target calls.", by, r.nameOf(reason.Number))
+		return say("%v %v, which no code that was built with fizz calls.", by, r.nameOf(reason.Number))
 	default:
-		return say("No way leads here from the start of a run.")
+		return say("No way is known to lead here from the start of a run.")
 	}
 }
 

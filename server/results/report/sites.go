@@ -21,14 +21,14 @@ type site struct {
 	line, onLine, testLine int
 	// subject is what the switch of a case is on.
 	subject csource.Range
-	// buffers is the call of strcmp or a relative whose result the site tests.
-	buffers *site
+	// buffers is the call of strcmp or a relative whose result the site tests. That call has the site as outer.
+	buffers, outer *site
 
 	// step ends at it, in the first target that has it.
 	step  int
 	owner *function
-	// uncounted says that it may also have run before the first input.
-	uncounted bool
+	// uncounted says that it is in start-up's own code, and openToStartUp that start-up has a way to it.
+	uncounted, openToStartUp bool
 	// A macro can put several tests at one place. This is the nth of them, from 1.
 	nth, testsAtPlace int
 	// inMacro says that its text may be a macro, in which the test could be negated.
@@ -63,11 +63,15 @@ func (r *Report) relateSites() {
 	seen := make([]bool, len(r.sites))
 	for step := range r.ledger.Steps {
 		number := r.ledger.Steps[step].Site - 1
-		if number < 0 || seen[number] {
+		if number < 0 {
+			continue
+		}
+		s := r.sites[number]
+		s.openToStartUp = s.openToStartUp || r.reach.OpenToStartUp(step)
+		if seen[number] {
 			continue
 		}
 		seen[number] = true
-		s := r.sites[number]
 		s.step, s.owner, s.uncounted = step, r.functionAt(step), r.reach.Uncounted(step)
 		if s.owner != nil {
 			s.owner.sites = append(s.owner.sites, s)
@@ -166,6 +170,10 @@ func (s *site) state() string {
 	}
 }
 
+// isToldByOuter reports whether a call of strcmp adds nothing to the test of its result, so that
+// strcmp(a, b) == 0 reads as one condition.
+func (s *site) isToldByOuter() bool { return s.outer != nil && s.outer.state() == s.state() }
+
 // text is the site's code.
 func (s *site) text() string {
 	text := s.source.Spell(s.Range)
@@ -214,7 +222,7 @@ func (s *site) verdict(side int) string {
 		return words[side]
 	case s.copiesCover[side]:
 		return words[side] + " only in another copy of the function"
-	case s.uncounted:
+	case s.openToStartUp:
 		return "never " + words[side] + " after start-up"
 	default:
 		return "never " + words[side]

@@ -27,7 +27,7 @@ function drawOutcome(site, outcome, inputs) {
 
 function drawReason(state, reason) {
   const isKnown = state !== "open";
-  return make("section", isKnown ? "none" : "open", make("h4", "", isKnown ? "never reached" : "not known"), drawPhrase(reason));
+  return make("section", isKnown ? "none" : "open", make("h4", "", isKnown ? "not seen to run" : "not known"), drawPhrase(reason));
 }
 
 function drawSite(listing, site, inputs) {

@@ -10,7 +10,7 @@ function findMatches(query) {
     })),
     ...index.functions.map((f) => ({
       name: f.name, short: f.name.split("(")[0].split("::").pop(), place: [f.file, f.line],
-      remark: `${index.files[f.file].name} · ${f.why ? "never entered" : percent(f.lines) + " of lines"}`,
+      remark: `${index.files[f.file].name} · ${f.why ? "not seen to run" : percent(f.lines) + " of lines"}`,
     })),
   ];
   // The very name comes first, then those that begin so.

@@ -61,8 +61,8 @@ function scrollToRow(element) {
 
 function choose(line, nth, inputs) {
   const { sites } = drawn, row = drawn.rows.find((each) => each.n === line);
-  const onLine = sites.filter((site) => site.line === line);
-  const chosen = onLine[nth - 1] ?? onLine[0];
+  const onLine = sites.filter((site) => site.line === line && !site.repeats);
+  const chosen = onLine.find((site) => site.nth >= nth) ?? onLine[0];
   const later = sites.findIndex((site) => site.line > (line ?? -1));
   cursor = chosen ? sites.indexOf(chosen) : (later < 0 ? sites.length : later) - 0.5;
   fillPanel(drawn, row, chosen ? [chosen, ...onLine.filter((site) => site !== chosen)] : [], inputs);
@@ -79,7 +79,7 @@ async function findSite(by, isWanted) {
     const file = (start + by * i + count) % count;
     if (!index.files[file].states.some(isWanted)) continue;
     const { sites } = await loadListing(file);
-    const fits = (site, at) => isWanted(site.state) && (i > 0 || by * (at - cursor) > 0);
+    const fits = (site, at) => isWanted(site.state) && !site.repeats && (i > 0 || by * (at - cursor) > 0);
     const site = by > 0 ? sites.find(fits) : sites.findLast(fits);
     if (site) return addressOf(file, site.line, site.nth);
   }

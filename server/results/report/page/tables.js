@@ -83,7 +83,7 @@ function drawUnentered(functions) {
   const section = byId("unentered");
   section.querySelector("small").textContent =
     (never.length ? comma(never.length) : "none") + (unknown ? `; of ${comma(unknown)} more, fizz cannot tell` : "");
-  if (!never.length) return;
+  if (!never.length) return section.querySelector("p").remove();
   const hiddenColumn = countColumn("lines, with callees", (f) => f.hidden);
   const whyColumn = { title: "nearest reason", className: "why", draw: (f) => [drawPhrase(f.why)], key: (f) => f.reason };
   for (const f of never) f.reason = f.why.map((piece) => piece.t).join("");
