@@ -43,6 +43,8 @@ void fizz_note_stack_of_throw(struct state *s);
 void fizz_catch_hangs(void);
 
 // endings_sanitizers.c
+void fizz_watch_heap(struct state *s);
+void fizz_end_construction(struct state *s);
 void fizz_watch_sanitizers(struct state *s);
 
 // endings_warnings.c

@@ -88,7 +88,7 @@ static __attribute__((noinline)) void wipe_dead_frames(void) {
 void fizz_check_leaks(void) {
   struct state *s = fizz_state;
   if (!s || !__lsan_do_recoverable_leak_check || s->cannot_check_leaks) return;
-  fizz_update_survivors(s);
+  if (s->run.balance) fizz_update_survivors(s);
   if (!check_is_due(s)) return;
   wipe_dead_frames();
   check_leaks(s);

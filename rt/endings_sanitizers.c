@@ -34,8 +34,12 @@ static void add_to_balance(struct state *s, uint32_t amount) {
     __atomic_fetch_add(&s->run.balance, amount, __ATOMIC_RELAXED);
 }
 
+// The state, while the program's constructors run.
+static struct state *constructing;
+
 static void on_malloc(const void *block, size_t size) {
   struct state *s = fizz_state;
+  if (constructing) fizz_note_allocation(constructing, block);
   if (!s || !s->running || s->untimed) return;
   add_to_balance(s, hash_block(block));
   fizz_note_allocation(s, block);
@@ -51,11 +55,23 @@ static void on_free(const void *block) {
   if (s && s->running) add_to_balance(s, -hash_block(block));
 }
 
+// This begins before the constructors, because a run can also leak a block of theirs.
+void fizz_watch_heap(struct state *s) {
+  if (!fizz_sanitizer_has_heap()) return;
+  fizz_map_survivors(s);
+  constructing = s;
+  __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+}
+
+// What a harness allocates from here to its first run is no leak, even if a run drops it.
+void fizz_end_construction(struct state *s) {
+  constructing = NULL;
+  fizz_update_survivors(s);
+  s->run.allocations = 0;
+}
+
 void fizz_watch_sanitizers(struct state *s) {
   if (!__sanitizer_set_death_callback) return;
   __sanitizer_set_death_callback(on_death);
-  if (!fizz_sanitizer_has_heap()) return;
-  s->data_bytes = heap_bytes();
-  fizz_map_survivors(s);
-  __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+  if (fizz_sanitizer_has_heap()) s->data_bytes = heap_bytes();
 }

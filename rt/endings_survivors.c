@@ -14,7 +14,7 @@ WEAK size_t __sanitizer_get_allocated_size(const void *block);
 // Guesses. A worker that exceeds one of them leaves all checks to LeakSanitizer.
 enum { MOST_SURVIVORS = 1024, MOST_ALLOCATIONS = 1 << 16 };
 
-// A block that an earlier or the current run has allocated and not freed.
+// A block that a constructor or a run has allocated, and that is not freed.
 struct survivor {
   uintptr_t start, end;
   bool reached;
@@ -69,10 +69,10 @@ static void add_if_live(struct survivors *all, uintptr_t start) {
   all->blocks[at] = (struct survivor){start, start + __sanitizer_get_allocated_size((void *)start)};
 }
 
-// Call this when a run has ended by itself. What a run leaks that is cut short is not its fault.
+// Adds what the run has allocated. Not for one that is cut short, whose leaks are not its fault.
 void fizz_update_survivors(struct state *s) {
   struct survivors *all = s->survivors;
-  if (!s->run.balance || !is_tracking(s)) return;
+  if (!is_tracking(s)) return;
   uint32_t earlier = all->count;
   all->count = 0;
   for (uint32_t i = 0; i < earlier; i++) add_if_live(all, all->blocks[i].start);

@@ -33,6 +33,7 @@ __attribute__((section(".preinit_array"),
 int __wrap_main(int argc, char **argv, char **envp) {
   if (!fizz_attached) return __real_main(argc, argv, envp);
   fizz_leave_program();
+  fizz_end_construction(prepared);
   unsetenv(FIZZ_ENVIRONMENT);
   if (prepared->setup.binds_now) unsetenv("LD_BIND_NOW");
   prepared->argc = argc;

@@ -144,6 +144,7 @@ void fizz_before_constructors(struct state *s) {
     become_supervisor(s);
     supervise(s);
   }
+  fizz_watch_heap(s);
   fizz_enter_program(3);
 }
 

@@ -34,9 +34,11 @@ func TestWarningsOfTheProgram(t *testing.T) {
 		"reads no input":          `int main(void) { reach_error(); }`,
 		"before it read any":      `int main(int n, char **v) { if (n == 9) __VERIFIER_nondet_int(); }`,
 		"never calls reach_error": endless,
-		"use of: getpid":          `int main(void) { if (__VERIFIER_nondet_int() == getpid()) reach_error(); }`,
-		"use of: getppid":         `int main(void) { if (getchar() == getppid()) return 1; }`,
-		"the search is blind":     `int LLVMFuzzerTestOneInput(const char *data, size_t size) { return 0; }`,
+		"it starts threads before main": `#include <pthread.h>
+			void *idle(void *unused) { return unused; }
+			__attribute__((constructor)) void early(void) { pthread_t t; pthread_create(&t, 0, idle, 0); }
+			int main(void) { if (__VERIFIER_nondet_int() == 7) reach_error(); }`,
+		"the search is blind": `int LLVMFuzzerTestOneInput(const char *data, size_t size) { return 0; }`,
 	} {
 		parallel(t, want, func(t *testing.T) {
 			o := options(source(t, text), campaign.Auto, 10)

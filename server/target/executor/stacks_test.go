@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -189,6 +190,19 @@ func TestDeadFramesHideNoLeak(t *testing.T) {
 		}
 		HARNESS { lose(); return 0; }`, "-fsanitize=address"))
 	require.Equal(t, trace.Sanitized, run(t, start(t, target, executor.Auto), texts("a"))[0].Ending)
+}
+
+// The first runs are all checked for leaks, and the later ones only if their blocks give a reason.
+func TestJudgeSeesAConstructorsBlockLeak(t *testing.T) {
+	t.Parallel()
+	target := loadWith(t, compile(t, `
+		char *volatile name;
+		__attribute__((constructor)) void early(void) { name = strdup("default"); }
+		HARNESS { if (!size) free(name); name = strdup("other"); return 0; }`, "-fsanitize=address"))
+	b := texts(slices.Repeat([]string{"", "", "", "", "drop"}, 4)...)
+	for _, r := range run(t, start(t, target, executor.Judge), b) {
+		require.Equal(t, len(r.Input) > 0, r.Ending == trace.Sanitized)
+	}
 }
 
 func TestUndefinedBehaviourAlone(t *testing.T) {
