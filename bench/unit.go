@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -53,8 +52,8 @@ func measureUnit(c *cli.Context) error {
 				Fizz: c.String("fizz"), Seed: c.Uint64("seed"), Jobs: c.Int("jobs"), Folder: folder, File: file,
 				Out: filepath.Join(c.String("out"), library.Name), Mutants: c.Int("mutants") / len(library.Files),
 			}.Measure(c.Context)
-			if err != nil { // the file then counts with no function tested
-				fmt.Fprintf(os.Stderr, "bench: %s: %v\n", file, err)
+			if err != nil {
+				return fmt.Errorf("%s: %w", file, err)
 			}
 			sum.Add(score)
 		}
@@ -66,5 +65,5 @@ func measureUnit(c *cli.Context) error {
 	}
 	row("all", all)
 	row("held out", heldOut)
-	return c.Context.Err()
+	return nil
 }

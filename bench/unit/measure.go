@@ -30,7 +30,7 @@ func (s Share) String() string {
 
 // Score is that of one file or of several.
 type Score struct {
-	// Functions counts those that have tests, in a file that passes with all compilers.
+	// Functions counts those that have tests.
 	Functions, Branches, MCDC, Mutants Share
 	Tests, Warnings, Findings          int
 	// CPU is what fizz unit took, with its compilers.
@@ -78,15 +78,14 @@ func (r Run) Measure(ctx context.Context) (s Score, err error) {
 	}
 	s.CPU = fizz.ProcessState.UserTime() + fizz.ProcessState.SystemTime()
 	s.Findings = strings.Count(string(summary), "\nfinding: ")
-	passes := r.passes(ctx, &s)
 	for _, row := range functionRow.FindAllSubmatch(summary, -1) {
 		s.Functions.Count++
-		if passes == nil && string(row[1]) != "skipped" {
+		if string(row[1]) != "skipped" {
 			s.Functions.Covered++
 		}
 	}
-	if passes != nil {
-		return s, passes
+	if err := r.passes(ctx, &s); err != nil {
+		return s, err
 	}
 	if err := r.cover(ctx, &s); err != nil {
 		return s, err

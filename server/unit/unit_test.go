@@ -44,7 +44,7 @@ func shell(t *testing.T, line string) (string, error) {
 }
 
 func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
-	o, code := inFolder(t, "kinds.c", 88_000)
+	o, code := inFolder(t, "kinds.c", 96_000)
 	report := generate(t, o)
 	assert.Empty(t, report.Findings)
 	for _, f := range report.Functions {

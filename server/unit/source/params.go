@@ -42,6 +42,7 @@ func (l *loader) declareParams(f *Function, declaration *Node) {
 }
 
 func (l *loader) describeParam(p *Param, n *Node) {
+	p.written = n.Type.QualType
 	p.NonNull = p.NonNull || n.Child("NonNullAttr") != nil || strings.Contains(n.Type.QualType, "_Nonnull")
 	if n.Type.DesugaredQualType == "" {
 		return // an array's type would have decayed

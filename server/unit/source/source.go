@@ -100,6 +100,8 @@ type Param struct {
 	// Selects says that it is used as it is for an index or for the count of a shift.
 	Selects bool
 
+	// written is its type as clang spells it.
+	written string
 	// passedTo are the parameters that get it as it is.
 	passedTo []*Param
 }

@@ -43,8 +43,17 @@ func (l *loader) readTypes(ctx context.Context) error {
 	for _, v := range l.file.Variables {
 		v.Type = types["unit_type_"+v.Name].Elem
 	}
+	var old []*Function
 	for _, f := range l.file.Functions {
 		f.Type = types["unit_type_"+f.Name].Elem
+		if len(f.Type.Params) == 0 && len(f.Params) > 0 && f.Own {
+			old = append(old, f)
+		}
+	}
+	if len(old) > 0 {
+		l.readOldStyle(ctx, old)
+	}
+	for _, f := range l.file.Functions {
 		for i, t := range f.Type.Params {
 			if i == len(f.Params) { // it was declared through a typedef
 				f.Params = append(f.Params, &Param{})
@@ -56,6 +65,25 @@ func (l *loader) readTypes(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// readOldStyle gives parameters to the types of functions that declare them after the parentheses.
+// If that fails, they stay without.
+func (l *loader) readOldStyle(ctx context.Context, functions []*Function) {
+	var probes strings.Builder
+	for _, f := range functions {
+		var written []string
+		for _, p := range f.Params {
+			written = append(written, p.written)
+		}
+		fmt.Fprintf(&probes, "void (*unit_type_%s)(%s);\n", f.Name, strings.Join(written, ", "))
+	}
+	types, err := l.describe(ctx, probes.String())
+	for _, f := range functions {
+		if err == nil {
+			f.Type.Params, f.Type.Variadic = types["unit_type_"+f.Name].Elem.Params, false
+		}
+	}
 }
 
 // describe returns the types of the variables that some code after the file defines.

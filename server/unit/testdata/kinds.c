@@ -90,4 +90,8 @@ int wipe(const char *path) {
   return system("touch was-run");
 }
 
+int larger(a, b)
+short a, b;
+{ return a > b ? a : b; }
+
 int first_of(int count, ...) { return count; }
