@@ -42,6 +42,9 @@ func (s *Search) Judge() (preconditions []string, findings []Finding, err error)
 		if owner == nil {
 			continue // a stub has met an argument that is not what its type suggests
 		}
+		if owner.NoReturn && each.harm == plan.Assertion {
+			continue // the code ends the program on purpose, as with exit
+		}
 		if each, err = s.simplifyFault(each); err != nil {
 			return nil, nil, err
 		}

@@ -44,6 +44,7 @@ type builder struct {
 var (
 	camelHump       = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	constructorName = regexp.MustCompile(`init|create|setup|construct|(\b|_)(open|new|make|begin|start)(\b|_)`)
+	removerName     = regexp.MustCompile(`(remove|unlink|detach)$`)
 	destructorName  = regexp.MustCompile(`free|destroy|destruct|deinit|uninit|dispose|release|cleanup|unref|(\b|_)(close|fini|end|done)(\b|_)|_del(ete)?$`)
 )
 
@@ -164,7 +165,9 @@ func (b *Builders) addChanger(f *Function, key any) {
 		return
 	}
 	returnsOne := objectKey(f.Type.Elem) == key && !f.Type.Elem.Elem.Const
-	if !returnsOne && (f.Params[self].Freed || destructorName.MatchString(words(f.Name)) && len(f.Params) == 1) {
+	// What is taken out of its container is no more use than what is destroyed.
+	ends := len(f.Params) == 1 && (destructorName.MatchString(words(f.Name)) || removerName.MatchString(words(f.Name)) && f.Type.Elem.Kind == ctype.Void)
+	if !returnsOne && (f.Params[self].Freed || ends) {
 		return
 	}
 	_, isHandle := key.(string)

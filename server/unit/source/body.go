@@ -20,6 +20,8 @@ type bodyReader struct {
 	owner *Function
 	// params are by the identities of their declarations.
 	params map[string]*Param
+	// returns says that it has a return statement.
+	returns bool
 }
 
 func (l *loader) readBody(f *Function, declaration, body *Node) {
@@ -40,7 +42,12 @@ func (l *loader) readBody(f *Function, declaration, body *Node) {
 	if len(body.Inner) == 0 {
 		return
 	}
-	if last := body.Inner[len(body.Inner)-1]; last.Kind == "ReturnStmt" && len(last.Inner) > 0 {
+	last := body.Inner[len(body.Inner)-1]
+	if last.Kind == "CallExpr" && !r.returns {
+		callee := l.functions[last.callee()]
+		f.NoReturn = f.NoReturn || callee != nil && callee.NoReturn
+	}
+	if last.Kind == "ReturnStmt" && len(last.Inner) > 0 {
 		if value, ok := last.Inner[0].integer(); ok {
 			f.Success = &value
 		}
@@ -52,6 +59,8 @@ func (r *bodyReader) read(n *Node) {
 	switch n.Kind {
 	case "UnaryExprOrTypeTraitExpr": // sizeof evaluates nothing
 		return
+	case "ReturnStmt":
+		r.returns = true
 	case "DeclRefExpr":
 		if f := r.name(n.ReferencedDecl); f != nil {
 			f.AddressTaken = true
