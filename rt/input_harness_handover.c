@@ -1,14 +1,15 @@
 // Replaces a harness that was given libFuzzer's flags with fizz, which acts on them:
 //
-//   fizz libfuzzer TARGET FOLDER COUNT STARTED... GIVEN...
+//   fizz libfuzzer TARGET NAME FOLDER COUNT STARTED... GIVEN...
 //
-// The process was started in FOLDER with COUNT arguments, and fizz starts it so again. GIVEN are
-// those that libFuzzer would have got. Neither list has the program's name.
+// The file TARGET was started by the path NAME, in FOLDER and with COUNT arguments, and fizz starts
+// it so again. GIVEN are those that libFuzzer would have got. Neither list has the program's name.
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "input.h"
 
@@ -30,15 +31,16 @@ static const char *builder(void) {
 
 void fizz_hand_over(const char *folder, int argc, char **argv) {
   static const char command_line[] = "/proc/self/cmdline", executable[] = "/proc/self/exe";
-  enum { STARTED = 5 };  // the index of the first of those words
+  enum { STARTED = 6 };  // the index of the first of those words
   char target[PATH_MAX], count[sizeof "4294967295"];
   if (!realpath(executable, target)) fizz_cannot_read(executable);
+  const char *name = (const char *)getauxval(AT_EXECFN);
   size_t size;
   char *started =
       (char *)fizz_read_all(sys_open(command_line, O_RDONLY | O_CLOEXEC), command_line, &size);
 
   const char **words = fizz_map(0, (STARTED + size + argc) * sizeof *words, MAP_PRIVATE);
-  memcpy(words, (const char *[]){"fizz", "libfuzzer", target, folder, count},
+  memcpy(words, (const char *[]){"fizz", "libfuzzer", target, name, folder, count},
          STARTED * sizeof *words);
   unsigned used = STARTED;
   for (char *word = strchr(started, 0) + 1; word < started + size; word = strchr(word, 0) + 1)

@@ -13,13 +13,15 @@ func TestHandOver(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, `int LLVMFuzzerInitialize(int *argc, char ***argv) {
 	  for (int i = 1; i < *argc; i++) if (!strcmp((*argv)[i], "-own")) (*argv)[i] = "-runs=77";
+	  sink = strstr(**argv, "/other") != NULL;
 	  return 0;
 	}
-	HARNESS { return n && *d == '-' ? -1 : 0; }`)
+	HARNESS { assert(!sink); return n && *d == '-' ? -1 : 0; }`)
 	f.sh(0, build+"; "+build+"-static -static; mkdir c out; printf -- - >c/1; printf x >c/2")
 	require.Contains(t, f.sh(0, "./t c"), "To fuzz, add any of libFuzzer's flags")
 	require.NotContains(t, f.sh(0, "./t --own c/1"), "To fuzz")
 	require.Contains(t, f.sh(0, "PATH=/usr/bin ./t -own"), "Done 77 runs", "the fizz that built it")
+	require.Contains(t, f.sh(77, "ln -s t other; touch other.options; ./other -runs=0"), "other.options", "a link keeps its name")
 	require.Contains(t, f.sh(0, "./t-static -runs=5"), "Done 5 runs", "the fizz on PATH")
 	require.Contains(t, f.sh(1, "PATH=/none ./t-static -runs=5"), "needs fizz to act on libFuzzer's flags")
 	require.Equal(t, "x", f.sh(0, "./t -merge=1 out c 2>/dev/null; cat out/*"), "a rejected input stays out")

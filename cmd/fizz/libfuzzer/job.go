@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -34,27 +33,6 @@ const (
 	endless   = 24 * 24 * time.Hour // a little less than the runtime can count in milliseconds
 	boundless = 1 << 40
 )
-
-// handover is what the harness has told.
-type handover struct {
-	// target was started in folder with the arguments started. Those for libFuzzer are given.
-	target, folder string
-	started, given []string
-}
-
-func readHandover(words []string) (h handover, err error) {
-	if len(words) >= 3 {
-		count, err := strconv.Atoi(words[2])
-		if rest := words[3:]; err == nil && count >= 0 && count <= len(rest) {
-			return handover{words[0], words[1], rest[:count], rest[count:]}, nil
-		}
-	}
-	return h, errors.New("only a harness calls fizz libfuzzer; give the flags to that, as in: ./target -max_total_time=60 corpus")
-}
-
-func (h handover) words() []string {
-	return slices.Concat([]string{h.target, h.folder, strconv.Itoa(len(h.started))}, h.started, h.given)
-}
 
 // job is the work that one command line asks for.
 type job struct {
