@@ -138,7 +138,7 @@ func TestCXXLibraryAndFuzzedDataProvider(t *testing.T) {
 	  if (data.ConsumeIntegral<uint32_t>() == 0xfeedbeef && data.ConsumeRemainingBytesAsString() == "key") throw 1;
 	  return 0;
 	}`)
-	f.sh(77, "fizz-c++ -fsanitize=fuzzer-no-link -c check.cc; "+build+" check.o; ./t -seed=1 -runs=300000")
+	f.sh(77, "fizz-c++ -fsanitize=fuzzer-no-link -c check.cc; fizz-cc p.c check.o -lFuzzingEngine -o t; ./t -seed=1 -runs=300000")
 }
 
 func TestProfileIsWritten(t *testing.T) {

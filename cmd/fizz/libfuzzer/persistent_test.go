@@ -112,7 +112,7 @@ func TestRunDriver(t *testing.T) {
 	  argc--, argv++;
 	  return LLVMFuzzerRunDriver(&argc, &argv, one);
 	}`)
-	require.Contains(t, f.sh(2, "fizz-cc -fsanitize=fuzzer-no-link p.c -o t; fizz fuzz t"), "must call LLVMFuzzerRunDriver")
+	require.Contains(t, f.sh(2, "fizz-cc p.c $(clang -print-runtime-dir)/libclang_rt.fuzzer_no_main-x86_64.a -o t; fizz fuzz t"), "must call LLVMFuzzerRunDriver")
 	f.sh(1, "fizz fuzz t --stop-at-first"+briefly+"-- word")
 	f.sh(77, "./t four -seed=1 -runs=30000")
 	require.Equal(t, "word four", f.sh(0, "head -c4 fizz-out/findings/*/input; printf ' '; head -c4 crash-*"))

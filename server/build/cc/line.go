@@ -96,6 +96,9 @@ func (l *line) note(arg string) []string {
 		if flag == "-Xlinker" {
 			return []string{keepSymbols(arg)}
 		}
+	case libFuzzerArchive.MatchString(arg):
+		l.replaceLibFuzzer(arg)
+		return nil
 	case arg == "-" || !strings.HasPrefix(arg, "-"):
 		l.noteInput(arg)
 	case arg == "--": // after it, clang would take the flags that fizz appends for file names

@@ -3,6 +3,8 @@ package cc
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 )
 
 // AFLMacros define what afl-cc does for a persistent harness. A build for libFuzzer goes without the
@@ -59,6 +61,22 @@ func BuilderFlags() []string {
 		return nil
 	}
 	return []string{"-Xlinker", "-soname=fizz:" + filepath.Join(filepath.Dir(self), "fizz")}
+}
+
+// libFuzzerArchive matches an argument that links libFuzzer by its file, as older builds for OSS-Fuzz and
+// callers of LLVMFuzzerRunDriver do.
+var libFuzzerArchive = regexp.MustCompile(`^(-l` + libFuzzerNames + `|(-l:|/|[^-].*/)?lib` + libFuzzerNames + `\.a)$`)
+
+const libFuzzerNames = `(Fuzzer|FuzzingEngine|clang_rt\.fuzzer(_no_main)?(-\w+)?)`
+
+// replaceLibFuzzer has the runtime stand in for such an archive, which would see no coverage.
+func (l *line) replaceLibFuzzer(archive string) {
+	l.linkable = true
+	if strings.Contains(filepath.Base(archive), "_no_main") {
+		l.FuzzerNoLink = true
+	} else {
+		l.Fuzzer = true
+	}
 }
 
 // libFuzzerLibraries are those that clang links for libFuzzer's sake, and that builds have come to
