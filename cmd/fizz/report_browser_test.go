@@ -30,6 +30,7 @@ func startBrowser(t *testing.T) *browser {
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--no-startup-window", "--disable-extensions", "--renderer-process-limit=1",
 		"--remote-debugging-pipe", "--window-size=1400,900", "--user-data-dir=" + t.TempDir(),
 	}
 	if os.Geteuid() == 0 {
@@ -108,8 +109,9 @@ func (b *browser) call(method string, pairs ...any) map[string]any {
 func (b *browser) open(path, fragment string) {
 	path, err := filepath.Abs(path)
 	require.NoError(b.t, err)
-	b.load("Page.navigate", "url", "about:blank")
-	b.load("Page.navigate", "url", (&url.URL{Scheme: "file", Path: path, Fragment: fragment}).String())
+	// A new query makes the browser load a page again even if it is the one on show.
+	address := url.URL{Scheme: "file", Path: path, RawQuery: fmt.Sprint(b.calls), Fragment: fragment}
+	b.load("Page.navigate", "url", address.String())
 }
 
 // load sends a command that loads a page.

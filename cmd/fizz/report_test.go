@@ -209,6 +209,24 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
 	require.Regexp(t, `"name":"notify"[^{]*\{"t":"No code that was built with fizz calls`, contentOf(t, "out/report.html"))
 }
 
+func TestReportLetsNoTargetVouchForAnother(t *testing.T) {
+	inFolder(t, map[string]string{"p.c": `int g;
+void shared(int v) { if (v == 1) g++; }
+static void callback(void) { shared(1); }
+void (*volatile hook)(void) = callback;
+int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
+  CALL;
+  return 0;
+}`})
+	for name, call := range map[string]string{"idle": "g++", "busy": "shared(size)"} {
+		fizz(t, 0, fmt.Sprintf("cc -fsanitize=fuzzer -DCALL=%s p.c -o %s_fuzzer", call, name))
+		fizz(t, 0, fmt.Sprintf("fuzz --seed 1 --jobs 1 --time 10m --run-time 1m --max-execs 100 -o %s %[1]s_fuzzer", name))
+	}
+	fizz(t, 0, "report idle busy")
+	want := map[string]bool{"shared": true, "callback": false, "LLVMFuzzerTestOneInput": true}
+	require.Equal(t, want, readTracefile(t, contentOf(t, "coverage.info"))["p.c"].functions)
+}
+
 func TestReportAfterResume(t *testing.T) {
 	program := "unsigned char __VERIFIER_nondet_uchar(void);\n" + belowProgram
 	inFolder(t, map[string]string{"p.c": program})

@@ -82,6 +82,10 @@ func Analyse(l *output.Ledger, crashes []Crash) *Analysis {
 	return a
 }
 
+// TakeCertainty takes what surely ran from another analysis of the same steps. Where targets share their
+// sites, one target's runs would otherwise vouch for the code around those sites in another.
+func (a *Analysis) TakeCertainty(other *Analysis) { a.entered, a.passed = other.entered, other.passed }
+
 // Owner returns the function that a step is in.
 func (a *Analysis) Owner(step int) int { return a.owners[step] }
 

@@ -26,6 +26,19 @@ type merged struct {
 	warnings []string
 
 	siteNumbers map[siteKey]int
+	// ownSites has the sites as each target's own runs left them, and ownSiteOf each step's among those, from 1.
+	ownSites  []output.LedgerSite
+	ownSiteOf []int
+}
+
+// apart returns the same functions and steps, but with sites that no two targets share.
+func (m *merged) apart() *output.Ledger {
+	l := m.Ledger
+	l.Sites, l.Steps = m.ownSites, slices.Clone(m.Steps)
+	for i := range l.Steps {
+		l.Steps[i].Site = m.ownSiteOf[i]
+	}
+	return &l
 }
 
 // siteKey tells a site by its source. Repeat counts the equal sites before it in its own ledger.
@@ -47,6 +60,9 @@ func merge(folders []*results.Folder) *merged {
 		if lacksSteps(&l) {
 			l.Functions, l.Steps = sketch(l.Sites)
 			m.sketched = true
+		}
+		for _, s := range l.Steps {
+			m.ownSiteOf = append(m.ownSiteOf, shiftIfSet(s.Site, len(m.ownSites)))
 		}
 		sources := m.addSources(f)
 		sites := m.addSites(&l, sources)
@@ -110,6 +126,7 @@ func (m *merged) addSites(l *output.Ledger, sources []int) (numbers []int) {
 			o := &s.Outcomes[side]
 			o.Test, o.Input = shiftIfSet(o.Test, len(m.Tests)), shiftIfSet(o.Input, len(m.Inputs))
 		}
+		m.ownSites = append(m.ownSites, s)
 		first := siteKey{s.Source, s.Line, s.Column, 0, s.Function, s.Role, s.Operands, s.Predicate, s.Branches}
 		key := first
 		key.repeat = repeats[first]

@@ -45,7 +45,11 @@ func New(folders ...*results.Folder) *Report {
 	r.Warnings = r.ledger.warnings
 	r.origins, r.sites = place(r.ledger)
 	r.findings = r.collectFindings()
-	r.reach = reach.Analyse(&r.ledger.Ledger, r.crashes())
+	crashes := r.crashes()
+	r.reach = reach.Analyse(&r.ledger.Ledger, crashes)
+	if len(folders) > 1 {
+		r.reach.TakeCertainty(reach.Analyse(r.ledger.apart(), crashes))
+	}
 	r.findLines()
 	r.findFunctions()
 	r.relateSites()
