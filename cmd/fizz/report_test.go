@@ -211,17 +211,18 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
 
 func TestReportLetsNoTargetVouchForAnother(t *testing.T) {
 	inFolder(t, map[string]string{"p.c": `int g;
-void shared(int v) { if (v == 1) g++; }
-static void callback(void) { shared(1); }
+void shared(int v) { if (v > 0) __builtin_trap(); }
+static void callback(void) { shared(0); }
 void (*volatile hook)(void) = callback;
 int LLVMFuzzerTestOneInput(const unsigned char *data, unsigned long size) {
   CALL;
   return 0;
 }`})
-	for name, call := range map[string]string{"idle": "g++", "busy": "shared(size)"} {
-		fizz(t, 0, fmt.Sprintf("cc -fsanitize=fuzzer -DCALL=%s p.c -o %s_fuzzer", call, name))
-		fizz(t, 0, fmt.Sprintf("fuzz --seed 1 --jobs 1 --time 10m --run-time 1m --max-execs 100 -o %s %[1]s_fuzzer", name))
-	}
+	const fuzz = "fuzz --seed 1 --jobs 1 --time 10m --run-time 1m --max-execs 100 -o "
+	fizz(t, 0, "cc -fsanitize=fuzzer -DCALL=g++ p.c -o idle_fuzzer")
+	fizz(t, 0, fuzz+"idle idle_fuzzer")
+	fizz(t, 0, "cc -fsanitize=fuzzer -DCALL=shared(size) p.c -o busy_fuzzer")
+	fizz(t, 1, fuzz+"busy busy_fuzzer")
 	fizz(t, 0, "report idle busy")
 	want := map[string]bool{"shared": true, "callback": false, "LLVMFuzzerTestOneInput": true}
 	require.Equal(t, want, readTracefile(t, contentOf(t, "coverage.info"))["p.c"].functions)

@@ -66,7 +66,7 @@ func (r *Report) collectFindings() (list []*finding) {
 // repeats reports whether another folder's finding is the same bug. The first release gave other IDs,
 // so the place decides between its findings and later ones.
 func (f *finding) repeats(other *finding) bool {
-	if f.folder == other.folder || slices.Contains(other.alsoIn, f.folder) {
+	if other.isIn(f.folder) {
 		return false
 	}
 	if f.ID != "" && f.ID == other.ID {
@@ -75,6 +75,10 @@ func (f *finding) repeats(other *finding) bool {
 	a, b := f.place, other.place
 	samePlace := a.source > 0 && a.source == b.source && a.line == b.line && a.column == b.column
 	return samePlace && f.Label() == other.Label() && isOfFirstRelease(f.folder) != isOfFirstRelease(other.folder)
+}
+
+func (f *finding) isIn(folder *results.Folder) bool {
+	return f.folder == folder || slices.Contains(f.alsoIn, folder)
 }
 
 func isOfFirstRelease(f *results.Folder) bool { return f.Ledger != nil && lacksSteps(f.Ledger) }
@@ -155,6 +159,7 @@ func (r *Report) crashes() (list []reach.Crash) {
 		for _, at := range f.frames {
 			functions = append(functions, r.functionsAt(at)...)
 		}
+		functions = slices.DeleteFunc(functions, func(number int) bool { return !f.isIn(r.ledger.functionFolders[number]) })
 		list = append(list, reach.Crash{Functions: functions, Source: f.place.source, Line: f.place.line})
 	}
 	return list

@@ -17,8 +17,8 @@ import (
 // target keeps its own functions and steps, as it may have been compiled in its own way.
 type merged struct {
 	output.Ledger
-	// testFolders has the folder of each test.
-	testFolders []*results.Folder
+	// testFolders has the folder of each test, and functionFolders that of each function.
+	testFolders, functionFolders []*results.Folder
 	// paths has every path under which a folder knows each source.
 	paths [][]string
 	// sketched says that a ledger had no steps, so that only its lines with a site are known.
@@ -69,6 +69,7 @@ func merge(folders []*results.Folder) *merged {
 		m.addCourse(&l, sources, sites, fmt.Sprint(i, " "))
 		m.Tests, m.Inputs = append(m.Tests, l.Tests...), append(m.Inputs, l.Inputs...)
 		m.testFolders = append(m.testFolders, slices.Repeat([]*results.Folder{f}, len(l.Tests))...)
+		m.functionFolders = append(m.functionFolders, slices.Repeat([]*results.Folder{f}, len(l.Functions))...)
 	}
 	return m
 }
