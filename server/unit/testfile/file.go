@@ -64,6 +64,9 @@ func (f *File) Text() []byte {
 			fmt.Fprintf(&b, "#ifndef %s\n#define %s %s\n#endif\n", strings.Split(name, "(")[0], name, value)
 		}
 	}
+	if f.Plan.File.Macros["assert"] { // the code was recorded with its checks
+		b.WriteString("#undef NDEBUG\n")
+	}
 	fmt.Fprintf(&b, "%s#include \"%s\"\n", scaffold.Redirects(f.Plan), f.Plan.File.Path)
 	cases := f.cases()
 	if f.Plan.File.Macros["bool"] && f.Plan.File.Macros["__bool_true_false_are_defined"] {
