@@ -24,7 +24,7 @@ func TestWaysToInstall(t *testing.T) {
 	root := publicFolder(t)
 	// With its times, so that make builds no plugin again.
 	sh(t, "..", `cp -a --reflink=auto -t "$1" Makefile CMakeLists.txt LICENSE README.md CHANGELOG.md CONTRIBUTING.md *.go go.* \
-		cmd docs examples lib packaging plugin rt server`, sh(t, root, `mkdir source; echo "$PWD/source"`))
+		cmd docs examples include lib packaging plugin rt server`, sh(t, root, `mkdir source; echo "$PWD/source"`))
 	sh(t, root, `
 		GOBIN=$PWD/go/bin go install -C source ./cmd/fizz
 		mkdir source/bin; cp go/bin/fizz source/bin # saves linking it again
