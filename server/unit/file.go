@@ -3,6 +3,7 @@ package unit
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"fizz/server/build/toolchain"
@@ -69,6 +70,17 @@ func (f *file) test(ctx context.Context, budgets *shares) error {
 	}
 	f.report.Reproducers = f.faults.Path
 	return f.write(&f.faults)
+}
+
+// clash matches clang's error for a name that both the code and fizz's helpers declare.
+var clash = regexp.MustCompile(`error: (?:conflicting types for|redefinition of|\S+ declaration of) '(unit_\w+)'`)
+
+// explainClash names the cause of an error, if that is such a name.
+func (f *file) explainClash(err error) error {
+	if match := clash.FindStringSubmatch(fmt.Sprint(err)); match != nil {
+		return fmt.Errorf("%s gets no tests, since they need the name %s for a helper; rename it in the code", f.report.Path, match[1])
+	}
+	return err
 }
 
 // longestQuote keeps a comment to one line.

@@ -21,8 +21,8 @@ import (
 	"fizz/server/unit/source"
 )
 
-// DefaultRuns is the budget of one function if the user gives none. It takes about two seconds.
-const DefaultRuns = 60_000
+// DefaultRuns is the budget of one function if the user gives none. Most searches end well before it.
+const DefaultRuns = 120_000
 
 // timedRuns is the budget of one function if the user gives only a time. A search gives up long before it.
 const timedRuns = 1_000_000
@@ -84,7 +84,7 @@ func Run(ctx context.Context, o Options) ([]*Report, error) {
 	var reports []*Report
 	for _, f := range files {
 		if f.report.Err == nil {
-			f.report.Err = f.test(ctx, shares)
+			f.report.Err = f.explainClash(f.test(ctx, shares))
 		}
 		if ctx.Err() != nil {
 			return reports, errors.New("interrupted; the files that were not finished are as they were")

@@ -44,7 +44,7 @@ func shell(t *testing.T, line string) (string, error) {
 }
 
 func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
-	o, code := inFolder(t, "kinds.c", 96_000)
+	o, code := inFolder(t, "kinds.c", 120_000)
 	report := generate(t, o)
 	assert.Empty(t, report.Findings)
 	for _, f := range report.Functions {
@@ -60,7 +60,7 @@ func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
 	tests := read(t, report.Tests)
 	for _, want := range []string{
 		"share: parts > 0", "length is within the size of data", "out is large enough", "ring_init(&r);", "i < 40; i++) ring_put(&r, ",
-		`CHECK_STRING(system_stub.call[0].command, "touch was-run");`,
+		`CHECK_STRING(system_stub.call[0].command, "touch was-run");`, "UART_target.status = ", "cells of history_init is not empty",
 	} {
 		assert.True(t, strings.Contains(tests, want), want)
 	}
@@ -83,7 +83,7 @@ func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
 	require.NoError(t, os.WriteFile("kinds.c", []byte(code), 0o666))
 	said, err := shell(t, report.Command)
 	require.Error(t, err)
-	assert.Regexp(t, `result: expected \d+, actual \d+`, said)
+	assert.Regexp(t, `result_2: expected \d+, actual \d+`, said)
 	for name := range changes {
 		assert.Contains(t, said, "FAIL test_"+name)
 	}
@@ -97,9 +97,9 @@ func findingsOf(r *Report) (functions []string) {
 }
 
 func TestFaultsThatACallerCanMeetAreFindings(t *testing.T) {
-	o, _ := inFolder(t, "faults.c", 21_000)
+	o, _ := inFolder(t, "faults.c", 27_000)
 	report := generate(t, o)
-	assert.Equal(t, []string{"sum", "volume", "greet"}, findingsOf(report))
+	assert.Equal(t, []string{"sum", "volume", "greet", "label"}, findingsOf(report))
 	tests, reproducers := read(t, report.Tests), read(t, report.Reproducers)
 	assert.Contains(t, reproducers, "volume(77)")
 	assert.Contains(t, tests, "ratio: its callers in this file avoid a division by zero")

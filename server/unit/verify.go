@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"fizz/server/unit/driver"
 	"fizz/server/unit/testfile"
 )
@@ -107,6 +109,8 @@ func (v verifier) build(file *testfile.File, compiler []string) (program string,
 			return "", fmt.Errorf("%s cannot build the tests of %s: %w\n%s", compiler[0], file.Plan.File.Path, err, said)
 		}
 		file.Cases = slices.DeleteFunc(slices.Clone(file.Cases), func(c *testfile.Case) bool { return broken[c.Name] })
+		v.report.Notes = append(v.report.Notes, fmt.Sprintf("dropped %s that %s cannot compile: %s",
+			english.Plural(len(broken), "test", ""), filepath.Base(compiler[0]), errorMessage.Find(said)))
 	}
 }
 

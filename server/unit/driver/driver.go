@@ -22,10 +22,9 @@ type Driver struct {
 
 	target *executor.Target
 	// saySite is the site through which the driver talks.
-	saySite     uint32
-	symbols     symbols.Table
-	loadAddress uint64
-	constants   []Block
+	saySite   uint32
+	symbols   symbols.Table
+	constants []Block
 	// functions has the names of the functions by their addresses.
 	functions map[uint64]string
 }
@@ -52,9 +51,6 @@ func (d *Driver) readConstants(path string) error {
 		return err
 	}
 	defer file.Close()
-	if first := slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD }); first >= 0 {
-		d.loadAddress = file.Progs[first].Vaddr
-	}
 	for _, name := range []string{".rodata", ".data.rel.ro"} {
 		if section := file.Section(name); section != nil {
 			data, err := section.Data()

@@ -77,9 +77,9 @@ func (r *Runner) read(result *trace.Result) {
 	case trace.Crash, trace.Sanitized, trace.Aborted, trace.Asserted:
 		o.Died = true
 		if o.Ending != Faulted {
-			o.Ending, o.Harm = Faulted, plan.OtherHarm
+			o.Ending, o.Harm = Faulted, plan.Crash
 		}
-		o.Code = r.loadAddress + result.Address
+		o.Code = result.Address
 	case trace.Timeout, trace.OutOfMemory:
 		o.Died, o.Ending = true, TooLong
 	}

@@ -122,8 +122,8 @@ func (s *Search) excuse(each *fault, owner *plan.Function, place symbols.Frame) 
 		return each.tight + " is large enough"
 	case f.Static && (len(f.Callers) > 0 || f.AddressTaken) && len(f.Allowed) == 0:
 		return fmt.Sprintf("its callers in this file avoid %s", each.harm)
-	case each.harm == plan.OtherHarm && len(s.found) == 0:
-		return "the memory that it uses is there" // as at a board's fixed addresses
+	case each.harm >= plan.OtherHarm && len(s.found) == 0:
+		return "the memory that it uses is there"
 	default:
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fizz/server/unit/ctype"
+	"fizz/server/unit/source"
 )
 
 // Harm is a kind of fault.
@@ -22,12 +23,14 @@ const (
 	OutOfBounds
 	Freed
 	OtherHarm
+	// Crash is an access far from any block, or a report that only the sanitizer can explain.
+	Crash
 )
 
 func (h Harm) String() string {
 	return [...]string{
 		"no fault", "an overflow", "a division by zero", "a bad shift", "a failed assertion", "a null pointer",
-		"an access out of bounds", "a use of freed memory", "undefined behaviour",
+		"an access out of bounds", "a use of freed memory", "undefined behaviour", "a crash",
 	}[h]
 }
 
@@ -55,16 +58,27 @@ func Liberties(test *Value, harm Harm) []Liberty {
 			l.visitGlobal(global)
 		}
 	}
+	l.visitUndefined(test)
 	l.visitEarlier(test.Earlier())
 	if l.objects > 1 && (harm == NullPointer || harm == Freed || harm == Assertion) {
 		l.subject = ""
 		l.add("the objects belong together, and each has one owner")
+	}
+	if (harm == NullPointer || harm >= OtherHarm) && l.function.makesAddresses() {
+		l.subject = ""
+		l.add("there is memory at the addresses that it makes from numbers")
 	}
 	if l.function.blind != "" && harm >= Assertion {
 		l.subject = l.function.blind
 		l.add("%s does its real work", l.subject)
 	}
 	return l.found
+}
+
+// makesAddresses reports whether a call may use a pointer that was a number, as to a board's registers.
+func (f *Function) makesAddresses() bool {
+	return f.reach.Has(func(g *source.Function) bool { return g.MakesAddresses }) ||
+		slices.ContainsFunc(f.reach.Variables, func(v *source.Variable) bool { return v.Initial.MakesAddresses })
 }
 
 type libertyFinder struct {
@@ -95,6 +109,8 @@ func (l *libertyFinder) visit(v, parent *Value, path string) {
 		l.visitObject(v, path)
 	case v.Kind == Buffer && v.Elem.Kind != Number && v.Size() > len(v.Parts) && l.harm != NoHarm:
 		l.add("%s has enough valid elements", path)
+	case v.Kind == Buffer && l.harm == Crash && !v.Sure && v.Least == 0 && (v.Counted || !v.Text && v.Elem.Kind == Number):
+		l.add("%s is large enough", path)
 	case v.Kind == Buffer || v.Kind == Array:
 		for _, part := range v.Parts {
 			if part.Kind != Number || part.Type.Kind != ctype.Integer {
@@ -122,7 +138,7 @@ func (l *libertyFinder) visitNumber(v *Value, path string) {
 		l.add("%s is one of its enum's values", path)
 	case v.Type.IsFloat() && !(math.Abs(v.Type.Real(v.Bits)) < hugeReal):
 		l.add("%s is finite and of moderate size", path)
-	case unchecked && v.Bits != 0 && (l.harm == Shift || l.harm == OutOfBounds):
+	case unchecked && v.Bits != 0 && (l.harm == Shift || l.harm == OutOfBounds || l.harm == Crash):
 		l.add("%s is in range", path)
 	}
 }
@@ -166,6 +182,10 @@ func (l *libertyFinder) visitSetUp(call *Value) {
 		if argument.Kind == Buffer && !argument.Sure && !argument.Text && l.harm == OutOfBounds && argument.Writable() {
 			l.add("%s is large enough", path)
 		}
+		isStorage := argument.Kind == Buffer && argument.Sized && argument.Writable() && call.Function.setsUp()
+		if isStorage && (l.harm == OutOfBounds || l.harm == Division) && argument.isEmpty(call) {
+			l.add("%s is not empty", path)
+		}
 	}
 }
 
@@ -183,6 +203,21 @@ func (l *libertyFinder) visitGlobal(v *Value) {
 		}
 	case g.Variable.Defined || v.Kind != Number || hasLargeValues(v):
 		l.add("%s is in a valid state", g.Name)
+	}
+}
+
+// visitUndefined looks at the variables that nothing defines and the test leaves zero. The real ones
+// have other values if they are constants or pointers.
+func (l *libertyFinder) visitUndefined(test *Value) {
+	for _, v := range l.function.reach.Variables {
+		isSet := slices.ContainsFunc(test.Globals(), func(g *Value) bool { return g != nil && g.Global.Variable == v })
+		if v.Defined || v.Target != nil || isSet {
+			continue
+		}
+		if v.Type.IsConst() && (l.harm == Division || l.harm == Assertion) || v.Type.HasPointers() && l.harm == NullPointer {
+			l.subject = v.Name
+			l.add("%s has its real value", v.Name)
+		}
 	}
 }
 

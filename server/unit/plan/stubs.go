@@ -72,6 +72,8 @@ const (
 type StubParam struct {
 	Name string
 	Role Role
+	// Always says that it is set in every call and has no Switch, since it would else have no value.
+	Always bool
 }
 
 // Switch is the member of Stub.Call that says whether, or how much of, a parameter is set.
@@ -133,7 +135,7 @@ func (p *Plan) addStub(s *Stub, declared []*source.Param) {
 			name += "_"
 		}
 		taken[name] = true
-		s.Params = append(s.Params, StubParam{Name: name})
+		s.Params = append(s.Params, StubParam{Name: name, Always: i < len(declared) && declared[i].Fills})
 	}
 	if s.Of != nil && s.Of.NoReturn {
 		return
@@ -179,10 +181,14 @@ func (s *Stub) layOutCall() {
 		case KeptBytes:
 			addMember(s.Call, param.Name, ctype.ArrayOf(ctype.Byte, recordedBytes))
 		case Set:
-			input(param.Switch(), ctype.Flag)
+			if !param.Always {
+				input(param.Switch(), ctype.Flag)
+			}
 			input(param.Name, t.Elem.Unqualified())
 		case SetBytes:
-			input(param.Switch(), ctype.Byte)
+			if !param.Always {
+				input(param.Switch(), ctype.Byte)
+			}
 			input(param.Name, ctype.ArrayOf(ctype.Byte, recordedBytes))
 		}
 	}

@@ -280,6 +280,13 @@ func (v *Value) Overstates() bool {
 	})
 }
 
+// isEmpty reports whether a Buffer has no elements, or a Length among parent's parts that says so.
+func (v *Value) isEmpty(parent *Value) bool {
+	return v.Extent() == 0 || slices.ContainsFunc(parent.Parts, func(part *Value) bool {
+		return part.Kind == Length && parent.Parts[part.Mate] == v && part.Bits == 0
+	})
+}
+
 // exceeds reports whether v is a Length that goes beyond its buffer, which is also a part of parent.
 func (v *Value) exceeds(parent *Value) bool {
 	return v.Kind == Length && parent.Parts[v.Mate] != nil && v.Bits > uint64(parent.Parts[v.Mate].Extent())

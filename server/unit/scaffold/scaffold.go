@@ -19,8 +19,33 @@ var helpers string
 
 var identifier = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|//.*|\w+`)
 
-// Helpers returns the pieces of c/helpers.c that some code needs, but for those that it has already.
+// piece is a part of c/helpers.c.
+type piece struct{ name, text string }
+
+// Helpers returns the pieces that some code needs, but for those that it has already.
 func Helpers(code string, has ...string) string {
+	var texts []string
+	for _, each := range piecesFor(code, has) {
+		texts = append(texts, each.text)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// HelpersAround returns the pieces that go before and after the code under test. The latter are
+// the macros for whose names that code has macros of its own.
+func HelpersAround(code string, macros map[string]bool) (before, after string) {
+	var texts []string
+	for _, each := range piecesFor(code, nil) {
+		if macros[each.name] && strings.HasPrefix(each.text, "#define") {
+			after += fmt.Sprintf("#undef %s\n%s", each.name, each.text)
+		} else {
+			texts = append(texts, each.text)
+		}
+	}
+	return strings.Join(texts, "\n"), after
+}
+
+func piecesFor(code string, has []string) (needed []piece) {
 	used := map[string]bool{}
 	note := func(text string) {
 		for _, word := range identifier.FindAllString(text, -1) {
@@ -29,16 +54,15 @@ func Helpers(code string, has ...string) string {
 	}
 	note(code)
 	used["unit_realloc"] = used["unit_realloc"] || used["unit_free"]
-	var needed []string
-	for _, piece := range slices.Backward(strings.Split(helpers, "// piece: ")[1:]) { // each uses only earlier ones
-		name, text, _ := strings.Cut(piece, "\n")
+	for _, each := range slices.Backward(strings.Split(helpers, "// piece: ")[1:]) { // each uses only earlier ones
+		name, text, _ := strings.Cut(each, "\n")
 		if used[name] && !slices.Contains(has, name) {
 			note(text)
-			needed = append(needed, strings.TrimSpace(text)+"\n")
+			needed = append(needed, piece{name, strings.TrimSpace(text) + "\n"})
 		}
 	}
 	slices.Reverse(needed)
-	return strings.Join(needed, "\n")
+	return needed
 }
 
 // Redirects returns the macros that go before the code under test.
@@ -81,8 +105,13 @@ func Definitions(p *plan.Plan, d Dialect) string {
 		}
 	}
 	for _, v := range p.File.Variables {
-		if !v.Defined {
+		if !v.Defined && v.Target == nil {
 			defineVariable(&b, v)
+		}
+	}
+	for _, v := range p.File.Variables {
+		if v.Target != nil {
+			fmt.Fprintf(&b, "%s = &%s;\n", v.Type.Declare(v.Name), v.Target.Name)
 		}
 	}
 	for _, s := range p.Stubs {

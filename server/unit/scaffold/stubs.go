@@ -63,9 +63,16 @@ func useParam(s *plan.Stub, i int, call string) string {
 	case plan.KeptBytes:
 		return fmt.Sprintf("unit_copy(%s, %s, unit_least(sizeof %[1]s, (size_t)%[3]s));", kept, name, s.Params[i+1].Name)
 	case plan.Set:
-		return fmt.Sprintf("if (%s.%s) unit_copy(%s, &%s, sizeof *%[3]s);", call, param.Switch(), name, kept)
+		set := fmt.Sprintf("unit_copy(%s, &%s, sizeof *%[1]s);", name, kept)
+		if param.Always {
+			return set
+		}
+		return fmt.Sprintf("if (%s.%s) %s", call, param.Switch(), set)
 	case plan.SetBytes:
 		most := fmt.Sprintf("unit_least(sizeof %s, (size_t)%s)", kept, s.Params[i+1].Name)
+		if param.Always {
+			return fmt.Sprintf("unit_copy(%s, %s, %s);", name, kept, most)
+		}
 		return fmt.Sprintf("unit_copy(%s, %s,\n            unit_least(%s.%s, %s));", name, kept, call, param.Switch(), most)
 	case plan.Formatted:
 		if !s.Type.Variadic {

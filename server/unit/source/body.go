@@ -20,12 +20,14 @@ type bodyReader struct {
 	owner *Function
 	// params are by the identities of their declarations.
 	params map[string]*Param
+	// unused has the identities of the local variables that have no initialiser, until their first use.
+	unused map[string]bool
 	// returns says that it has a return statement.
 	returns bool
 }
 
 func (l *loader) readBody(f *Function, declaration, body *Node) {
-	r := bodyReader{loader: l, body: &f.Body, owner: f, params: map[string]*Param{}}
+	r := bodyReader{loader: l, body: &f.Body, owner: f, params: map[string]*Param{}, unused: map[string]bool{}}
 	for _, n := range declaration.Inner {
 		if n.Kind == "ParmVarDecl" {
 			r.params[n.ID] = f.Params[len(r.params)]
@@ -62,6 +64,7 @@ func (r *bodyReader) read(n *Node) {
 	case "ReturnStmt":
 		r.returns = true
 	case "DeclRefExpr":
+		delete(r.unused, n.ReferencedDecl.ID)
 		if f := r.name(n.ReferencedDecl); f != nil {
 			f.AddressTaken = true
 		}
@@ -138,6 +141,7 @@ func (r *bodyReader) call(n *Node) []*Node {
 		p := r.param(argument)
 		if f != nil && i < len(f.Params) {
 			p.passedTo = addOnce(p.passedTo, f.Params[i])
+			f.Params[i].Fills = f.Params[i].Fills || r.isUnused(argument)
 		}
 		p.AsString = p.AsString || stringFunction.MatchString(name)
 		p.Freed = p.Freed || name == "free"
@@ -146,6 +150,15 @@ func (r *bodyReader) call(n *Node) []*Node {
 		}
 	}
 	return n.Inner[1:]
+}
+
+// isUnused reports whether an argument is, or is the address of, a local variable that has no value yet.
+func (r *bodyReader) isUnused(argument *Node) bool {
+	n := argument.bare()
+	if n.Kind == "UnaryOperator" && n.Opcode == "&" {
+		n = n.Inner[0].bare()
+	}
+	return n.ReferencedDecl != nil && r.unused[n.ReferencedDecl.ID]
 }
 
 // local notes a declaration inside a function.
@@ -160,10 +173,16 @@ func (r *bodyReader) local(n *Node) {
 		r.nested = append(r.nested, r.spell(n))
 	case n.StorageClass == "static" && !constantLocal.MatchString(n.Type.QualType):
 		r.body.HasStatics = true
+	case n.StorageClass == "" && n.Init == "":
+		r.unused[n.ID] = true
 	}
 }
 
 func (r *bodyReader) cast(n *Node) {
+	// A void pointer often only carries a number.
+	if n.CastKind == "IntegralToPointer" && n.Type.QualType != "void *" {
+		r.body.MakesAddresses = true
+	}
 	if n.CastKind != "BitCast" || strings.Contains(n.Type.QualType, "void") {
 		return
 	}
@@ -183,6 +202,10 @@ func (r *bodyReader) operator(n *Node) {
 		}
 	case "<<", ">>", "<<=", ">>=":
 		r.param(n.Inner[1]).Selects = true
+	case "+", "+=":
+		if n.Kind != "UnaryOperator" && n.IsPointer() {
+			r.param(n.Inner[1]).Selects = true
+		}
 	}
 	if n.stores() || n.Kind == "UnaryOperator" && n.Opcode == "&" {
 		r.mayWrite(n.Inner[0])

@@ -62,6 +62,7 @@ func Load(ctx context.Context, clang Clang, path string, flags []string, temp st
 		return nil, fmt.Errorf("cannot read the types of %s: %w", path, err)
 	}
 	l.addErrno()
+	l.addTargets()
 	l.inheritUses()
 	l.file.Mutated = l.mutated()
 	return l.file, nil
@@ -217,6 +218,23 @@ func (l *loader) forget(v *Variable) {
 	}
 	for _, other := range l.file.Variables {
 		other.Initial.Reads = slices.DeleteFunc(other.Initial.Reads, same)
+	}
+}
+
+// addTargets gives each constant pointer that nothing defines a variable to point to, which a test can set.
+func (l *loader) addTargets() {
+	for _, v := range l.file.Variables {
+		t := v.Type
+		if v.Defined || !t.IsConst() || t.Kind != ctype.Pointer || !t.Elem.IsRecord() && !t.Elem.IsNumber() ||
+			t.Elem.Size == 0 || t.Elem.Name == "" || t.Elem.Plain || l.file.Names[v.Name+"_target"] {
+			continue
+		}
+		target := *t.Elem
+		target.Const = false
+		v.Target = &Variable{Name: v.Name + "_target", Type: &target}
+		v.Initial.Reads = append(v.Initial.Reads, v.Target)
+		l.file.Names[v.Target.Name] = true
+		l.file.Variables = append(l.file.Variables, v.Target)
 	}
 }
 

@@ -60,6 +60,8 @@ type Body struct {
 	HasStatics bool
 	// EntersKernel says that it has assembly that makes a system call.
 	EntersKernel bool
+	// MakesAddresses says that it converts a number to a pointer to something.
+	MakesAddresses bool
 	// Success is the constant that its last statement returns, if any.
 	Success   *int64
 	Guards    []Guard
@@ -97,8 +99,10 @@ type Param struct {
 	AsString, Freed bool
 	// Compared says that the function compares it with something.
 	Compared bool
-	// Selects says that it is used as it is for an index or for the count of a shift.
+	// Selects says that it is used as it is for an index, an offset or the count of a shift.
 	Selects bool
+	// Fills says that a caller passes it a local variable that has no value yet.
+	Fills bool
 
 	// written is its type as clang spells it.
 	written string
@@ -114,6 +118,8 @@ type Variable struct {
 	Initialised bool
 	// Initial has what its initialiser names.
 	Initial Body
+	// Target is what it points to, if it is a constant pointer that nothing defines, as to a board's registers.
+	Target *Variable
 }
 
 // Reach is all that a call of some functions may come to.

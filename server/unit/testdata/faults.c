@@ -1,5 +1,6 @@
-// Each function but the last three has one fault that a caller can meet.
+// Each function but the last four has one fault that a caller can meet.
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 int sum(const unsigned char *data, size_t length) {
@@ -18,8 +19,15 @@ size_t greet(const char *name) {
   return strlen(text);
 }
 
+int label(unsigned char number) {
+  char text[4];
+  return sprintf(text, "#%d", number);
+}
+
 static int ratio(int divisor) { return 1000 / divisor; }
 
 int safe_ratio(int divisor) { return divisor > 0 ? ratio(divisor) : 0; }
+
+int light(int on) { return on ? *(volatile int *)0x40020000 = on : 0; }
 
 int peek(const int *cell) { return *cell; }

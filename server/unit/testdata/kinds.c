@@ -90,6 +90,48 @@ int wipe(const char *path) {
   return system("touch was-run");
 }
 
+// These two have names that a test file would use.
+#define CHECK_INT(x) ((x) > 0)
+int result;
+
+int first_byte(FILE *file) {
+  char line[4];
+  return fgets(line, sizeof line, file) ? CHECK_INT(result) : -1;
+}
+
+extern struct port {
+  volatile uint32_t status, data;
+} *const UART, *spare;
+extern const unsigned char prescaler;
+
+bool transmit(uint8_t byte) {
+  if (!(UART->status & 0x80)) return false;
+  UART->data = byte;
+  return true;
+}
+
+unsigned spare_rate(void) { return spare->data > 9 ? spare->data : 0; }
+
+int scaled(uint8_t rate) { return (rate & 1) * 100 / (prescaler + rate); }
+
+int bus_read(uint8_t *to, size_t size);
+
+int temperature(void) {
+  uint8_t reply[2];
+  return bus_read(reply, sizeof reply) == 0 && reply[0] < 200 ? reply[0] + reply[1] : -1;
+}
+
+char nth(const char *text, unsigned position) { return *(text + position); }
+
+typedef struct {
+  uint8_t *cells;
+  size_t size, next;
+} history;
+
+void history_init(history *h, uint8_t *cells, size_t size) { *h = (history){cells, size, 0}; }
+
+void history_add(history *h, uint8_t byte) { h->cells[h->next++ % h->size] = byte; }
+
 int larger(a, b)
 short a, b;
 { return a > b ? a : b; }

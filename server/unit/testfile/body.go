@@ -42,7 +42,8 @@ func (v variable) pointer() string {
 }
 
 func newBody(p *plan.Plan, exact bool, inline func(*plan.Value) bool) *body {
-	return &body{plan: p, exact: exact, inline: inline, taken: map[string]bool{"result": true, "i": true}, named: map[*plan.Value]variable{}, names: map[*plan.Value]string{}}
+	taken := map[string]bool{p.Fresh("result", nil): true, p.Fresh("i", nil): true}
+	return &body{plan: p, exact: exact, inline: inline, taken: taken, named: map[*plan.Value]variable{}, names: map[*plan.Value]string{}}
 }
 
 func (b *body) line(format string, args ...any) {
@@ -84,7 +85,7 @@ func (b *body) setUp(test *plan.Value) string {
 func (b *body) setGlobals(test *plan.Value, ofStubs bool) {
 	for _, v := range test.Globals() {
 		if v != nil && (v.Global.Stub != nil) == ofStubs {
-			b.assign(v.Global.Name, v, nil, v.Global.Variable == nil)
+			b.assign(v.Global.Name, v, test, v.Global.Variable == nil)
 		}
 	}
 }

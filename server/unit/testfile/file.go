@@ -72,11 +72,9 @@ func (f *File) Text() []byte {
 	if f.Plan.File.Macros["bool"] && f.Plan.File.Macros["__bool_true_false_are_defined"] {
 		cases = strings.ReplaceAll(cases, "\n  _Bool ", "\n  bool ")
 	}
-	b.WriteString(f.needs(cases))
-	b.WriteString(scaffold.Definitions(f.Plan, scaffold.Dialect{Struct: "struct", End: "abort();"}))
-	b.WriteString(cases)
-	b.WriteString(f.runner())
-	return seal(f.header() + "\n#include <stdarg.h>\n#include <stddef.h>\n\n" + scaffold.Helpers(b.String()) + "\n" + b.String())
+	after := f.needs(cases) + scaffold.Definitions(f.Plan, scaffold.Dialect{Struct: "struct", End: "abort();"}) + cases + f.runner()
+	early, late := scaffold.HelpersAround(b.String()+after, f.Plan.File.Macros)
+	return seal(f.header() + "\n#include <stdarg.h>\n#include <stddef.h>\n\n" + early + "\n" + b.String() + late + after)
 }
 
 func (f *File) header() string {
@@ -93,7 +91,7 @@ func (f *File) header() string {
 	}
 	lines = append(lines, "Names of tests as arguments run only those.", "", "\t"+f.Command())
 	if len(f.Preconditions) > 0 {
-		lines = append(lines, "", "Preconditions. fizz took a fault under any other arguments for the caller's:")
+		lines = append(lines, "", "Preconditions. fizz did not report the faults of calls that break these:")
 		for _, precondition := range f.Preconditions {
 			lines = append(lines, "\t"+precondition)
 		}
@@ -123,6 +121,10 @@ func (f *File) needs(cases string) string {
 	}
 	if slices.ContainsFunc(f.Plan.Functions, func(each *plan.Function) bool { return each.Warns && each.Own }) {
 		b.WriteString("#pragma GCC diagnostic ignored \"-Wunused-result\"\n#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n")
+	}
+	// A test may leave the address of its local variable in a global, which is reset before the next.
+	if slices.ContainsFunc(f.Plan.Globals, func(g *plan.Global) bool { return g.Type.HasPointers() }) {
+		b.WriteString("#if defined __GNUC__ && __GNUC__ >= 12\n#pragma GCC diagnostic ignored \"-Wdangling-pointer\"\n#endif\n")
 	}
 	return b.String()
 }

@@ -139,6 +139,7 @@ void *unit_malloc(size_t size) { return unit_realloc(NULL, size); }
 
 // piece: unit_calloc
 void *unit_calloc(size_t count, size_t size) {
+  if (size && count > (size_t)-1 / size) return NULL;
   char *block = unit_realloc(NULL, count * size);
   for (size_t i = 0; block && i < count * size; i++) block[i] = 0;
   return block;
