@@ -97,9 +97,9 @@ func findingsOf(r *Report) (functions []string) {
 }
 
 func TestFaultsThatACallerCanMeetAreFindings(t *testing.T) {
-	o, _ := inFolder(t, "faults.c", 27_000)
+	o, _ := inFolder(t, "faults.c", 30_000)
 	report := generate(t, o)
-	assert.Equal(t, []string{"sum", "volume", "greet", "label"}, findingsOf(report))
+	assert.Equal(t, []string{"sum", "volume", "greet", "label", "behead"}, findingsOf(report))
 	tests, reproducers := read(t, report.Tests), read(t, report.Reproducers)
 	assert.Contains(t, reproducers, "volume(77)")
 	assert.Contains(t, tests, "ratio: its callers in this file avoid a division by zero")

@@ -140,6 +140,8 @@ func (v *Value) Settle() {
 		v.settleNumber()
 	case Buffer, Array:
 		v.settleElements()
+	case Test:
+		v.Tested().Bits = 1 // it may be a copy of an earlier call, which is repeated
 	case Call, Record:
 		for _, part := range v.Parts {
 			if part != nil && part.Kind == Length {

@@ -24,6 +24,8 @@ int label(unsigned char number) {
   return sprintf(text, "#%d", number);
 }
 
+void behead(char *text) { memcpy(text, text + 1, strlen(text)); }
+
 static int ratio(int divisor) { return 1000 / divisor; }
 
 int safe_ratio(int divisor) { return divisor > 0 ? ratio(divisor) : 0; }

@@ -41,6 +41,15 @@ int count_matches(const struct node *list, bool (*matches)(int)) {
   return count;
 }
 
+static struct node *waiting;
+
+int dequeue(void) {
+  struct node *first = waiting;
+  if (!first) return -1;
+  waiting = first->next;
+  return first->value;
+}
+
 enum shape { CIRCLE, BOX };
 
 struct figure {
@@ -99,9 +108,7 @@ int first_byte(FILE *file) {
   return fgets(line, sizeof line, file) ? CHECK_INT(result) : -1;
 }
 
-extern struct port {
-  volatile uint32_t status, data;
-} *const UART, *spare;
+extern struct port { volatile uint32_t status, data; } *const UART, *spare;
 extern const unsigned char prescaler;
 
 bool transmit(uint8_t byte) {

@@ -437,6 +437,11 @@ static size_t string_size(const char *text, size_t most, const void *code) {
   return size;
 }
 
+// ASan's own report of an overlap would name the wrapper as its place.
+static void check_apart(uintptr_t a, uintptr_t b, size_t size, const void *code) {
+  if (running && a != b && (a - b < size || b - a < size)) fault(OTHER, code, NULL, WRITES);
+}
+
 // The commonest functions of the C library get their arguments checked first, for the same reason.
 #define CHECKED(type, name, params, arguments, checks) \
   type real_##name params __asm__("__real_" #name);    \
@@ -448,14 +453,17 @@ static size_t string_size(const char *text, size_t most, const void *code) {
   }
 #define SIZE(text) string_size(text, SIZE_MAX, code)
 #define MOVES (check(from, size, READS, code), check(to, size, WRITES, code))
-CHECKED(void *, __asan_memcpy, (void *to, void *from, size_t size), (to, from, size), MOVES)
+CHECKED(void *, __asan_memcpy, (void *to, void *from, size_t size), (to, from, size),
+        (MOVES, check_apart((uintptr_t)to, (uintptr_t)from, size, code)))
 CHECKED(void *, __asan_memmove, (void *to, void *from, size_t size), (to, from, size), MOVES)
 CHECKED(void *, __asan_memset, (void *to, int byte, size_t size), (to, byte, size),
         check(to, size, WRITES, code))
 CHECKED(int, memcmp, (void *a, void *b, size_t size), (a, b, size),
         (check(a, size, READS, code), check(b, size, READS, code)))
 CHECKED(size_t, strlen, (char *text), (text), SIZE(text))
-CHECKED(char *, strcpy, (char *to, char *from), (to, from), check(to, SIZE(from), WRITES, code))
+CHECKED(char *, strcpy, (char *to, char *from), (to, from),
+        (check(to, SIZE(from), WRITES, code),
+         check_apart((uintptr_t)to, (uintptr_t)from, SIZE(from), code)))
 CHECKED(char *, strcat, (char *to, char *from), (to, from),
         check(to, SIZE(to) + SIZE(from) - 1, WRITES, code))
 CHECKED(char *, strncpy, (char *to, char *from, size_t size), (to, from, size),
