@@ -44,7 +44,7 @@ func shell(t *testing.T, line string) (string, error) {
 }
 
 func TestCorrectCodeGetsStrongTestsAndNoFinding(t *testing.T) {
-	o, code := inFolder(t, "kinds.c", 120_000)
+	o, code := inFolder(t, "kinds.c", 72_000)
 	report := generate(t, o)
 	assert.Empty(t, report.Findings)
 	for _, f := range report.Functions {
@@ -97,7 +97,7 @@ func findingsOf(r *Report) (functions []string) {
 }
 
 func TestFaultsThatACallerCanMeetAreFindings(t *testing.T) {
-	o, _ := inFolder(t, "faults.c", 30_000)
+	o, _ := inFolder(t, "faults.c", 18_000)
 	report := generate(t, o)
 	assert.Equal(t, []string{"sum", "volume", "greet", "label", "behead"}, findingsOf(report))
 	tests, reproducers := read(t, report.Tests), read(t, report.Reproducers)
