@@ -40,7 +40,7 @@ func (o *Ordeal) source(name string) string {
 // build makes a target called name with fizz.
 func (o *Ordeal) build(ctx context.Context, name, source string, flags ...string) (string, error) {
 	target := filepath.Join(o.Dir, name)
-	args := []string{o.Fizz, "build", "-o", target, o.source(source), "--", "-I", filepath.Join(o.Root, "server", "abi")}
+	args := []string{o.Fizz, "build", "-o", target, o.source(source), "--", "-I", filepath.Join(o.Root, "server", "target", "abi")}
 	_, err := proc.Output(ctx, o.Dir, append(args, flags...)...)
 	return target, err
 }
