@@ -37,6 +37,13 @@ long fizz_syscall(long number, ...) {
   va_start(list, number);
   for (int i = 0; i < CALL_ARGUMENTS; i++) arguments[i] = va_arg(list, long);
   va_end(list);
+#ifdef __i386__
+  // The C library has a way that is many times quicker than int $0x80, but the filter would stop
+  // it.
+  if (fizz_state && !fizz_state->snapshot)
+    return (syscall)(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+                     arguments[5]);
+#endif
   long result = fizz_call_kernel(number, arguments);
   if (!is_error(result)) return result;
   errno = (int)-result;
