@@ -18,7 +18,7 @@ const (
 	usualValueSize = 4
 	// maxStopped bounds each list of inputs that wait for a rerun. A guess.
 	maxStopped = 1024
-	// Few untyped mutants use a high limit, so this many share a batch at the lowest of those limits.
+	// Few mutants use a high limit, so this many share a batch at the lowest of those limits.
 	// Handing over one alone takes longer than its run.
 	longMutants = 32
 )
@@ -71,7 +71,7 @@ func (s *deepeningStage) runLongMutants() error {
 	for steps < s.cost()/deepeningFactor && s.random.OneIn(deepeningFactor/2) {
 		steps *= deepeningFactor
 	}
-	for s.untyped() && uint64(s.mutants.count())*steps < longMutants*firstSteps && !s.mutants.full() {
+	for uint64(s.mutants.count())*steps < longMutants*firstSteps && !s.mutants.full() {
 		s.addMutant(s.pickParent())
 	}
 	return s.rerun(parent, s.mutants.list(), steps, !s.mayMutate())
@@ -95,7 +95,7 @@ func (s *deepeningStage) rerun(parent *entry, inputs [][]byte, steps uint64, cus
 		Inputs: inputs, Limits: s.limits(steps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
 		MaxPadding: deepeningFactor*len(inputs[0]) + int(steps/stepsPerPaddingByte), Analysis: nameDeepening, Custom: custom,
 	}
-	if len(inputs) > 1 {
+	if s.untyped() && len(inputs) > 1 {
 		b.Watch = s.screeningWatch() // or the stage would be rewarded for distances that only it measures
 	}
 	b.Padding = mutate.Pick(&s.random, paddings)
