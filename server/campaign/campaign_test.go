@@ -63,6 +63,7 @@ func TestOpenFaultProlongsACoveredProgram(t *testing.T) {
 	}{
 		{"open", "100 / (x | 1)", false, output.StopExecutions},
 		{"open in a task", "100 / (x | 1)", true, output.StopCovered},
+		{"an error in a task", "0; } void unused(void) { reach_error()", true, output.StopExecutions},
 		{"none", "0", false, output.StopCovered},
 	} {
 		parallel(t, c.name, func(t *testing.T) {

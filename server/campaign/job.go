@@ -128,14 +128,17 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	return nil
 }
 
-// lap is long if it is cheap and a fault is still open. A task only asks for its branches.
+// lap is long if it is cheap, and a fault or a call of reach_error is still open. Such a call may lie
+// behind a branch that other calls of the same helper have covered. A task does not ask for faults.
 func (j *job) lap() uint64 {
-	if j.options.Task || j.engine.RunCost() > cheapRun {
+	if j.engine.RunCost() > cheapRun {
 		return victoryLap
 	}
 	for i := range j.target.Program.Sites {
-		passed, faulted := j.engine.Coverage.Covered(uint32(2*i)), j.engine.Coverage.Covered(uint32(2*i+1))
-		if j.target.Program.Sites[i].Role == abi.Fault && passed && !faulted {
+		passed, reached := j.engine.Coverage.Covered(uint32(2*i)), j.engine.Coverage.Covered(uint32(2*i+1))
+		role := j.target.Program.Sites[i].Role
+		isOpenFault := role == abi.Fault && passed && !j.options.Task
+		if !reached && (isOpenFault || role == abi.Error) {
 			return longVictoryLap
 		}
 	}
