@@ -36,6 +36,15 @@ void fizz_clear_counts(struct state *s);
 
 #pragma GCC visibility pop
 
+INLINE bool is_asleep(const struct state *s, uintptr_t slot) {
+  return s->line_states[slot / LINE] == LINE_ASLEEP;
+}
+
+// A count is read after the run only if its line is awake.
+INLINE void wake_slot(struct state *s, uintptr_t slot) {
+  if (UNLIKELY(is_asleep(s, slot))) fizz_wake_line(s, slot / LINE);
+}
+
 // Whether the batch wants the operands of a slot.
 INLINE bool wants_slot(const struct state *s, uint32_t slot) {
   if (s->batch.mode == FIZZ_FOCUS) return s->pair_sites[slot / 2] == s->batch.site;

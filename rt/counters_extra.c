@@ -36,7 +36,7 @@ void fizz_clear_extra_counters(void) {
 }
 
 static void copy_count(struct state *s, uint32_t slot, uint8_t count) {
-  if (s->line_states[slot / LINE] == LINE_ASLEEP) fizz_wake_line(s, slot / LINE);
+  wake_slot(s, slot);
   s->counters[slot] |= count < FIZZ_HOT ? count : FIZZ_HOT - 1;
 }
 

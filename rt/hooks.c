@@ -19,14 +19,10 @@ static __attribute__((noinline)) void drain(struct state *s, uint8_t *counter, u
   fizz_violate(FIZZ_STEP_LIMIT);
 }
 
-INLINE bool is_asleep(const struct state *s, uintptr_t slot) {
-  return s->line_states[slot / LINE] == LINE_ASLEEP;
-}
-
 // Wakes the slot's line, keeps the counter from wrapping, and says whether the slot is hot.
 INLINE bool is_hot(struct state *s, uintptr_t slot) {
   uint8_t *counter = s->counters + slot;
-  if (UNLIKELY(is_asleep(s, slot))) fizz_wake_line(s, slot / LINE);
+  wake_slot(s, slot);
   uint8_t count = *counter;
   if (UNLIKELY(count == FIZZ_HOT || count == UINT8_MAX)) drain(s, counter, count);
   return count > FIZZ_HOT;
@@ -254,7 +250,7 @@ void fizz_on_error(uint8_t *counter, uint32_t frame) {
   struct state *s = fizz_state;
   uintptr_t slot;
   if (!s || (slot = counter - s->counters) >= s->slots) return;
-  if (is_asleep(s, slot)) fizz_wake_line(s, slot / LINE);
+  wake_slot(s, slot);
   *counter |= 1;
   if (s->run.result.error_site) return;
   s->run.result.error_site = s->pair_sites[slot / 2] + 1;
