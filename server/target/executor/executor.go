@@ -39,6 +39,7 @@ type Executor struct {
 	setup   abi.Setup
 	decoder *abi.Decoder
 	spent   Spent
+	runCost uint64
 	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
 	suspects int
 
@@ -58,6 +59,7 @@ func New(ctx context.Context, target *Target, kind Kind) (*Executor, error) {
 	e := &Executor{ctx: ctx, target: target, kind: kind, region: region}
 	e.detail = detail{names: kind == Shown, shown: kind == Shown, searches: !kind.judges()}
 	e.decoder = e.Decoder()
+	e.runCost = e.findRunCost()
 	return e, nil
 }
 
@@ -82,7 +84,10 @@ func (e *Executor) Close() error {
 func (e *Executor) Spent() Spent { return e.spent }
 
 // RunCost is what a run costs before the program does anything, in steps.
-func (e *Executor) RunCost() uint64 {
+func (e *Executor) RunCost() uint64 { return e.runCost }
+
+// findRunCost looks through the program's needs. A search asks for the result at every pick of a parent.
+func (e *Executor) findRunCost() uint64 {
 	switch {
 	case e.kind == Fork || e.kind == Judge:
 		return 150_000

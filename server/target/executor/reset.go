@@ -23,9 +23,11 @@ func (t *Target) needs() program.Needs {
 	return needs
 }
 
+func (t *Target) needsOnlyInput() bool { return t.needs().Without(abi.ReadsInput, 0).None() }
+
 // Deterministic reports whether the program does the same in every new process.
 func (t *Target) Deterministic() bool {
-	readsOnlyInput := t.Source.Untyped() && t.Source != trace.Harness && t.needs().Without(abi.ReadsInput, 0).None()
+	readsOnlyInput := t.Source.Untyped() && t.Source != trace.Harness && t.needsOnlyInput()
 	return (t.onlyComputes() || readsOnlyInput) && !t.clock
 }
 
@@ -39,7 +41,7 @@ func (t *Target) keepsStateInVariables() bool {
 // It may read standard input, but not with getline, which would resize a block of the arena.
 func (t *Target) onlyComputes() bool {
 	if t.Source == trace.Stdin {
-		return t.needs().Without(abi.ReadsInput, 0).None() && !t.calls("getline", "getdelim")
+		return t.needsOnlyInput() && !t.calls("getline", "getdelim")
 	}
 	return t.Source == trace.Nondet && t.needs().None()
 }
