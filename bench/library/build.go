@@ -101,7 +101,7 @@ func (b builder) compile(ctx context.Context, source, list string, more ...strin
 	return b.step(ctx, "objects", source, []any{list, flags}, func(dir string) (commands [][]string) {
 		for file := range strings.FieldsSeq(list) {
 			object := filepath.Join(dir, filepath.Base(file)+".o")
-			commands = append(commands, slices.Concat([]string{b.compiler.For(isCxx(file))}, flags, []string{"-c", file, "-o", object}))
+			commands = append(commands, slices.Concat(b.compiler.For(isCxx(file)), flags, []string{"-c", file, "-o", object}))
 		}
 		return commands
 	})
@@ -127,7 +127,7 @@ func (b builder) link(ctx context.Context, folders ...string) (result build, err
 	}
 	args := slices.Concat(b.flags, result.objects, strings.Fields(b.Libraries), []string{"-lm"})
 	linked, err := b.step(ctx, "target", b.source, []any{args}, func(dir string) [][]string {
-		return [][]string{slices.Concat([]string{b.compiler.For(b.usesCxx())}, args, []string{"-o", filepath.Join(dir, "target")})}
+		return [][]string{slices.Concat(b.compiler.For(b.usesCxx()), args, []string{"-o", filepath.Join(dir, "target")})}
 	})
 	if err != nil {
 		return build{}, err

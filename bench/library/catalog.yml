@@ -67,7 +67,8 @@
     cp "$source"/contrib/pngsuite/*.png seeds
     cp "$source/contrib/oss-fuzz/png.dict" dictionary
 
-- name: lua
+- &lua
+  name: lua
   package: lua5.4
   own: lua.c
   # Debian's luaconf.h includes a header that its own build makes.
@@ -84,6 +85,17 @@
     sed -e '/<h1>4 /q' -e 's/&lt;/</g; s/&gt;/>/g; s/&amp;/\&/g' "$source/doc/manual.html" |
       awk '/<\/pre>/ { inside = 0 } inside && !/^\t|^$/ { print > ("seeds/" n) } /<pre>$/ { inside = ++n }'
     sed -n '/luaX_tokens \[\] = {/,/};/p' "$source/src/llex.c" | grep -o '"[^"]*"' | grep -v '<[a-z]' >dictionary
+
+- <<: *lua
+  name: luavm
+  optional: true
+  own: luavm.c
+  sources: >-
+    src/lapi.c src/lauxlib.c src/lcode.c src/lctype.c src/ldebug.c src/ldo.c src/ldump.c src/lfunc.c src/lgc.c
+    src/llex.c src/lmem.c src/lobject.c src/lopcodes.c src/lparser.c src/lstate.c src/lstring.c src/ltable.c
+    src/ltm.c src/lundump.c src/lvm.c src/lzio.c src/lbaselib.c src/lcorolib.c src/lstrlib.c src/ltablib.c
+    src/lutf8lib.c
+  entry: luavm.c
 
 - name: libpcap
   package: libpcap

@@ -18,8 +18,10 @@ import (
 	"fizz/bench/task"
 )
 
-// AFL is AFL++, on tasks with cmplog. Debian builds it for 64 bits only.
+// AFL is AFL++ with cmplog. Debian builds it for 64 bits only.
 type AFL struct{ Cache harness.Cache }
+
+const aflCmplog = "AFL_LLVM_CMPLOG=1"
 
 var (
 	aflEnvironment = []string{
@@ -44,7 +46,7 @@ func (a AFL) Build(ctx context.Context, t task.Task, _ string) (string, error) {
 // aflRecipe makes the cmplog build the ordinary target too, because afl-fuzz 4.04c starts that in
 // place of the program after -c. Idle hooks cost a test each, which is nothing beside a fork.
 func aflRecipe(t task.Task) harness.Recipe {
-	compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", "AFL_LLVM_CMPLOG=1", "afl-clang-fast"}
+	compiler := []string{"env", "AFL_QUIET=1", "AFL_DONT_OPTIMIZE=1", aflCmplog, "afl-clang-fast"}
 	return harness.Recipe{
 		Commands: [][]string{
 			slices.Concat(compiler, []string{"-c", "-o", "task.o"}, t.Source()),

@@ -17,7 +17,7 @@ import (
 )
 
 // Bytes describes a job on a harness or on a program that reads a file. Every tool runs such a job
-// with its default settings. All fields are optional.
+// with its default settings, and AFL++ with cmplog. All fields are optional.
 type Bytes struct {
 	// File says that the target is a program, which takes the name of its input.
 	File bool
@@ -111,7 +111,7 @@ func runAFLOnBytes(ctx context.Context, target string, job Job) (Outcome, error)
 	}
 	unseeded := *job.Bytes
 	unseeded.Seeds = ""
-	command := slices.Concat(job.Bytes.Wrapper, aflEnvironment, []string{"afl-fuzz"}, unseeded.options("", "-x", "-G"))
+	command := slices.Concat(job.Bytes.Wrapper, aflEnvironment, []string{"afl-fuzz", "-c", target}, unseeded.options("", "-x", "-G"))
 	if job.Bytes.File {
 		return runAFL(ctx, job, seeds, command, target, "@@")
 	}

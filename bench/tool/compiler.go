@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"fizz/bench/harness"
 )
@@ -14,16 +15,19 @@ import (
 // Compiler builds for a tool, and takes clang's flags.
 type Compiler struct {
 	C, Cxx string
+	// Environment holds settings in the form NAME=VALUE.
+	Environment []string
 	// Hash changes whenever the compiler's output may.
 	Hash string
 }
 
 // For returns the command for C or C++.
-func (c Compiler) For(cxx bool) string {
+func (c Compiler) For(cxx bool) []string {
+	program := c.C
 	if cxx {
-		return c.Cxx
+		program = c.Cxx
 	}
-	return c.C
+	return slices.Concat([]string{"env"}, c.Environment, []string{program})
 }
 
 // Clang returns the compiler that the others wrap.
@@ -32,8 +36,13 @@ func Clang() (Compiler, error) { return newCompiler("clang", "clang++") }
 // Compiler implements Tool.
 func (LibFuzzer) Compiler() (Compiler, error) { return Clang() }
 
-// Compiler implements Tool.
-func (AFL) Compiler() (Compiler, error) { return newCompiler("afl-clang-fast", "afl-clang-fast++") }
+// Compiler implements Tool. It makes the cmplog build; aflRecipe says why that is the only one.
+func (AFL) Compiler() (Compiler, error) {
+	compiler, err := newCompiler("afl-clang-fast", "afl-clang-fast++")
+	compiler.Environment = []string{aflCmplog}
+	compiler.Hash += aflCmplog
+	return compiler, err
+}
 
 // Compiler implements Tool. The hash covers fizz's plugins and runtime too.
 func (f *Fizz) Compiler() (Compiler, error) {
