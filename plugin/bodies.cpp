@@ -89,10 +89,7 @@ void addJump(Function &plain, Function &fast) {
 }  // namespace
 
 GlobalVariable *shortcutsFlag(Module &module) {
-  auto *flag = cast<GlobalVariable>(
-      module.getOrInsertGlobal("__fizz_shortcuts", Type::getInt8Ty(module.getContext())));
-  flag->setDSOLocal(true);
-  return flag;
+  return runtimeVariable(module, "__fizz_shortcuts", Type::getInt8Ty(module.getContext()));
 }
 
 std::vector<FunctionSites> addFastBodies(ArrayRef<FunctionSites> functions, Contexts &contexts,

@@ -96,6 +96,18 @@ inline Instruction *hoistAllocas(Function &function) {
   return first;
 }
 
+// One of the runtime's variables, which server/target/abi/module.h lists.
+inline GlobalVariable *runtimeVariable(Module &module, StringRef name, Type *type) {
+  auto *variable = cast<GlobalVariable>(module.getOrInsertGlobal(name, type));
+  variable->setDSOLocal(true);
+  return variable;
+}
+
+inline Value *loadFromRuntime(IRBuilder<> &builder, StringRef name, Type *type) {
+  Module &module = *builder.GetInsertBlock()->getModule();
+  return unsanitized(builder.CreateLoad(type, runtimeVariable(module, name, type)));
+}
+
 inline GlobalVariable *addGlobal(Module &module, Constant *value, bool constant, StringRef name) {
   return new GlobalVariable(module, value->getType(), constant, GlobalValue::PrivateLinkage, value,
                             "__fizz_" + name);

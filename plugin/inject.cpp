@@ -57,14 +57,10 @@ class Injector {
   }
 
   Value *locateFrame() {
-    auto declare = [&](StringRef name, Type *type) {
-      auto *variable = cast<GlobalVariable>(module.getOrInsertGlobal(name, type));
-      variable->setDSOLocal(true);
-      return variable;
-    };
-    if (!mayBeInLibrary(module)) return declare("__fizz_frame", builder.getInt32Ty());
+    if (!mayBeInLibrary(module))
+      return runtimeVariable(module, "__fizz_frame", builder.getInt32Ty());
     Type *address = pointerTo(builder.getInt32Ty());
-    GlobalVariable *variable = declare("__fizz_frame_address", address);
+    GlobalVariable *variable = runtimeVariable(module, "__fizz_frame_address", address);
     variable->setVisibility(GlobalValue::HiddenVisibility);
     return loadFixed(address, variable);
   }

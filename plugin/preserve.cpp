@@ -4,6 +4,8 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
+#include <optional>
+
 #include "passes.h"
 
 namespace fizz {
@@ -90,6 +92,37 @@ void pin(Instruction &instruction) {
   }
 }
 
+// What a task's locals hold until it sets them: zero, unless the search guesses otherwise.
+struct Unset {
+  Unset(IRBuilder<> &builder, Type *word)
+      : pointer(loadFromRuntime(builder, "__fizz_unset_pointer", word)),
+        number(loadFromRuntime(builder, "__fizz_unset_number", builder.getInt8Ty())) {}
+
+  Value *as(IRBuilder<> &builder, Type *type) const {
+    if (type->isPointerTy()) return builder.CreateIntToPtr(pointer, type);
+    if (type->isIntegerTy()) return builder.CreateSExtOrTrunc(number, type);
+    if (type->isFloatingPointTy()) return builder.CreateSIToFP(number, type);
+    return Constant::getNullValue(type);
+  }
+
+  Value *pointer, *number;
+};
+
+// Most locals are set in the block that reads them, before it does.
+bool mayBeReadUnset(const AllocaInst &local) {
+  SmallDenseMap<const BasicBlock *, const Instruction *> firstUses;
+  for (const Use &use : local.uses()) {
+    const auto *user = cast<Instruction>(use.getUser());
+    bool sets = isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex() &&
+                user->getOperand(0)->getType() == local.getAllocatedType();
+    if (!sets && !isa<LoadInst>(user)) return true;
+    const Instruction *&first = firstUses[user->getParent()];
+    if (!first || user->comesBefore(first)) first = user;
+  }
+  if (isa_and_nonnull<StoreInst>(firstUses.lookup(local.getParent()))) return false;
+  return any_of(firstUses, [](const auto &each) { return isa<LoadInst>(each.second); });
+}
+
 }  // namespace
 
 // Without this, a run could leave the stack.
@@ -108,8 +141,9 @@ void checkVariableArrays(Function &function) {
 }
 
 // Without this, a search's run could read what the run before it left on the stack. Clearing a
-// scalar is free once it is in a register; only tasks pay for clearing more. Unless `always`, the
-// function also judges, and clears its locals only while a search runs it.
+// scalar is free once it is in a register; only tasks pay for clearing more, and for the search's
+// guesses. Unless `always`, the function also judges, and clears its locals only while a search
+// runs it.
 void zeroLocals(Function &function, bool task, bool always) {
   if (function.hasFnAttribute(Attribute::SanitizeMemory)) return;
   Module &module = *function.getParent();
@@ -120,7 +154,7 @@ void zeroLocals(Function &function, bool task, bool always) {
   std::vector<AllocaInst *> locals = localsOf(function);
   erase_if(locals, [&](const AllocaInst *local) {
     return !local->isStaticAlloca() || sizeOf(local) > kMaxClearedBytes ||
-           local->isArrayAllocation() || holdsParameter(*local) ||
+           local->isArrayAllocation() || holdsParameter(*local) || !mayBeReadUnset(*local) ||
            !(clearsAll || local->getAllocatedType()->isSingleValueType());
   });
   if (locals.empty()) return;
@@ -130,12 +164,16 @@ void zeroLocals(Function &function, bool task, bool always) {
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(flag),
                                                      &*builder.GetInsertPoint(), false));
   }
+  std::optional<Unset> unset;
+  if (task) unset.emplace(builder, builder.getIntPtrTy(module.getDataLayout()));
   for (AllocaInst *local : locals) {
     Type *type = local->getAllocatedType();
-    if (type->isSingleValueType())
-      unsanitized(builder.CreateStore(Constant::getNullValue(type), local));
-    else
+    if (!type->isSingleValueType()) {
       builder.CreateMemSet(local, builder.getInt8(0), sizeOf(local), local->getAlign());
+      continue;
+    }
+    Value *value = unset ? unset->as(builder, type) : Constant::getNullValue(type);
+    unsanitized(builder.CreateStore(value, local));
   }
 }
 

@@ -95,6 +95,7 @@ void protectNames(Module &module) {
 
 // Tasks make function pointers of input. A search would find the addresses in this executable that
 // happen to return, and its tests would crash in any other build. So such a call goes to null.
+// A call of the pointer that a search guesses for unset locals goes to the runtime's stand-in.
 // Only for a program that cannot get a function's address from a library.
 void guardIndirectCalls(Module &module) {
   IRBuilder<> builder(module.getContext());
@@ -118,7 +119,11 @@ void guardIndirectCalls(Module &module) {
   for (Function *target : targets)
     known = builder.CreateOr(builder.CreateICmpEQ(address, builder.CreatePtrToInt(target, word)),
                              known);
-  builder.CreateRet(builder.CreateSelect(known, address, Constant::getNullValue(word)));
+  Value *isUnset =
+      builder.CreateICmpEQ(address, loadFromRuntime(builder, "__fizz_unset_pointer", word));
+  Value *other = builder.CreateSelect(
+      isUnset, loadFromRuntime(builder, "__fizz_unset_callee", word), Constant::getNullValue(word));
+  builder.CreateRet(builder.CreateSelect(known, address, other));
 
   for (CallBase *call : calls) {
     builder.SetInsertPoint(call);

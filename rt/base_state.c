@@ -7,3 +7,5 @@ bool fizz_attached;
 // server/target/abi/module.h explains these.
 uint32_t __fizz_frame;
 uint8_t __fizz_shortcuts;
+uintptr_t __fizz_unset_pointer, __fizz_unset_callee;
+int8_t __fizz_unset_number;

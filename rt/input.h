@@ -35,6 +35,10 @@ int fizz_run_alone(int *argc, char ***argv);
 // input_harness_handover.c
 _Noreturn void fizz_hand_over(const char *folder, int argc, char **argv);
 
+// input_nondet_guesses.c
+void fizz_map_guessed_object(void);
+void fizz_apply_guess(const struct state *s);
+
 // input_nondet_padding.c
 uint64_t fizz_pad(struct state *s, uint32_t tag);
 

@@ -6,8 +6,9 @@ static void renew_scratch(struct state *s) {
   if (!s->files_are_fresh) fizz_renew_scratch(s);
 }
 
-// Most such programs open no file, and their runs are so short that a needless call would show.
 static void open_nondet(struct state *s) {
+  fizz_map_guessed_object();
+  // Most such programs open no file, and their runs are so short that a needless call would show.
   if (!s->setup.opens) s->input.deliver = NULL;
 }
 

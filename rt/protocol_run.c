@@ -31,6 +31,7 @@ INLINE void begin_run(struct state *s) {
   run->allocated = run->allocations = run->context = run->balance = run->fault_signal = 0;
   if (s->input.untyped) run->result.bytes_read = run->input_size;
   if (s->input.deliver) s->input.deliver(s);
+  if (UNLIKELY(s->batch.guess)) fizz_apply_guess(s);
   __fizz_frame = 1;
   s->runs++;
   __atomic_store_n(&s->running, true, __ATOMIC_RELEASE);

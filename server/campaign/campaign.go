@@ -18,6 +18,7 @@ import (
 	"fizz/server/search/auto"
 	"fizz/server/search/engine"
 	"fizz/server/target/executor"
+	"fizz/server/target/trace"
 )
 
 // campaign is the work on one set of the target's modules. Its loop owns it: see loop.
@@ -219,9 +220,15 @@ func (c *campaign) finish(reason string) error {
 	return cmp.Or(c.writeLedger(true), c.keeper.Settle())
 }
 
+// isTask reports whether the program needs a Test-Comp suite even if it reads no nondet value.
+func (c *campaign) isTask() bool {
+	source := c.target.Source
+	return c.Task || c.target.TestComp && (source == trace.Nondet || source == trace.Stdin)
+}
+
 func (c *campaign) startSuite() (err error) {
 	p := c.target.Program
-	if !c.Task && (c.target.Source.Untyped() || !p.Verifier && !p.CallsError()) {
+	if !c.isTask() && (c.target.Source.Untyped() || !p.Verifier) {
 		return nil
 	}
 	metadata := suite.Metadata{Specification: suite.CoverBranches, Bits: p.Bits}

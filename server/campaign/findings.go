@@ -11,6 +11,7 @@ import (
 
 	"fizz/server/results/output"
 	"fizz/server/results/triage"
+	"fizz/server/search/auto"
 )
 
 // backlogOvertime is how long after Options.LastStart the search's last inputs may still get a full run.
@@ -21,7 +22,7 @@ func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
 		Jobs: c.Jobs, Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
 		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd, InputName: c.InputName},
-		OnFinding: c.OnFinding,
+		OnFinding: c.OnFinding, WithoutGuesses: slices.Contains(c.Without, auto.Guesses),
 	}
 	if !c.LastStart.IsZero() {
 		o.LastStart = c.LastStart.Add(c.LeastSearch + backlogOvertime)

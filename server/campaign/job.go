@@ -76,11 +76,14 @@ func (c *campaign) newJob(w *crew) *job {
 // what ended ctx. It closes the process.
 func (j *job) run(ctx context.Context, on process) (err error) {
 	defer func() { err = cmp.Or(on.Close(), err) }()
-	var runner engine.Executor = on
+	runner := j.meter(on)
+	if j.number == 0 && j.options.Jobs > 0 && j.options.Strategy == Auto && j.target.Program.Verifier {
+		rounds := &guessRounds{Executor: runner, ctx: ctx, job: j}
+		defer func() { err = cmp.Or(rounds.close(), err) }()
+		runner = rounds
+	}
 	limit := j.options.MaxExecs
-	if j.budget != nil {
-		runner = metered{on, j.budget}
-	} else if limit > 0 {
+	if j.budget == nil && limit > 0 {
 		jobs := uint64(j.options.Jobs)
 		limit = (limit + jobs - 1 - uint64(j.number)) / jobs
 	}
@@ -106,6 +109,14 @@ func (j *job) run(ctx context.Context, on process) (err error) {
 	default:
 		return err
 	}
+}
+
+// meter makes an executor draw on the budget, if the jobs share one.
+func (j *job) meter(on engine.Executor) engine.Executor {
+	if j.budget == nil {
+		return on
+	}
+	return metered{on, j.budget}
 }
 
 func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) error {

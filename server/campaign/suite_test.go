@@ -148,3 +148,12 @@ func TestTaskWithoutInputHasSuite(t *testing.T) {
 	replays := validate(t, run(t, o), text)
 	require.Equal(t, []replay{{marks: map[string]bool{"error": true}}}, replays)
 }
+
+func TestTaskThatReadsStandardInputHasSuite(t *testing.T) {
+	t.Parallel()
+	r := run(t, options(source(t, `int getchar(void);
+	  int main(void) { if (getchar() == 'x') reach_error(); return 0; }`), campaign.Auto, 1000))
+	require.Equal(t, "stdin", r.Input)
+	require.Len(t, r.list(t, "test-suite"), 1+r.Tests)
+	require.Positive(t, r.Tests)
+}

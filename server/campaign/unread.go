@@ -44,7 +44,7 @@ func (c *campaign) probeInput(ctx context.Context) (ignoresInput bool, err error
 		}
 	}
 	message := "the target reads no input, so there is nothing to search; " + c.unreadRemedy()
-	if len(first.Bugs) > 0 || c.Task {
+	if len(first.Bugs) > 0 || c.isTask() {
 		c.Log.Warn(message)
 		return true, nil
 	}

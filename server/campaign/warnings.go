@@ -26,6 +26,10 @@ func (c *campaign) warn() {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +
 			"it must call __VERIFIER_nondet_*, define LLVMFuzzerTestOneInput, or read standard input or a file")
 	}
+	if c.isTask() && c.target.Source == trace.Stdin {
+		c.Log.Warn("the task calls no __VERIFIER_nondet_* function, so fizz searches over its standard input; " +
+			"a Test-Comp validator gives it none, so there the suite covers only what the empty input does")
+	}
 	if !slices.ContainsFunc(p.Sites, func(s program.Site) bool { return s.Branches }) && c.target.Source.Untyped() {
 		c.Log.Warn("the target has no instrumented branch, so the search is blind; " +
 			"if it calls a library, rebuild that with fizz-cc")

@@ -54,6 +54,9 @@ type Summary struct {
 	Divergences uint64 `json:"divergences"`
 	// Unconfirmed counts results that a fresh process did not repeat.
 	Unconfirmed uint64 `json:"unconfirmed"`
+	// Uncertain counts the branches that tests cover only if a task's uninitialised locals hold
+	// certain values. Coverage leaves them out.
+	Uncertain int `json:"uncertain_branches,omitempty"`
 	// Unjudged counts the inputs that were cut short, and that there was no time to run in full.
 	Unjudged int `json:"unjudged,omitempty"`
 	// Untested, unless empty, says why the campaign has tested nothing.

@@ -56,6 +56,9 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	c.listIfAny(w, s, "hangs", s.Hangs)
 	c.listIfAny(w, s, "overruns", s.MemoryOverruns)
 	c.listIfAny(w, s, "exits", s.Exits)
+	if s.Uncertain > 0 {
+		Row(w, "uncertain", "%d more branches: the suite has tests for them, but those read uninitialised variables", s.Uncertain)
+	}
 	if s.Unjudged > 0 {
 		Row(w, "unjudged", "%d: inputs that were cut short, and that there was no time to run in full", s.Unjudged)
 	}

@@ -28,6 +28,7 @@ func (k *Keeper) Describe(s *output.Summary) {
 		s.Analyses[name] = analysis
 	}
 	s.Unjudged = k.backlog.unjudged()
+	s.Uncertain = k.uncertainLocked()
 	s.Coverage = Count(k.program, k.covered)
 }
 

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,6 +38,7 @@ func (k *Keeper) hasNews(run *Run) bool {
 
 // recordAll takes the findings and the coverage of a run in a new process.
 func (k *Keeper) recordAll(analysis string, run *Run) error {
+	certain, guessErr := k.guesser.certain(&run.Result) // an error must not cost the findings
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for i := range run.Bugs {
@@ -47,7 +49,7 @@ func (k *Keeper) recordAll(analysis string, run *Run) error {
 	k.stopped = k.stopping // only now, since one run may have several leaks
 	k.errorReached = k.errorReached || run.ErrorReached
 	// The suite must reach whatever error the summary claims.
-	return k.addTestLocked(analysis, &run.Result)
+	return cmp.Or(k.addTestLocked(analysis, certain), guessErr)
 }
 
 // recorded returns a copy of the finding that is this bug, if there is one.

@@ -4,6 +4,7 @@ package triage
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,8 @@ type Options struct {
 	FailOn FailOn
 	// Warn tells the user of a check that cannot be made.
 	Warn func(message string)
+	// WithoutGuesses takes the judge's word for what a task's uninitialised locals hold.
+	WithoutGuesses bool
 	// Jobs is how many searches may offer runs at the same time.
 	Jobs int
 	// Start is when the campaign's clock was at zero.
@@ -57,6 +60,7 @@ type Keeper struct {
 	program    *program.Program
 	symbols    symbols.Table
 	confirmers confirmerPool
+	guesser    *guesser // nil unless the program is a task
 	shrinker   shrinker
 	backlog    backlog
 	// inherited are the findings of earlier campaigns.
@@ -82,6 +86,7 @@ type Keeper struct {
 	// outcomes counts those that are covered.
 	outcomes int
 	tests    []test
+	spares   spares
 	won      map[string]int
 	lastGain time.Duration
 
@@ -110,7 +115,9 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 		Options: o, target: target, program: p, output: out, seen: coverage.New(p, false), corpus: coverage.New(p, false),
 		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
 		won: map[string]int{}, leads: map[string]*lead{}, crashers: map[string]bool{},
+		spares: spares{contents: map[string]bool{}, branches: map[uint32]bool{}},
 	}
+	k.guesser = newGuesser(ctx, k)
 	k.uncovered = Count(p, k.covered).Branches
 	confirmers := min(max(o.Jobs, 1), maxConfirmers)
 	if target.StartTime() > slowStart {
@@ -171,7 +178,7 @@ func (k *Keeper) Close() error {
 	k.cancel()
 	_ = k.backlog.finish() // JudgeTheRest reports its error
 	k.shrinker.tasks.Wait()
-	return k.confirmers.close()
+	return errors.Join(k.confirmers.close(), k.guesser.close())
 }
 
 // Notify has listen called with the input of each newly confirmed test and finding. It may keep

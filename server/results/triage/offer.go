@@ -145,7 +145,9 @@ func (c *confirmer) judge(analysis string, r *trace.Result, a admission) error {
 		return err
 	}
 	if a.fresh {
-		c.keeper.countIfUnconfirmed(a.newSlots)
+		if err := c.keeper.countIfUnconfirmed(r, a.newSlots); err != nil {
+			return err
+		}
 		if err := c.sampleStability(&again); err != nil {
 			return err
 		}

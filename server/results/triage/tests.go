@@ -74,6 +74,10 @@ func (k *Keeper) deservesRetryLocked(r *trace.Result) (deserves bool) {
 // addJudged takes the coverage of a run without shortcuts, and reports whether it has a new outcome.
 // If it joins, its input is meant for the corpus.
 func (k *Keeper) addJudged(analysis string, r *trace.Result, joins bool) (fresh bool, err error) {
+	r, err = k.guesser.certain(r)
+	if err != nil {
+		return false, err
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	before := k.outcomes
@@ -84,17 +88,28 @@ func (k *Keeper) addJudged(analysis string, r *trace.Result, joins bool) (fresh 
 	return k.outcomes > before, err
 }
 
-// countIfUnconfirmed notes a search's run that passed these new slots, if its repeat missed one.
-func (k *Keeper) countIfUnconfirmed(slots []uint32) {
+// coversAll reports whether confirmed runs have had the outcomes of these slots.
+func (k *Keeper) coversAll(slots []uint32) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !slices.ContainsFunc(slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] }) {
-		return
+	return !slices.ContainsFunc(slots, func(slot uint32) bool { return !k.covered[k.program.OutcomeOf(slot)] })
+}
+
+// countIfUnconfirmed notes a search's run that passed these new slots, if its repeat missed one and
+// no uninitialised local explains that.
+func (k *Keeper) countIfUnconfirmed(r *trace.Result, slots []uint32) error {
+	if k.coversAll(slots) {
+		return nil
+	}
+	differing, err := k.guesser.try(r)
+	if err != nil || differing != nil {
+		return err
 	}
 	k.unconfirmed.Add(1)
 	if k.target.Source != trace.Harness { // which may rightly differ after its first call
-		k.stability.note(false)
+		k.noteRepeat(false)
 	}
+	return nil
 }
 
 // addTestLocked takes a confirmed run's coverage, and writes it as a test if it is the first, or the
@@ -157,7 +172,7 @@ func (k *Keeper) addTestLocked(analysis string, r *trace.Result) (err error) {
 	return nil
 }
 
-// Minimise replaces the suite by few tests with the same coverage, best first.
+// Minimise replaces the suite by few tests with the same coverage, best first. The spare tests follow.
 func (k *Keeper) Minimise(errorFirst bool) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -177,7 +192,9 @@ func (k *Keeper) Minimise(errorFirst bool) error {
 	if !k.output.HasSuite() {
 		return nil
 	}
+	files = append(files, k.spares.files...)
 	err := k.output.KeepTests(files)
+	k.spares.files = files[len(k.tests):]
 	for i := range k.tests {
 		k.tests[i].file = files[i]
 	}

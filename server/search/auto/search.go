@@ -34,6 +34,10 @@ const (
 // Custom is the technique that calls the harness's own mutator.
 const Custom = nameCustom
 
+// Guesses is the technique that searches a task again with other values in its uninitialised locals.
+// The campaign applies it.
+const Guesses = "guesses"
+
 // Techniques lists the names that Options.Without accepts.
 var Techniques = techniques()
 
@@ -44,6 +48,7 @@ func techniques() []string {
 	}
 	names = append(names,
 		nameDistances, nameStructure, nameConstants, namePaddings, nameSteering, nameProlonging, nameSpelling, nameProspects)
+	names = append(names, Guesses)
 	return append(names, solver.Techniques...)
 }
 

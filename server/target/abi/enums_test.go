@@ -46,6 +46,8 @@ func TestEnumsEqualTheHeaders(t *testing.T) {
 	}) + enumCheck(t, "padding", trace.PaddingCount, map[string]trace.Padding{
 		"PAD_ZERO": trace.PadZero, "PAD_85": trace.Pad85, "PAD_SMALL": trace.PadSmall,
 		"PAD_RANDOM": trace.PadRandom, "PAD_ECHO": trace.PadEcho, "PAD_MIXED": trace.PadMixed,
+	}) + enumCheck(t, "guess", trace.GuessCount, map[string]trace.Guess{
+		"GUESS_ZERO": trace.GuessZero, "GUESS_EMPTY": trace.GuessEmpty, "GUESS_LINKED": trace.GuessLinked,
 	}) + enumCheck(t, "mode", trace.Screen+1, map[string]trace.Mode{
 		"TRACE": trace.Trace, "FOCUS": trace.Focus, "SCREEN": trace.Screen,
 	})

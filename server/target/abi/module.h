@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-  FIZZ_ABI_VERSION = 4,
+  FIZZ_ABI_VERSION = 5,
   FIZZ_HOT = 0x80,
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,
@@ -118,6 +118,10 @@ struct fizz_module {
 extern uint32_t __fizz_frame;
 // Set while a search runs the program. Only then are locals zeroed, and optimised bodies used.
 extern uint8_t __fizz_shortcuts;
+// What a task's locals hold in a search until it sets them, and what runs if it calls that pointer.
+// All are zero unless the batch has a guess.
+extern uintptr_t __fizz_unset_pointer, __fizz_unset_callee;
+extern int8_t __fizz_unset_number;
 // How code that may be in a shared library reaches the executable's frame: see rt/shim.
 extern uint32_t *__fizz_frame_address __attribute__((visibility("hidden")));
 void __fizz_register(struct fizz_module *module);

@@ -148,6 +148,7 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		watch:            C.uint32_t(b.Watch),
 		states:           flag(b.States),
 		custom:           flag(b.Custom),
+		guess:            C.uint32_t(b.Guess),
 		earlier:          flag(len(b.Earlier) > 0),
 		guide_version:    C.uint32_t(r.guideVersion),
 		first_wins:       flag(b.FirstWins),

@@ -96,6 +96,9 @@ enum fizz_padding {
   FIZZ_PAD_MIXED,
 };
 
+// What a task's uninitialised locals are taken to hold; see trace.Guess.
+enum fizz_guess { FIZZ_GUESS_ZERO, FIZZ_GUESS_EMPTY, FIZZ_GUESS_LINKED };
+
 enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
 // How a program takes its input. Each value has a file in the runtime; see rt/input.c.
@@ -187,7 +190,8 @@ struct fizz_batch {
   uint32_t mode, site, padding, all_hits, watch, states;
   uint32_t guide_version;  // changes whenever the server has rewritten the guide
   uint32_t custom;
-  uint32_t earlier;  // run the inputs in the region's list of that name first
+  uint32_t guess, filler;  // guess is of enum fizz_guess
+  uint32_t earlier;        // run the inputs in the region's list of that name first
   // As in trace.Batch. Of a longer list, this has the start.
   uint32_t first_wins, required_count, required[FIZZ_MAX_REQUIRED];
 };
@@ -259,7 +263,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[944];
+  uint32_t header_seal, reserved[942];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -30,6 +30,18 @@ const (
 	PaddingCount
 )
 
+// Guess says what the uninitialised locals of a task hold in a search. In a real run they hold what
+// was left on the stack, which differs from one build to the next.
+type Guess uint8
+
+// Between them, the guesses have the kinds of value that are common on a stack.
+const (
+	GuessZero   Guess = iota // numbers are 0, and pointers are null
+	GuessEmpty               // numbers are -1, and pointers lead to zeros
+	GuessLinked              // numbers are 1, and pointers lead to more such pointers
+	GuessCount
+)
+
 // Mode says what the runs of a batch report.
 type Mode uint8
 
@@ -74,6 +86,8 @@ type Batch struct {
 	// Custom has the harness's LLVMFuzzerCustomMutator change each input before it runs, seeded by
 	// Seed and the input's index, to at most Limits.Bytes. Result.Input is the changed input.
 	Custom bool
+	// Guess has no effect on a runner that takes no shortcuts.
+	Guess Guess
 	// Earlier are inputs that a harness gets before each of Inputs, in the same process. Their sites
 	// are not counted, but if one ends badly, that is how the run ends.
 	Earlier [][]byte
@@ -100,6 +114,19 @@ type Visit func(i int, r *Result) bool
 // searches pass it up unchanged.
 type Runner interface {
 	Run(b *Batch, visit Visit) error
+}
+
+// Guessing is a Runner whose batches all have one Guess.
+type Guessing struct {
+	Runner
+	Guess Guess
+}
+
+// Run implements Runner.
+func (g Guessing) Run(b *Batch, visit Visit) error {
+	batch := *b
+	batch.Guess = g.Guess
+	return g.Runner.Run(&batch, visit)
 }
 
 // Exactly returns the batch that runs these bytes and no more, as a validator will, and reports their hits.
