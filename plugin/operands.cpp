@@ -201,12 +201,26 @@ bool isConstantOperand(const Site &site, const Value *operand) {
   return global && global->isConstant();
 }
 
+// Whether the site checks an index into an array of constants.
+bool indexesTable(const Site &site) {
+  const auto *address = dyn_cast<GetElementPtrInst>(site.at);
+  if (!address || site.kind.role != FIZZ_FAULT || site.left != address->idx_end()[-1]) return false;
+  const Value *array = address->getPointerOperand()->stripInBoundsConstantOffsets();
+  const auto *global = dyn_cast<GlobalVariable>(array);
+  const auto *bound = dyn_cast<ConstantInt>(site.right);
+  // A table for all the values of a byte, and perhaps EOF, only shows which bytes the input has.
+  constexpr uint64_t kByteValues = 256;
+  return global && global->isConstant() && bound && !bound->equalsInt(kByteValues) &&
+         !bound->equalsInt(kByteValues + 1) && !bound->equalsInt(kByteValues / 2);
+}
+
 int64_t packOperands(const Site &site, SignFinder &signs) {
   if (site.kind.operands == FIZZ_NO_OPERANDS) return 0;
   int64_t packed = 0;
   if (isConstantOperand(site, site.left)) packed |= 1;
   if (isConstantOperand(site, site.right)) packed |= 2;
   if (!site.left->getType()->isIntegerTy()) return packed;
+  if (indexesTable(site)) packed |= 1 << 12;
   packed |= static_cast<int64_t>(signs.ofOperands(site)) << 2;
   return packed | site.left->getType()->getIntegerBitWidth() << 4;
 }

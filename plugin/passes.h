@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/JSON.h>
 
 #include <set>
@@ -99,8 +100,11 @@ bool isRedirected(const GlobalValue &symbol, bool whole);
 void redirectToRuntime(Module &module, bool whole);
 
 // words.cpp
+using Strings = SetVector<StringRef>;
 struct Vocabulary {
-  std::set<StringRef> words, formats;  // the latter are scanf's
+  Strings words;
+  Strings packed;   // long runs of letters, which may be words without a gap
+  Strings formats;  // of scanf
 };
 Vocabulary collectVocabulary(ArrayRef<FunctionSites> functions);
 

@@ -63,7 +63,7 @@ std::string nameOf(const Function &function) {
 }
 
 // JSON's strings cannot hold every byte.
-void writeBytes(json::OStream &out, StringRef key, const std::set<StringRef> &strings) {
+void writeBytes(json::OStream &out, StringRef key, const Strings &strings) {
   writeTexts(out, key, map_range(strings, encodeBase64<StringRef>));
 }
 
@@ -209,6 +209,7 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions, co
     writer.writeBlocks(module);
     writer.writeFiles();
     writeBytes(out, "words", vocabulary.words);
+    writeBytes(out, "packed_words", vocabulary.packed);
     writeBytes(out, "formats", vocabulary.formats);
   });
   return stream.str();

@@ -1,22 +1,30 @@
 // Collects the strings that a program may look for in its input with code that reports nothing.
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "passes.h"
 
 namespace fizz {
 namespace {
 
-constexpr size_t kLongestWord = 32, kLongestFormat = 256, kMostStrings = 1024;
+constexpr size_t kLongestWord = 32, kLongestFormat = 256, kMostStrings = 4096;
+constexpr size_t kLongestPacked = 4096, kMostPacked = 8;
 
 bool onlyReports(StringRef callee) {
   return any_of(ArrayRef<StringRef>{"printf", "puts", "perror", "__assert", "__throw_", "__ubsan"},
                 [&](StringRef part) { return callee.contains(part); });
 }
 
-// Follows constants through pointers and tables to their strings.
+bool holdsOnlyNames(StringRef bytes) {
+  return all_of(bytes, [](char c) { return isAlnum(c) || c == '_' || c == '-' || c == '\0'; });
+}
+
+// Follows constants through pointers and tables to their strings. The strings of a table stay
+// together.
 class StringFinder {
  public:
-  StringFinder(std::set<StringRef> &found, size_t longest) : found(&found), longest(longest) {}
+  StringFinder(Strings &found, size_t longest, Strings *packed)
+      : found(&found), packed(packed), longest(longest) {}
 
   void searchFrom(const Value *start) {
     SmallVector<const Value *> pending{start};
@@ -34,12 +42,27 @@ class StringFinder {
  private:
   void take(StringRef bytes) {
     StringRef string = bytes.rtrim('\0');
-    if (string.size() < bytes.size() && !string.contains('\0') && string.size() <= longest &&
-        found->size() < kMostStrings)
-      found->insert(string);
+    if (!string.contains('\0') && string.size() <= longest) {
+      if (string.size() < bytes.size()) add(string);
+      return;
+    }
+    if (!packed || !holdsOnlyNames(string)) return;
+    // A table of keywords may be one array, with NULs between the words or with nothing.
+    SmallVector<StringRef> pieces;
+    string.split(pieces, '\0', -1, false);
+    for (StringRef piece : pieces) {
+      if (piece.size() <= longest)
+        add(piece);
+      else if (piece.size() <= kLongestPacked && packed->size() < kMostPacked)
+        packed->insert(piece);
+    }
   }
 
-  std::set<StringRef> *found;
+  void add(StringRef string) {
+    if (found->size() < kMostStrings) found->insert(string);
+  }
+
+  Strings *found, *packed;
   size_t longest;
   SmallPtrSet<const Constant *, 32> seen;
 };
@@ -48,7 +71,8 @@ class StringFinder {
 
 Vocabulary collectVocabulary(ArrayRef<FunctionSites> functions) {
   Vocabulary vocabulary;
-  StringFinder words(vocabulary.words, kLongestWord), formats(vocabulary.formats, kLongestFormat);
+  StringFinder words(vocabulary.words, kLongestWord, &vocabulary.packed);
+  StringFinder formats(vocabulary.formats, kLongestFormat, nullptr);
   for (const FunctionSites &each : functions) {
     for (const Instruction &instruction : instructions(*each.function)) {
       const auto *call = dyn_cast<CallBase>(&instruction);

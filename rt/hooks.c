@@ -151,12 +151,26 @@ INLINE uint64_t widen(uint8_t operands, uint32_t value) {
   return operands == FIZZ_SIGNED ? (uint64_t)(int32_t)value : value;
 }
 
+// A table is known by its length, so that all the places that read it count as one.
+static __attribute__((noinline)) void note_lookup(struct state *s, uint32_t index,
+                                                  uint32_t length) {
+  if (!first_sight(s->region->states, FIZZ_STATE_BYTES, mix(length) + index)) return;
+  s->run.result.flags |= FIZZ_NEW_LOOKUP;
+  s->run.result.novel = true;
+}
+
+INLINE bool wants_lookup(const struct state *s, uint32_t slot) {
+  return s->pair_kinds[slot / 2].role == FIZZ_FAULT && s->batch.watch &&
+         s->region->watch[slot] == FIZZ_WATCH_LOOKUP;
+}
+
 INLINE void hit32(struct state *s, uint32_t slot, uint32_t frame, uint32_t left, uint32_t right) {
   struct fizz_site kind = s->pair_kinds[slot / 2];
   if (kind.operands == FIZZ_NO_OPERANDS) {
     if (recording(s) && kind.role == FIZZ_CONDITION) record(s, slot, frame, slot & 1, 0);
     return;
   }
+  if (wants_lookup(s, slot)) note_lookup(s, left, right);
   uint32_t a = order32(kind.operands, left), b = order32(kind.operands, right);
   uint32_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance))
@@ -177,6 +191,7 @@ static IN_REGISTERS uint8_t *report_probe(uint8_t *counter, uint32_t left, uint3
 
 INLINE void hit64(struct state *s, uint32_t slot, uint32_t frame, uint64_t left, uint64_t right) {
   uint8_t operands = s->pair_kinds[slot / 2].operands;
+  if (wants_lookup(s, slot)) note_lookup(s, left, right);
   uint64_t a = order64(operands, left), b = order64(operands, right);
   uint64_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance)) come_closer(s, slot, distance, left, right);

@@ -132,6 +132,6 @@ func TestWordsAndFormats(t *testing.T) {
 		}`})
 	p.sh("fizz-cc a.c -o a")
 	found := executortest.Load(t, p.path("a")).Program
-	require.Equal(t, []string{"do", "if", "key", "\xffPNG"}, found.Words)
+	require.Equal(t, []string{"\xffPNG", "if", "key", "do"}, found.Words)
 	require.Equal(t, []string{"add %d"}, found.Formats)
 }

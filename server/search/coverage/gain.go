@@ -8,6 +8,7 @@ const (
 	Outcomes  Domain = iota // an outcome that no run has had in any calling context
 	Slots                   // a slot that no run has passed
 	HitCounts               // a known slot that was passed a new number of times
+	Lookups                 // 0, for any element of a constant table that no run has read
 	Distances               // a slot whose other outcome came closer than ever
 	States                  // the input offset at which the state variables had a new combination
 	// DomainCount is the number of domains.

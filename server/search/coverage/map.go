@@ -12,8 +12,9 @@ import (
 // The levels of Guide.Watch. A batch names a level, and the target measures the distances of the slots
 // at that level or above.
 const (
-	WatchStale = 1 // the other outcome is uncovered, and its distance has stopped falling
-	WatchFresh = 2 // the distance is new, or has fallen lately
+	WatchStale  = 1               // the other outcome is uncovered, and its distance has stopped falling
+	WatchLookup = abi.WatchLookup // the slot reads a table, and each new index counts
+	WatchFresh  = 3               // the distance is new, or has fallen lately
 )
 
 // Map is the coverage of one program.
@@ -74,6 +75,9 @@ func (m *Map) Add(r *trace.Result) *Gain {
 			}
 		}
 	}
+	if r.NewLookup {
+		g.add(Lookups, 0, 0)
+	}
 	if r.NewStateAt > 0 {
 		g.add(States, r.NewStateAt, r.NewStateAt)
 	}
@@ -83,7 +87,9 @@ func (m *Map) Add(r *trace.Result) *Gain {
 func (m *Map) addSlot(slot uint32) {
 	m.gain.add(Slots, slot, 0)
 	m.guide.Closest[slot^1] = 0
-	m.guide.Watch[slot^1] = 0
+	if m.guide.Watch[slot^1] != WatchLookup {
+		m.guide.Watch[slot^1] = 0
+	}
 	m.noteChange(slot ^ 1)
 	outcome := m.program.OutcomeOf(slot)
 	if !m.outcomes[outcome] {
@@ -105,10 +111,21 @@ func (m *Map) Passed(slot uint32) bool { return m.guide.Seen[slot] != 0 }
 // Covered reports whether any run has had the outcome, in any context.
 func (m *Map) Covered(outcome uint32) bool { return m.outcomes[outcome] }
 
+// WatchLookups makes each element of the program's constant tables a feature. Those slots then keep
+// their level.
+func (m *Map) WatchLookups() {
+	for slot := uint32(0); int(slot) < len(m.guide.Watch); slot += 2 {
+		if m.program.Sites[m.program.SiteOf(slot)].Lookup {
+			m.guide.Watch[slot] = WatchLookup
+		}
+	}
+	m.Invalidate()
+}
+
 // SetWatch changes the level at which a slot's distance is measured. Level 0 ends that for good.
 func (m *Map) SetWatch(slot uint32, level uint8) {
 	old := m.guide.Watch[slot]
-	if old != 0 && old != level {
+	if old != 0 && old != WatchLookup && old != level {
 		m.guide.Watch[slot] = level
 		m.noteChange(slot)
 	}

@@ -136,7 +136,11 @@ enum fizz_result_flags {
   FIZZ_AFTER_CUT = 32,
   FIZZ_LEAKS_UNCHECKED = 64,
   FIZZ_WROTE_INPUT = 128,
+  FIZZ_NEW_LOOKUP = 1 << 15,
 };
+
+// A fault's slot with this level in `watch` looks up a table. An index not seen before is novel.
+enum { FIZZ_WATCH_LOOKUP = 2 };
 
 // Which runs that meet the step limit are novel although they cover nothing new.
 enum fizz_cuts { FIZZ_NO_CUTS, FIZZ_FEW_CUTS, FIZZ_MANY_CUTS };

@@ -1,6 +1,6 @@
 package abi
 
-// #include "module.h"
+// #include "region.h"
 import "C"
 
 // Role says why a site is instrumented; see enum fizz_role.
@@ -35,3 +35,6 @@ const (
 	SharedCode  Features = C.FIZZ_SHARED_CODE
 	StaticLink  Features = C.FIZZ_STATIC_LINK
 )
+
+// WatchLookup is the level of a guide's Watch at which the target notes the indices into a table.
+const WatchLookup = C.FIZZ_WATCH_LOOKUP

@@ -54,10 +54,11 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	if len(p.Sites) != hello.Sites || p.Slots() != hello.Slots {
 		return nil, errDamaged
 	}
-	for _, list := range []*[]string{&p.Sources, &p.Words, &p.Formats} {
+	for _, list := range []*[]string{&p.Sources, &p.PackedWords, &p.Formats} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
+	p.Words = withoutRepeats(p.Words)
 	p.Needs = linkNeeds(needs)
 	if !p.link(modules) {
 		return nil, errDamaged
@@ -83,6 +84,7 @@ func (p *Program) addModule(t *table) *module {
 		p.Floats = append(p.Floats, math.Float64frombits(uint64(bits)))
 	}
 	p.Words = appendStrings(p.Words, t.Words)
+	p.PackedWords = appendStrings(p.PackedWords, t.PackedWords)
 	p.Formats = appendStrings(p.Formats, t.Formats)
 	for i, checksum := range t.Checksums {
 		p.texts.expect(t.Paths[i], checksum)
@@ -136,6 +138,7 @@ func unpackOperands(packed uint32) OperandFacts {
 		RightConstant: packed&2 != 0,
 		Sign:          Sign(packed >> 2 & 3),
 		Width:         uint8(packed >> 4),
+		Lookup:        packed&(1<<12) != 0,
 	}
 }
 
@@ -160,4 +163,14 @@ func appendStrings(list []string, more [][]byte) []string {
 		}
 	}
 	return list
+}
+
+// withoutRepeats keeps the first of each text, in their order.
+func withoutRepeats(texts []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(texts, func(text string) bool {
+		repeated := seen[text]
+		seen[text] = true
+		return repeated
+	})
 }

@@ -45,6 +45,8 @@ type OperandFacts struct {
 	// signed, whatever its Sign.
 	Sign  Sign
 	Width uint8
+	// Lookup says that they are an index into a constant table, and the length of that table.
+	Lookup bool
 }
 
 // Sign says whether integers are signed.
@@ -97,9 +99,10 @@ type Program struct {
 	// Integers and Floats are the constants that the program compares with.
 	Integers []int64
 	Floats   []float64
-	// Words are its short strings, but for messages, and Formats are those of scanf and its relatives.
-	// Both are sorted, and empty in a Verifier program.
-	Words, Formats []string
+	// Words are its short strings, but for messages. Those of one table or function are neighbours.
+	// PackedWords are its long runs of letters, which may be keywords without a gap, and Formats are
+	// the formats of scanf and its relatives. All are empty in a Verifier program.
+	Words, PackedWords, Formats []string
 
 	pairSites []uint32
 	links     links

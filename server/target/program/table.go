@@ -39,10 +39,11 @@ type table struct {
 	// Course has the lines, calls and sites of each block; see unpackItem.
 	Course []uint64 `json:"course"`
 
-	Integers []int64  `json:"integers"`
-	Doubles  []int64  `json:"doubles"`
-	Words    [][]byte `json:"words"`
-	Formats  [][]byte `json:"formats"`
+	Integers    []int64  `json:"integers"`
+	Doubles     []int64  `json:"doubles"`
+	Words       [][]byte `json:"words"`
+	PackedWords [][]byte `json:"packed_words"`
+	Formats     [][]byte `json:"formats"`
 }
 
 // rangeFields is how many numbers a block has in BlockRanges.

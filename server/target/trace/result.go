@@ -144,6 +144,8 @@ type Result struct {
 	Approaches []Approach
 	// NewStateAt is how many bytes had been read when the run last entered an unseen state, or 0.
 	NewStateAt uint32
+	// NewLookup says that the run read an element of a watched table that no earlier run has.
+	NewLookup bool
 }
 
 // Wide returns the operands of a record whose Operands is WideSigned or later.
