@@ -115,17 +115,81 @@ class Injector {
 
   Value *outcomeOf(const Site &site) {
     if (site.condition) return site.condition;
+    if (comparesVectors(site)) return allLanesEqual(site.left, site.right);
     if (site.kind.operands == FIZZ_BUFFERS)  // strstr returns a pointer, the others a difference
       return site.at->getType()->isPointerTy() ? builder.CreateIsNotNull(site.at)
                                                : builder.CreateIsNull(site.at);
     if (!site.left) return builder.getTrue();
-    return site.kind.predicate == FIZZ_EQUAL ? builder.CreateICmpEQ(site.left, site.right)
-                                             : builder.CreateICmpSGE(site.left, site.right);
+    return builder.CreateICmp(testOf(site), site.left, site.right);
   }
 
-  void injectSite(const Site &site, uint64_t slot) {
+  // The comparison of a fault or a hazard, which the program itself does not make.
+  static CmpInst::Predicate testOf(const Site &site) {
+    if (site.kind.predicate == FIZZ_EQUAL) return CmpInst::ICMP_EQ;
+    auto test = CmpInst::ICMP_UGE;
+    if (site.kind.predicate == FIZZ_GREATER) test = CmpInst::ICMP_UGT;
+    if (site.kind.predicate == FIZZ_LESS) test = CmpInst::ICMP_ULT;
+    return hasSign(site) ? ICmpInst::getSignedPredicate(test) : test;
+  }
+
+  static bool hasSign(const Site &site) {
+    return site.kind.operands == FIZZ_SIGNED || site.kind.operands == FIZZ_WIDE_SIGNED;
+  }
+
+  static bool comparesVectors(const Site &site) {
+    return site.left && site.left->getType()->isVectorTy();
+  }
+
+  // Programs often leave the lanes past the end of their data unset.
+  Value *allLanesEqual(Value *left, Value *right) {
+    Value *lanes = builder.CreateFreeze(builder.CreateICmpNE(left, right));
+    unsigned count = cast<FixedVectorType>(lanes->getType())->getNumElements();
+    return builder.CreateIsNull(builder.CreateBitCast(lanes, builder.getIntNTy(count)));
+  }
+
+  // Brings the operands of a hazard, or of a comparison of vectors, to one type.
+  void convertOperands(Site &site) {
+    if (comparesVectors(site)) {
+      uint64_t bytes = site.left->getType()->getPrimitiveSizeInBits() / 8;
+      for (Value **operand : {&site.left, &site.right})
+        *operand =
+            builder.CreateBitCast(*operand, FixedVectorType::get(builder.getInt8Ty(), bytes));
+    } else if (site.kind.role == FIZZ_HAZARD) {
+      unsigned width = 32;
+      for (Value *operand : {site.left, site.right, site.size})
+        if (operand) width = std::max(width, operand->getType()->getIntegerBitWidth());
+      for (Value **operand : {&site.left, &site.right, &site.size})
+        if (*operand) *operand = bitsOf(*operand, site, width);
+    }
+  }
+
+  void applyFormula(Site &site) {
+    switch (site.formula) {
+      case Formula::kPlain:
+        break;
+      case Formula::kRoom:
+        site.right = builder.CreateSub(site.right, site.size);
+        break;
+      case Formula::kElements:
+        site.right = builder.CreateUDiv(site.right, site.size);
+        break;
+      case Formula::kProduct:
+        site.left = builder.CreateMul(site.left, site.size);
+        break;
+      case Formula::kBitsCleared:
+        site.right = builder.CreateAnd(site.left, builder.CreateNot(site.right));
+        break;
+      case Formula::kBitsSet:
+        site.right = builder.CreateOr(site.left, site.right);
+        break;
+    }
+  }
+
+  void injectSite(Site site, uint64_t slot) {
     builder.SetInsertPoint(site.after ? site.at->getNextNode() : site.at);
     builder.SetCurrentDebugLocation(site.at->getDebugLoc());
+    convertOperands(site);
+    applyFormula(site);
     Value *offset = ConstantInt::get(word, slot);
     if (compact && fitsProbe(site))
       return callProbe(site, builder.CreateGEP(builder.getInt8Ty(), counters, offset));
@@ -156,7 +220,7 @@ class Injector {
   // also does the comparison, so that no value has to be kept across it.
   void callProbe(const Site &site, Value *pair) {
     auto *compare = dyn_cast<ICmpInst>(site.at);
-    auto predicate = site.kind.predicate == FIZZ_EQUAL ? CmpInst::ICMP_EQ : CmpInst::ICMP_SGE;
+    auto predicate = testOf(site);
     Value *left = nullptr, *right = builder.getInt32(0);
     if (site.kind.operands == FIZZ_NO_OPERANDS) {
       compare = nullptr;
@@ -184,14 +248,19 @@ class Injector {
     if (type->isPointerTy()) value = builder.CreatePtrToInt(value, word);
     if (type->isFloatingPointTy())
       value = builder.CreateBitCast(value, builder.getIntNTy(type->getScalarSizeInBits()));
-    bool isSigned = site.kind.operands == FIZZ_SIGNED || site.kind.operands == FIZZ_WIDE_SIGNED;
-    return builder.CreateIntCast(value, builder.getIntNTy(width), isSigned);
+    return builder.CreateIntCast(value, builder.getIntNTy(width), hasSign(site));
   }
 
   // Chooses the marker's hook, and gives it the operands that this takes.
   void describeOperands(const Site &site, Marker &marker) {
     if (site.kind.operands == FIZZ_NO_OPERANDS) {
       marker.hook = site.kind.role == FIZZ_ERROR ? kErrorHook : "__fizz_hit";
+      return;
+    }
+    if (comparesVectors(site)) {
+      unsigned bytes = cast<FixedVectorType>(site.left->getType())->getNumElements();
+      marker.hook = std::string(kBuffersHook) + "." + std::to_string(bytes);
+      marker.operands = {site.left, site.right, ConstantInt::get(word, bytes)};
       return;
     }
     if (site.kind.operands == FIZZ_BUFFERS) {

@@ -38,6 +38,7 @@ uint32_t copiesFor(size_t sites, uint32_t contexts, bool task) {
 // A module's sites and contexts, found before anything is added to its code.
 struct Survey {
   Survey(Module &module, const Needs &needs) : task(isTask(module)) {
+    inlineVectorComparisons(module);
     for (Function &function : module)
       if (hasBody(function) && !isExcluded(function)) lowerSwitches(function);
     if (task) variables = findStateVariables(module);
@@ -47,8 +48,11 @@ struct Survey {
       if (!hasBody(function)) continue;
       std::vector<Site> sites = collectSites(function);
       if (!task) chooseDispatchedSwitches(sites);
-      uint32_t copies = copiesFor(sites.size(), contexts.counts.lookup(&function), task);
-      siteCount += sites.size();
+      // Hazards must not take contexts away from the conditions.
+      size_t count =
+          count_if(sites, [](const Site &site) { return site.kind.role != FIZZ_HAZARD; });
+      uint32_t copies = copiesFor(count, contexts.counts.lookup(&function), task);
+      siteCount += count;
       functions.push_back({&function, std::move(sites), copies});
     }
     if (task) return;

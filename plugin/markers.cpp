@@ -8,7 +8,7 @@
 namespace fizz {
 namespace {
 
-// A marker's name is this and its hook's name.
+// A marker's name is this and its hook's name. One that takes vectors ends in a dot and their size.
 constexpr StringLiteral kMarkerPrefix = "fizz.marker.";
 
 // The arguments of a marker. The hook takes the counter, and then those from kFrame on.
@@ -45,7 +45,7 @@ class Expander {
 
  private:
   static StringRef hookOf(const CallInst &marker) {
-    return marker.getCalledFunction()->getName().drop_front(kMarkerPrefix.size());
+    return marker.getCalledFunction()->getName().drop_front(kMarkerPrefix.size()).split('.').first;
   }
 
   // In this order, a constant offset becomes part of the instruction that counts.
@@ -73,9 +73,18 @@ class Expander {
     builder.CreateBr(tail);
   }
 
+  // The hook takes a vector by its address. It leaves its register only on this rare path.
+  Value *spill(Value *vector) {
+    BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+    Value *cell = IRBuilder<>(&entry.front()).CreateAlloca(vector->getType());
+    unsanitized(builder.CreateStore(vector, cell));
+    return builder.CreatePointerCast(cell, pointerTo(builder.getInt8Ty()));
+  }
+
   void callHook(CallInst &marker) {
     SmallVector<Value *> arguments = {counterOf(marker)};
-    arguments.append(marker.arg_begin() + kFrame, marker.arg_end());
+    for (Value *argument : drop_begin(marker.args(), kFrame))
+      arguments.push_back(argument->getType()->isVectorTy() ? spill(argument) : argument);
     SmallVector<Type *> types;
     for (Value *argument : arguments) types.push_back(argument->getType());
     auto *type = FunctionType::get(builder.getVoidTy(), types, false);

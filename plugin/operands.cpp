@@ -196,7 +196,8 @@ class SignFinder {
 
 // A buffer is constant if its contents are.
 bool isConstantOperand(const Site &site, const Value *operand) {
-  if (site.kind.operands != FIZZ_BUFFERS) return isa<Constant>(operand);
+  if (site.kind.operands != FIZZ_BUFFERS || operand->getType()->isVectorTy())
+    return isa<Constant>(operand);
   const auto *global = dyn_cast<GlobalVariable>(operand->stripInBoundsConstantOffsets());
   return global && global->isConstant();
 }
@@ -215,7 +216,7 @@ bool indexesTable(const Site &site) {
 }
 
 int64_t packOperands(const Site &site, SignFinder &signs) {
-  if (site.kind.operands == FIZZ_NO_OPERANDS) return 0;
+  if (site.kind.operands == FIZZ_NO_OPERANDS || site.kind.role == FIZZ_HAZARD) return 0;
   int64_t packed = 0;
   if (isConstantOperand(site, site.left)) packed |= 1;
   if (isConstantOperand(site, site.right)) packed |= 2;

@@ -8,12 +8,23 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/JSON.h>
 
+#include <optional>
 #include <set>
 #include <vector>
 
 #include "common.h"
 
 namespace fizz {
+
+// What a site compares, if that is not simply its `left` and its `right`.
+enum class Formula : uint8_t {
+  kPlain,
+  kRoom,         // left, and right - size
+  kElements,     // left, and right / size
+  kProduct,      // left * size, and right
+  kBitsCleared,  // left, and left & ~right
+  kBitsSet,      // left, and left | right
+};
 
 // One instruction to instrument.
 struct Site {
@@ -22,9 +33,10 @@ struct Site {
   bool after;  // whether it reports after `at` or before it
   // The outcome is `left predicate right` when `condition` is null, and true when both are.
   Value *condition = nullptr, *left = nullptr, *right = nullptr;
-  Value *size = nullptr;  // of compared buffers; null for whole strings
+  Value *size = nullptr;  // of compared buffers, but null for whole strings; or for the formula
   BranchInst *branch = nullptr;
   bool leftIsObject = false;  // a std::string, which starts with the address of its characters
+  Formula formula = Formula::kPlain;
 };
 
 struct FunctionSites {
@@ -82,6 +94,16 @@ void lowerSwitches(Function &function);
 std::vector<Site> collectSites(Function &function);
 // Returns null if more than one block can follow, or none.
 const BasicBlock *certainSuccessor(const BasicBlock &block);
+
+// hazards.cpp
+using Hazards = DenseMap<const Instruction *, SmallVector<Site, 1>>;
+Hazards findHazards(Function &function);
+
+// vectors.cpp
+void inlineVectorComparisons(Module &module);
+bool testsBitsOfVectors(Function &function);
+// A xor counts only `withXors`. It is how a function that tests bits compares two vectors.
+std::optional<Site> vectorComparison(Instruction &at, bool withXors);
 
 // contexts.cpp
 Contexts numberContexts(Module &module, bool task);

@@ -200,11 +200,15 @@ std::vector<Site> collectSites(Function &function) {
   for (auto [from, to] : backEdges)
     if (loopsUnconditionally(to)) endless[from] = spins(to) ? FIZZ_SITE_SPINS : 0;
 
+  Hazards hazards = findHazards(function);
+  bool comparesByXor = testsBitsOfVectors(function);
   std::vector<Site> sites;
   for (BasicBlock &block : function) {
     bool afterXor = false;
     for (Instruction &instruction : block) {
       if (instruction.getMetadata("nosanitize")) continue;
+      append_range(sites, hazards.lookup(&instruction));
+      if (auto site = vectorComparison(instruction, comparesByXor)) sites.push_back(*site);
       size_t first = sites.size();
       addInstruction(instruction, sites);
       if (afterXor && sites.size() > first) sites.back().kind.flags |= FIZZ_SITE_XOR;

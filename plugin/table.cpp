@@ -140,6 +140,7 @@ class TableWriter {
         blockNumbers.push_back(blocks.of(block));
         for (unsigned successor : {1, 0})
           targets.push_back(blocks.of(site.branch ? site.branch->getSuccessor(successor) : block));
+        if (kind.role == FIZZ_HAZARD) continue;
         addConstant(site.left, integers, doubles);
         addConstant(site.right, integers, doubles);
       }

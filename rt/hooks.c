@@ -96,8 +96,9 @@ static void come_closer_blob(struct state *s, uint32_t slot, uint64_t distance, 
 }
 
 // What precedes the first read cannot depend on the input, so it is not recorded.
-INLINE bool recording(const struct state *s) {
-  return s->batch.mode != FIZZ_SCREEN && (s->run.result.bytes_read || s->input.untyped);
+INLINE bool recording(const struct state *s, uint32_t slot) {
+  if (s->batch.mode == FIZZ_SCREEN || !(s->run.result.bytes_read || s->input.untyped)) return false;
+  return s->pair_kinds[slot / 2].role != FIZZ_HAZARD || s->batch.hazards;
 }
 
 INLINE void store_words(volatile uint64_t *to, uint64_t value) {
@@ -167,7 +168,7 @@ INLINE bool wants_lookup(const struct state *s, uint32_t slot) {
 INLINE void hit32(struct state *s, uint32_t slot, uint32_t frame, uint32_t left, uint32_t right) {
   struct fizz_site kind = s->pair_kinds[slot / 2];
   if (kind.operands == FIZZ_NO_OPERANDS) {
-    if (recording(s) && kind.role == FIZZ_CONDITION) record(s, slot, frame, slot & 1, 0);
+    if (recording(s, slot) && kind.role == FIZZ_CONDITION) record(s, slot, frame, slot & 1, 0);
     return;
   }
   if (wants_lookup(s, slot)) note_lookup(s, left, right);
@@ -175,7 +176,8 @@ INLINE void hit32(struct state *s, uint32_t slot, uint32_t frame, uint32_t left,
   uint32_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance))
     come_closer(s, slot, distance, widen(kind.operands, left), widen(kind.operands, right));
-  if (recording(s)) record(s, slot, frame, widen(kind.operands, left), widen(kind.operands, right));
+  if (recording(s, slot))
+    record(s, slot, frame, widen(kind.operands, left), widen(kind.operands, right));
 }
 
 void fizz_on_hit(uint8_t *counter, uint32_t frame) { fizz_on_hit32(counter, frame, 0, 0); }
@@ -195,7 +197,7 @@ INLINE void hit64(struct state *s, uint32_t slot, uint32_t frame, uint64_t left,
   uint64_t a = order64(operands, left), b = order64(operands, right);
   uint64_t distance = a > b ? a - b : b - a;
   if (is_closer(s, slot, distance)) come_closer(s, slot, distance, left, right);
-  if (recording(s)) record(s, slot, frame, left, right);
+  if (recording(s, slot)) record(s, slot, frame, left, right);
 }
 
 void fizz_on_hit64(uint8_t *counter, uint32_t frame, uint64_t left, uint64_t right) {
@@ -224,7 +226,7 @@ static void hit128(struct state *s, uint32_t slot, uint32_t frame, uint64_t left
   uint64_t distance = high ? high >> 2 | 1ULL << 63 : low >> 1;
   uint64_t left[] = {left_low, left_high}, right[] = {right_low, right_high};
   if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, left, right, sizeof left);
-  if (recording(s)) record_blob(s, slot, frame, left, right, sizeof left);
+  if (recording(s, slot)) record_blob(s, slot, frame, left, right, sizeof left);
 }
 
 void fizz_on_hit128(uint8_t *counter, uint32_t frame, uint64_t left_low, uint64_t left_high,
@@ -253,7 +255,7 @@ static void hit_buffers(struct state *s, uint32_t slot, uint32_t frame, const ui
     uint32_t distance = (FIZZ_MAX_BUFFER - same) << 8 | __builtin_abs(a[same] - b[same]);
     if (is_closer(s, slot, distance)) come_closer_blob(s, slot, distance, a, b, size);
   }
-  if (recording(s)) record_blob(s, slot, frame, a, b, size);
+  if (recording(s, slot)) record_blob(s, slot, frame, a, b, size);
 }
 
 void fizz_on_hit_buffers(uint8_t *counter, uint32_t frame, const uint8_t *left,

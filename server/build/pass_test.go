@@ -48,6 +48,16 @@ func (s subject) onLine(r *trace.Result, line int) []trace.Record {
 	return slices.DeleteFunc(slices.Clone(r.Records), func(rec trace.Record) bool { return s.Sites[rec.Site].Line != line })
 }
 
+// hazards returns the line and the operands of each record of an unsigned hazard.
+func (s subject) hazards(r *trace.Result) (found []string) {
+	for _, record := range r.Records {
+		if site := s.Sites[record.Site]; site.Role == abi.Hazard && site.Operands == trace.Unsigned {
+			found = append(found, fmt.Sprintf("%d: %d %d", site.Line, record.Left, record.Right))
+		}
+	}
+	return found
+}
+
 // withEveryPlugin runs a test for each LLVM whose plugin is built, on both widths.
 func withEveryPlugin(t *testing.T, test func(t *testing.T, clang string, m32 bool)) {
 	t.Parallel()
@@ -84,7 +94,7 @@ func inEveryTier(t *testing.T, source string, test func(*testing.T, subject)) {
 
 const comparisons = `#include <stdbool.h>
 float single = 1.5f; double real = -2.25; long double extended = 3; char text[8] = "fizz", cells[4];
-bool odd(int x) { return x % 2; } bool (*oddness)(int) = odd; bool flag = true;
+bool odd(int x) { return x % 2; } bool (*oddness)(int) = odd; bool flag = true; char *wherever(char *);
 int main(void) { int x = INT, r = 0; long long big = x * 4294967296LL + 1;
   r += x < -5;
   r += (unsigned)x >= 9u;
@@ -105,8 +115,18 @@ int main(void) { int x = INT, r = 0; long long big = x * 4294967296LL + 1;
 #ifdef __SIZEOF_INT128__
   r += (__int128)x * ((__int128)1 << 70) < 1;
 #endif
+  typedef int lanes __attribute__((vector_size(16))); lanes mine = {x, 2, 3, 4}, theirs = {-7, 2, 3, 5};
+  r += (mine == theirs)[0];
+  unsigned five = -x - 2; char copy[40], *block = __builtin_malloc(five *
+    12);
+  __builtin_memcpy(copy + five, block, -x);
+  block[five] = 1;
+  __builtin_memset(wherever(copy), 0, five
+    - 3);
+  for (int i = 0; i < 2; i++) block[i] = 0;
   return r;
-}`
+}
+char *wherever(char *p) { return p; }`
 
 func TestRecordsAreExact(t *testing.T) {
 	inEveryTier(t, comparisons, func(t *testing.T, s subject) {
@@ -160,6 +180,21 @@ func TestRecordsAreExact(t *testing.T) {
 			cases = append(cases, fmt.Sprint(int64(record.Right), record.Direction))
 		}
 		require.Equal(t, []string{"1 false", "2 false", "-7 true"}, cases)
+
+		vectors := s.onLine(r, 25)[0]
+		mine, theirs := r.Wide(&vectors)
+		require.Equal(t, [][]byte{ints(-7, 2, 3, 4), ints(-7, 2, 3, 5)}, [][]byte{mine, theirs})
+		require.False(t, vectors.Direction)
+
+		require.Empty(t, s.hazards(r), "only a batch that asks for them gets them")
+		b := executortest.Batch(ints(-7))
+		b.Hazards = true
+		require.Equal(t, []string{
+			"26: 5 357913941", "26: 60 2147483647", // the product, and the size of the block
+			"28: 5 40", "28: 7 35", // the offset into the array, and the length against what is left
+			"29: 5 60",                    // the offset into the block
+			"31: 5 3", "30: 2 2147483647", // the difference, and the length for an unknown object
+		}, s.hazards(executortest.Run(t, s.runner, b)[0]))
 
 		if s.Bits == 64 {
 			wide := s.onLine(r, 22)[0]

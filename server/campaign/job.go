@@ -195,7 +195,7 @@ func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 func (j *job) searchByAuto() error {
 	search := auto.New(j.engine, j.target.Program, auto.Options{
 		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(),
-		SeekError: j.options.Goal == Error, Without: j.options.Without, Imports: j.inbox,
+		SeekError: j.options.Goal == Error, OnlyCoverage: j.options.Task, Without: j.options.Without, Imports: j.inbox,
 		Source: j.target.Source, Dictionary: j.options.Imports.Dictionary,
 		CustomMutator: j.target.CustomMutator, CrossOver: j.target.CrossOver, OwnMutatorOnly: j.target.OwnMutatorOnly(),
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.placeAmongMembers(j.roster.rank(j.number)) },

@@ -12,7 +12,7 @@ import (
 
 var roles = [...]string{
 	abi.Condition: output.RoleCondition, abi.Fault: output.RoleFault, abi.Branch: output.RoleBranch,
-	abi.Error: output.RoleError, abi.Loop: output.RoleLoop,
+	abi.Error: output.RoleError, abi.Loop: output.RoleLoop, abi.Hazard: output.RoleHazard,
 }
 
 var signs = map[program.Sign]string{program.Signed: output.SignSigned, program.Unsigned: output.SignUnsigned}

@@ -10,6 +10,7 @@ import (
 
 	"fizz/server/results/output"
 	"fizz/server/search/coverage"
+	"fizz/server/target/abi"
 	"fizz/server/target/program"
 	"fizz/server/target/trace"
 )
@@ -97,7 +98,7 @@ func (l *Ledger) Observe(analysis string, r *trace.Result, gain *coverage.Gain) 
 // approach considers operands with which a site did not have the outcome.
 func (l *Ledger) approach(outcome uint32, record *trace.Record, this *run) {
 	e, site := &l.entries[outcome], &l.program.Sites[outcome/2]
-	if l.had[outcome] || record.Operands == trace.NoOperands || record.Operands != site.Operands || site.Pointers {
+	if l.had[outcome] || record.Operands == trace.NoOperands || record.Operands != site.Operands || site.Pointers || site.Role == abi.Hazard {
 		return
 	}
 	var words [16]byte

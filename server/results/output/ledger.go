@@ -62,6 +62,7 @@ const (
 	RoleBranch    = "branch"
 	RoleError     = "error"
 	RoleLoop      = "loop"
+	RoleHazard    = "hazard"
 )
 
 // The signs of a LedgerSite's operands.
@@ -99,6 +100,9 @@ type LedgerSite struct {
 
 // Reached reports whether any run came to the site.
 func (s *LedgerSite) Reached() bool { return s.Outcomes[0].Covered || s.Outcomes[1].Covered }
+
+// IsShown is false for the sites that only serve the search, and stand for no test in the source.
+func (s *LedgerSite) IsShown() bool { return s.Role != RoleLoop && s.Role != RoleHazard }
 
 // LedgerOutcome is one outcome of a site.
 type LedgerOutcome struct {

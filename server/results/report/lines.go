@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fizz/server/results/output"
 	"fizz/server/results/reach"
 	"fizz/server/target/csource"
 )
@@ -72,7 +71,7 @@ func (r *Report) findLines() {
 			continue
 		}
 		site := r.sites[s.Site-1]
-		if site.Role != output.RoleLoop && site.testLine >= 1 {
+		if site.IsShown() && site.testLine >= 1 {
 			state := min(r.reach.State(step), reach.Unknown)
 			if site.Reached() {
 				state = reach.Ran

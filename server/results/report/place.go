@@ -60,7 +60,7 @@ func place(l *merged) (sources []*source, sites []*site) {
 		s.testLine = s.line
 		s.Expression = s.source.Find(s.line, s.Column, s.Role == output.RoleBranch)
 		sites = append(sites, s)
-		if s.Role != output.RoleLoop {
+		if s.IsShown() {
 			s.source.sites = append(s.source.sites, s)
 		}
 	}

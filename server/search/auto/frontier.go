@@ -67,7 +67,7 @@ func (f *frontier) open(slot uint32) bool { return !f.coverage.Passed(slot ^ 1) 
 func (f *frontier) add(gain *coverage.Gain, now uint64) {
 	for _, slot := range gain.Of(coverage.Slots) {
 		role := f.program.Sites[f.program.SiteOf(slot)].Role
-		if !f.open(slot) || role == abi.Error || role == abi.Loop {
+		if !f.open(slot) || role == abi.Error || role == abi.Loop || role == abi.Hazard {
 			continue
 		}
 		f.slots = append(f.slots, slot)

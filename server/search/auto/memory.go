@@ -38,6 +38,11 @@ func workspace(maxMemory int64) int { return int(max(maxMemory, leastWorkspace))
 // A longer one is at most trimmed and mutated.
 func LongestInput(maxMemory int64) int { return solver.LongestInput(workspace(maxMemory)) }
 
+// longestMade is the length up to which a stage may extend an input in one step.
+func (s *shared) longestMade() int {
+	return min(s.options.Limits.Bytes, LongestInput(s.options.MaxMemory))
+}
+
 // limitsWithin shortens the traces to what the memory holds.
 func limitsWithin(maxMemory int64, limits trace.Limits) trace.Limits {
 	limits.Records = min(limits.Records, max(workspace(maxMemory)/traceShare/recordSize, hintRecords))

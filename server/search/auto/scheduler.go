@@ -13,6 +13,7 @@ var rewards = [coverage.DomainCount]float64{
 	coverage.HitCounts: 0.02,
 	coverage.Distances: 0.01,
 	coverage.States:    0.002,
+	coverage.Hazards:   0.002,
 }
 
 // All of these are guesses.

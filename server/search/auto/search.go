@@ -28,6 +28,7 @@ const (
 	nameTrimming   = "trimming"
 	nameSpelling   = "spelling"
 	nameProspects  = "prospects"
+	nameHazards    = "hazards"
 	nameCustom     = "custom"
 )
 
@@ -71,7 +72,9 @@ type Options struct {
 	MaxMemory int64
 	// SeekError prefers conditions that are near a call of reach_error.
 	SeekError bool
-	Without   []string
+	// OnlyCoverage says that a fault is of no interest, as in a Test-Comp task.
+	OnlyCoverage bool
+	Without      []string
 	// Imports, if set, is polled for inputs that other searches kept.
 	Imports func() [][]byte
 

@@ -53,6 +53,9 @@ func newShared(e *engine.Engine, p *program.Program, o Options) *shared {
 	if s.untyped() && !s.without[nameProspects] {
 		s.frontier.prospects = newProspects(p, e.Coverage)
 	}
+	if !s.seeksFaults() {
+		e.Coverage.IgnoreHazards()
+	}
 	s.createMutator()
 	return s
 }

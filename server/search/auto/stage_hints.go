@@ -64,7 +64,7 @@ func newHintsStage(s *shared) stage {
 	return &hintsStage{
 		shared: s, editTries: make([]uint8, editCounters), spellings: map[firstByte]spelling{},
 		finder: hints.Finder{
-			Longest:    min(s.options.Limits.Bytes, LongestInput(memory)),
+			Longest:    s.longestMade(),
 			MaxIndexed: workspace(memory) / indexShare,
 			Sites:      s.program.Sites,
 		},

@@ -36,11 +36,14 @@ type solverStage struct {
 }
 
 func newSolverStage(s *shared) stage {
-	o := solver.Options{
+	return &solverStage{shared: s, solver: solver.New(s.engine, rand.New(&s.random), s.solverOptions())}
+}
+
+func (s *shared) solverOptions() solver.Options {
+	return solver.Options{
 		Limits: s.options.Limits, Untyped: s.untyped(), MaxMemory: workspace(s.options.MaxMemory), Without: s.without,
 		OnWork: func(steps uint64) { s.ownCost += tracedStepCost * steps },
 	}
-	return &solverStage{shared: s, solver: solver.New(s.engine, rand.New(&s.random), o)}
 }
 
 func (s *solverStage) backoff() float64 {
@@ -73,16 +76,20 @@ func (s *solverStage) turn() (bool, error) {
 	return true, err
 }
 
-// solve tries for the other outcome of an edge, starting from an input that passes the edge.
-func (s *solverStage) solve(e edge, from *entry) error {
-	number := s.program.SiteOf(e.slot)
+// goalFor is the goal of having the other outcome of a slot, starting from an input that passes the slot.
+func (s *shared) goalFor(slot uint32, from *entry) solver.Goal {
+	number := s.program.SiteOf(slot)
 	site := &s.program.Sites[number]
-	direction := e.slot&1 == 1
-	goal := solver.Goal{
+	direction := slot&1 == 1
+	return solver.Goal{
 		Input: from.Input, Site: number, Direction: !direction,
-		Context: func(context uint32) bool { return site.Slot(context, direction) == e.slot },
+		Context: func(context uint32) bool { return site.Slot(context, direction) == slot },
 	}
-	solution, err := s.solver.Solve(goal, budgetFor(e))
+}
+
+// solve tries for the other outcome of an edge.
+func (s *solverStage) solve(e edge, from *entry) error {
+	solution, err := s.solver.Solve(s.goalFor(e.slot, from), budgetFor(e))
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ var stageTable = []stageRow{
 	{name: nameDeepening, leastShare: 1, applies: always, create: newDeepeningStage},
 	{name: nameTrimming, leastShare: 6, applies: (*shared).mayMutateBytes, create: newTrimmingStage},
 	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},
+	{name: nameHazards, leastShare: 1.5, applies: (*shared).seeksFaults, create: newHazardsStage},
 	{name: nameCustom, leastShare: 16, applies: hasCustomMutator, create: newCustomStage},
 }
 

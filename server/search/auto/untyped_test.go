@@ -46,6 +46,20 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 			if (all) reach_error();
 			return 0;
 		}`, blind, 60_000},
+		// No branch tells the 65th item from the 300th, which is written past the stack's end.
+		nameHazards: {`typedef void (*action)(void);
+		static void nothing(void) {}
+		static void fail(void) { reach_error(); }
+		static struct { action stack[300], after[2000]; } memory;
+		struct machine { action *stack; int top; };
+		HARNESS {
+			struct machine m = {memory.stack};
+			memory.after[0] = nothing;
+			for (size_t i = 0; i + 2 < size && data[i] == '(' && data[i + 1] == 'x' && data[i + 2] == ','; i += 3)
+				m.stack[m.top++] = fail;
+			memory.after[0]();
+			return 0;
+		}`, nil, 60_000},
 		"length": {`HARNESS {
 			if (size * 7 + 3 == 21010) reach_error();
 			return 0;

@@ -11,6 +11,7 @@ const (
 	Lookups                 // 0, for any element of a constant table that no run has read
 	Distances               // a slot whose other outcome came closer than ever
 	States                  // the input offset at which the state variables had a new combination
+	Hazards                 // a slot of a hazard that came closer to its bound than ever
 	// DomainCount is the number of domains.
 	DomainCount
 )

@@ -40,14 +40,31 @@ func New(p *program.Program, distances bool) *Map {
 	}
 	for slot := range uint32(n) {
 		site := &p.Sites[p.SiteOf(slot)]
-		avoidsFault := site.Role == abi.Fault && slot&1 == 1
+		avoidsFault := (site.Role == abi.Fault || site.Role == abi.Hazard) && slot&1 == 1
 		// In a parser, the order of two pointers is a check of a length.
 		measurable := !site.Pointers || !p.Verifier && site.Predicate > trace.NotEqual
 		if distances && site.Operands != trace.NoOperands && measurable && !avoidsFault {
 			m.guide.Closest[slot], m.guide.Watch[slot] = math.MaxUint64, WatchFresh
 		}
+		if site.Role == abi.Hazard { // most stay open for good, and many are in hot loops
+			m.guide.Watch[slot] = min(m.guide.Watch[slot], WatchStale)
+		}
 	}
 	return m
+}
+
+func (m *Map) isHazard(slot uint32) bool {
+	return m.program.Sites[m.program.SiteOf(slot)].Role == abi.Hazard
+}
+
+// IgnoreHazards keeps the hazards from making any run novel.
+func (m *Map) IgnoreHazards() {
+	for slot := range uint32(m.program.Slots()) {
+		if m.isHazard(slot) {
+			m.guide.Seen[slot], m.guide.Closest[slot], m.guide.Watch[slot] = math.MaxUint8, 0, 0
+		}
+	}
+	m.outdated = true
 }
 
 // Add records a run, and returns what it added.
@@ -69,7 +86,11 @@ func (m *Map) Add(r *trace.Result) *Gain {
 	for _, a := range r.Approaches {
 		if a.Distance < m.guide.Closest[a.Slot] {
 			m.guide.Closest[a.Slot] = a.Distance
-			g.add(Distances, a.Slot, a.NBytes)
+			domain := Distances
+			if m.isHazard(a.Slot) {
+				domain = Hazards
+			}
+			g.add(domain, a.Slot, a.NBytes)
 			if a.Distance <= 1 { // a run that comes any closer has the other outcome
 				m.SetWatch(a.Slot, 0)
 			}

@@ -29,6 +29,7 @@ enum fizz_role {
   FIZZ_BRANCH,     // a branch on a value that is not itself a Boolean instruction
   FIZZ_ERROR,      // a call of reach_error
   FIZZ_LOOP,       // a loop without any other site, counted so that the step limit ends it
+  FIZZ_HAZARD,  // true means a size or an offset that is far out, or arithmetic for one that wraps
 };
 
 enum fizz_predicate {

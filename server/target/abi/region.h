@@ -191,7 +191,8 @@ struct fizz_batch {
   uint64_t max_steps, max_memory, seed;
   uint32_t count, first_index;  // first_index numbers inputs[0] for the padding's seed
   uint32_t max_records, max_bytes, max_depth, max_padding, max_milliseconds;
-  uint32_t mode, site, padding, all_hits, watch, states;
+  uint32_t mode, site, padding, all_hits, watch;
+  uint16_t states, hazards;
   uint32_t guide_version;  // changes whenever the server has rewritten the guide
   uint32_t custom;
   uint32_t guess, filler;  // guess is of enum fizz_guess

@@ -13,6 +13,7 @@ const (
 	Branch    Role = C.FIZZ_BRANCH
 	Error     Role = C.FIZZ_ERROR
 	Loop      Role = C.FIZZ_LOOP
+	Hazard    Role = C.FIZZ_HAZARD
 )
 
 // Flags of a site; see enum fizz_site_flags.

@@ -117,7 +117,7 @@ func (t *table) validBlocks() bool {
 }
 
 func unknownKind(kind uint32) bool {
-	return abi.Role(kind) > abi.Loop || trace.Operands(kind>>16) >= trace.OperandsCount ||
+	return abi.Role(kind) > abi.Hazard || trace.Operands(kind>>16) >= trace.OperandsCount ||
 		trace.Predicate(kind>>24) >= trace.PredicateCount
 }
 

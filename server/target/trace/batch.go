@@ -83,6 +83,8 @@ type Batch struct {
 	// States makes an unseen combination of the program's state variables count as novel. They
 	// are looked at before each read that goes past the input.
 	States bool
+	// Hazards makes Trace record the hazards too, which are no conditions of the run's path.
+	Hazards bool
 	// Custom has the harness's LLVMFuzzerCustomMutator change each input before it runs, seeded by
 	// Seed and the input's index, to at most Limits.Bytes. Result.Input is the changed input.
 	Custom bool

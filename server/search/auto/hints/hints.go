@@ -119,7 +119,7 @@ func (f *Finder) flip(r *trace.Result) {
 		leftVaries, rightVaries = !site.LeftConstant, !site.RightConstant
 	}
 	switch rec.Operands {
-	case trace.Buffers:
+	case trace.Buffers, trace.WideSigned, trace.WideUnsigned:
 		left, right := r.Wide(&rec.Record)
 		if leftVaries {
 			f.replaceText(left, right)

@@ -1,0 +1,92 @@
+// Finds the instructions that compare vectors. Each is a site like a call of memcmp, which is true
+// if all the lanes are equal.
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "passes.h"
+
+namespace fizz {
+namespace {
+
+// From MMX to AVX-512, whose 64 bytes are also the most that the runtime reports of a buffer.
+constexpr uint64_t kLeastVectorBits = 64, kMostVectorBits = 512;
+
+bool isVectorOfBytes(const Value *value) {
+  auto *type = dyn_cast<FixedVectorType>(value->getType());
+  if (!type || type->getScalarSizeInBits() % 8) return false;
+  uint64_t bits = type->getPrimitiveSizeInBits();  // 0 for pointers
+  return bits >= kLeastVectorBits && bits <= kMostVectorBits;
+}
+
+StringRef intrinsicName(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call ? call->getCalledFunction()->getName() : "";
+}
+
+bool testsBits(const Instruction &instruction) {
+  return intrinsicName(instruction).contains(".ptest");
+}
+
+// The functions of <immintrin.h> have no lines, and no code but their one operation.
+bool isIntrinsicWrapper(const Function *function) {
+  return function && hasBody(*function) && function->hasFnAttribute(Attribute::AlwaysInline) &&
+         !function->getSubprogram() && hasPrefix(function->getName().ltrim("_ZL0123456789"), "mm");
+}
+
+bool callsWrapperThat(const Instruction &instruction, function_ref<bool(Instruction &)> does) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && isIntrinsicWrapper(calleeOf(*call)) &&
+         any_of(instructions(*calleeOf(*call)), does);
+}
+
+}  // namespace
+
+bool testsBitsOfVectors(Function &function) {
+  return any_of(instructions(function), [](Instruction &each) {
+    return testsBits(each) || callsWrapperThat(each, testsBits);
+  });
+}
+
+std::optional<Site> vectorComparison(Instruction &at, bool withXors) {
+  if (at.getNumOperands() < 2 || !isVectorOfBytes(at.getOperand(0))) return std::nullopt;
+  Site site = {{FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, 0},
+               &at,
+               false,
+               nullptr,
+               at.getOperand(0),
+               at.getOperand(1)};
+  StringRef name = intrinsicName(at);
+  if (name.contains(".ptestz"))
+    site.formula = Formula::kBitsCleared;
+  else if (name.contains(".ptestc"))
+    site.formula = Formula::kBitsSet;
+  else if (name.contains(".pcmpestr"))
+    site.right = at.getOperand(2);
+  else if (!name.contains(".pcmpistr") && !(isa<CmpInst>(at) && cast<CmpInst>(at).isEquality()) &&
+           !(withXors && at.getOpcode() == Instruction::Xor))
+    return std::nullopt;
+  return site;
+}
+
+// Otherwise all the calls of _mm_cmpeq_epi8 would share one site, which has no place in the source.
+void inlineVectorComparisons(Module &module) {
+  if (none_of(module, [](const Function &each) { return isIntrinsicWrapper(&each); })) return;
+  SmallPtrSet<Function *, 8> inlined;
+  for (Function &function : module) {
+    if (isIntrinsicWrapper(&function) || isExcluded(function)) continue;
+    bool withXors = testsBitsOfVectors(function);
+    auto compares = [&](Instruction &each) { return vectorComparison(each, withXors).has_value(); };
+    std::vector<CallInst *> calls;
+    for (Instruction &instruction : instructions(function))
+      if (callsWrapperThat(instruction, compares)) calls.push_back(cast<CallInst>(&instruction));
+    for (CallInst *call : calls) {
+      inlined.insert(calleeOf(*call));
+      InlineFunctionInfo info;
+      InlineFunction(*call, info);
+    }
+  }
+  for (Function *wrapper : inlined)
+    if (wrapper->use_empty()) wrapper->eraseFromParent();
+}
+
+}  // namespace fizz
