@@ -39,6 +39,11 @@ bench-libraries: bench-tools
 	$(BENCH) libraries $(BENCH_COMPARE) $(BENCH_LIBRARIES) $(call bench_flag,filter,FILTER) \
 		$(call bench_flag,out,OUT)
 
+.PHONY: bench-diff
+bench-diff: bench-tools
+	$(BENCH) diff $(BENCH_RUN) $(call bench_flag,filter,FILTER) $(call bench_flag,lines,LINES) \
+		$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) $(call bench_flag,cache,CACHE)
+
 # One column with everything, and one without each technique.
 GOAL = branches
 COMMA = ,

@@ -20,7 +20,7 @@ func main() {
 	app := &cli.App{
 		Name:     "bench",
 		Usage:    "measure fizz beside libFuzzer and AFL++",
-		Commands: []*cli.Command{runCommand(), librariesCommand(), scoreCommand(), scoreLibraryCommand(), scaleCommand(), ordealCommand(), unitCommand()},
+		Commands: []*cli.Command{runCommand(), librariesCommand(), scoreCommand(), scoreLibraryCommand(), scaleCommand(), diffCommand(), ordealCommand(), unitCommand()},
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := app.RunContext(ctx, os.Args)

@@ -22,6 +22,12 @@ func runJob(t *testing.T, steps []jobStep, checkout, time string) (failed []stri
 	bin, err := filepath.Abs("../bin")
 	require.NoError(t, err)
 	require.NoError(t, os.CopyFS(checkout, os.DirFS("../examples/badge")))
+	commit := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q
+		commit() { git -c user.name=a -c user.email=a@example.org -c commit.gpgSign=false commit -qm "$1"; }
+		git add Makefile; commit base; git add badge.c; commit change`)
+	commit.Dir = checkout
+	log, err := commit.CombinedOutput()
+	require.NoError(t, err, "%s", log)
 	for _, step := range steps[1:] {
 		if step.Run == "" || failed != nil && step.If == "" {
 			continue
@@ -51,6 +57,7 @@ func TestTheJobForPullRequests(t *testing.T) {
 	require.Contains(t, read(t, filepath.Join(first, "fizz.sarif")), `"uri": "badge.c"`)
 	page := read(t, filepath.Join(first, "page.md"))
 	require.Contains(t, page, "1 new finding")
+	require.Contains(t, page, "Changed lines")
 	for _, step := range steps {
 		for _, path := range regexp.MustCompile(`\S+`).FindAllString(step.With["path"]+" "+step.With["sarif_file"], -1) {
 			_, err := os.Stat(filepath.Join(first, path))

@@ -32,6 +32,7 @@ func campaignFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "overwrite", Usage: "replace earlier results in DIR", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "resume", Usage: "go on from earlier results in DIR, if it has any", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
+		diffFlag(),
 		knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(),
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
 		&cli.StringFlag{
@@ -106,7 +107,9 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 	o.Known, knownErr = knownFindings(c)
 	o.Imports, importsErr = importOptions(c)
 	o.Network, networkErr = networkOptions(c)
-	err := cmp.Or(r.err, importsErr, networkErr, knownErr, failOnErr, cwdErr)
+	var diffErr error
+	o.Diff, diffErr = readDiff(c)
+	err := cmp.Or(r.err, diffErr, importsErr, networkErr, knownErr, failOnErr, cwdErr)
 	switch {
 	case err != nil:
 		return o, err

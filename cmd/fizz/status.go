@@ -49,6 +49,9 @@ func shownCampaign(o *campaign.Options) status.Campaign {
 	if o.Cwd != "" {
 		shown.Flags = append(shown.Flags, "--cwd", o.Cwd)
 	}
+	if o.Diff != nil && isFile(o.Diff.Name) {
+		shown.Flags = append(shown.Flags, "--diff", o.Diff.Name)
+	}
 	if o.Harness.AllMutators {
 		shown.Flags = append(shown.Flags, "--mutators", "all")
 	}

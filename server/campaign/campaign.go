@@ -35,6 +35,7 @@ type campaign struct {
 	network  network
 	tally    engine.Tally
 	history  history
+	changes  changes
 	timeline []output.Point
 	// spentBefore is the tally at the last summary.
 	spentBefore map[string]uint64
@@ -145,8 +146,10 @@ func (c *campaign) run(ctx context.Context, before *campaign) (summary *output.S
 	if c.kind, err = c.target.Choose(executor.Kind(c.Executor)); err != nil {
 		return nil, err
 	}
+	c.findChanges()
 	if before == nil {
 		c.warn()
+		c.warnOfChanges()
 		c.warnOfUninstrumentedCode(ctx)
 	}
 	if c.target.Source.Untyped() {

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"fizz/server/results/ledger"
 	"fizz/server/results/triage"
 	"fizz/server/search/auto"
+	"fizz/server/search/auto/aim"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
 	"fizz/server/target/abi"
@@ -35,6 +37,9 @@ type job struct {
 	target  *executor.Target
 	kind    executor.Kind
 	seed    uint64
+	// aim and aimWords are nil unless the search is steered to a diff.
+	aim      *aim.Map
+	aimWords [][]byte
 
 	// What it shares with the other jobs. Each of these may be used concurrently.
 	keeper      *triage.Keeper
@@ -65,6 +70,9 @@ func (c *campaign) newJob(w *crew) *job {
 		keeper: c.keeper, ledger: c.ledger, exchange: c.exchange, roster: w.roster, tally: &c.tally,
 		divergences: &c.divergences, shareKept: c.shareKept, placeAmongMembers: c.share,
 		panicked: map[string]bool{},
+	}
+	if c.changes.aim != nil && !slices.Contains(c.Without, auto.Diff) {
+		j.aim, j.aimWords = c.changes.aim, c.changes.Words
 	}
 	if c.MaxExecs > 0 && c.Network.Enabled() {
 		j.budget = &c.network.budget
@@ -196,7 +204,8 @@ func (j *job) searchByAuto() error {
 	search := auto.New(j.engine, j.target.Program, auto.Options{
 		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(),
 		SeekError: j.options.Goal == Error, OnlyCoverage: j.options.Task, Without: j.options.Without, Imports: j.inbox,
-		Source: j.target.Source, Dictionary: j.options.Imports.Dictionary,
+		Source: j.target.Source, Dictionary: slices.Concat(j.options.Imports.Dictionary, j.aimWords),
+		Aim: j.aim, AimWords: j.aimWords,
 		CustomMutator: j.target.CustomMutator, CrossOver: j.target.CrossOver, OwnMutatorOnly: j.target.OwnMutatorOnly(),
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.placeAmongMembers(j.roster.rank(j.number)) },
 	})

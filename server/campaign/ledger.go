@@ -15,14 +15,17 @@ func (c *campaign) writeLedger(final bool) error {
 	if !final && !c.ledger.Due() {
 		return nil
 	}
-	state := ledger.Campaign{File: c.ledgerFile, Covered: c.keeper.Covered()}
+	return c.ledger.Save(c.Output, c.ledgerState(), final)
+}
+
+func (c *campaign) ledgerState() *ledger.Campaign {
+	state := &ledger.Campaign{File: c.ledgerFile, Covered: c.keeper.Covered(), Seconds: time.Since(c.start).Seconds()}
 	for _, t := range c.keeper.Tests() {
 		state.Tests = append(state.Tests, ledger.Test{
 			LedgerTest: output.LedgerTest{File: t.File, Input: t.Input, Unclean: !t.Clean}, Goals: t.Goals,
 		})
 	}
-	state.Seconds = time.Since(c.start).Seconds()
-	return c.ledger.Save(c.Output, &state, final)
+	return state
 }
 
 func (c *campaign) ledgerFile() *output.Ledger {

@@ -13,6 +13,7 @@ import (
 	"fizz/server/results/triage"
 	"fizz/server/search/auto"
 	"fizz/server/target/abi"
+	"fizz/server/target/change"
 	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
@@ -73,6 +74,8 @@ type Options struct {
 	OptimizerTime time.Duration
 	// OptimizerLimits are the optimizer's raised limits. A zero field takes the default.
 	OptimizerLimits trace.Limits
+	// Diff, unless nil, has the lines that the search is steered to.
+	Diff *change.Diff
 	// Without names techniques of Auto to turn off.
 	Without []string
 

@@ -54,6 +54,7 @@ func (c *campaign) summarise(reason string) *output.Summary {
 		s.Executions += executions
 	}
 	c.keeper.Describe(s)
+	c.describeChanges(s)
 	c.describeNetwork(s)
 	c.history.addTo(s, c.restored.Load())
 	if len(c.timeline) >= maxPoints {

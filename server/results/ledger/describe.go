@@ -71,6 +71,12 @@ func (l *Ledger) describe(file *output.Ledger, covered []bool, tests []Test) {
 		}
 		o.Input, o.Analysis, o.Seconds = numbers[e.input], e.analysis, float32(math.Round(e.seconds*1000)/1000)
 	}
+	addTests(file, tests)
+	addGuards(file)
+}
+
+// addTests gives each outcome of a file's sites the first of the tests that covers it.
+func addTests(file *output.Ledger, tests []Test) {
 	for _, t := range tests {
 		file.Tests = append(file.Tests, t.LedgerTest)
 		for _, goal := range t.Goals {
@@ -78,5 +84,4 @@ func (l *Ledger) describe(file *output.Ledger, covered []bool, tests []Test) {
 			o.Test = cmp.Or(o.Test, len(file.Tests))
 		}
 	}
-	addGuards(file)
 }

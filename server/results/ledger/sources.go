@@ -19,10 +19,8 @@ const (
 
 var sourceName = regexp.MustCompile(`(?i)\.([ch](c|h|pp|xx|\+\+)?|ii?|inc|inl|ipp|tcc|def)$`)
 
-// readSources reads the files of a program that was built at the given time. A #line directive can give
-// a site any file's name, so the text of a file that one names is not kept.
-func readSources(p *program.Program, course *program.Course, built time.Time) []output.LedgerSource {
-	var sources []output.LedgerSource
+// listSources names the files of a program.
+func listSources(p *program.Program, course *program.Course) (sources []output.LedgerSource) {
 	listed := map[string]bool{}
 	add := func(path string, unit bool) {
 		if !listed[path] {
@@ -41,6 +39,13 @@ func readSources(p *program.Program, course *program.Course, built time.Time) []
 			add(s.Path, false)
 		}
 	}
+	return sources
+}
+
+// readSources reads the files of a program that was built at the given time. A #line directive can give
+// a site any file's name, so the text of a file that one names is not kept.
+func readSources(p *program.Program, course *program.Course, built time.Time) []output.LedgerSource {
+	sources := listSources(p, course)
 	room, named := int64(maxSources), map[string]bool{}
 	for i := range sources {
 		s := &sources[i]

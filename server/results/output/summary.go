@@ -50,6 +50,8 @@ type Summary struct {
 	Exits    []Finding           `json:"exits,omitempty"`
 	Coverage Coverage            `json:"coverage"`
 	Analyses map[string]Analysis `json:"analyses"`
+	// Diff is nil without --diff.
+	Diff *Diff `json:"diff,omitempty"`
 	// Divergences counts traces that disagreed with the execution tree.
 	Divergences uint64 `json:"divergences"`
 	// Unconfirmed counts results that a fresh process did not repeat.

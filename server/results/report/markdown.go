@@ -13,6 +13,7 @@ import (
 const (
 	summaryFindings  = 10 // new ones, and as many others
 	summaryBlockers  = 5
+	summaryChanges   = 10 // for each campaign
 	summaryCampaigns = 10
 	summaryText      = 200
 	summaryCommand   = 1500
@@ -83,6 +84,9 @@ func (r *Report) Markdown() []byte {
 	}
 	r.summariseFindings(&b, "New findings", failing)
 	r.summariseFindings(&b, "Known and other findings", others)
+	for _, c := range campaigns[:min(len(campaigns), summaryCampaigns)] {
+		summariseDiff(&b, c)
+	}
 	if r.HasSource() {
 		r.summariseCoverage(&b)
 		r.summariseBlockers(&b)
@@ -115,6 +119,24 @@ func (r *Report) summariseFindings(b *bytes.Buffer, heading string, list []*find
 		fmt.Fprintf(b, "\n  %[1]ssh\n  %[2]s\n  %[1]s\n", fence(command, len("```")), command)
 	}
 	writeRest(b, len(list)-summaryFindings)
+}
+
+func summariseDiff(b *bytes.Buffer, c campaign) {
+	if c.Diff == nil {
+		return
+	}
+	fmt.Fprintf(b, "\n### Changed lines\n\n%s reached %s of the %s that have code in it.\n",
+		span(c.Name), comma(c.Diff.Reached), comma(c.Diff.Lines))
+	lines := c.Diff.Unreached
+	if len(lines) > 0 {
+		b.WriteString("No input reached these:\n\n")
+	}
+	for _, line := range lines[:min(len(lines), summaryChanges)] {
+		fmt.Fprintf(b, "- %s\n", span(line.Location))
+	}
+	if len(lines) > summaryChanges {
+		fmt.Fprintf(b, "- and %s more, which `summary.json` lists\n", comma(len(lines)-summaryChanges))
+	}
 }
 
 func (r *Report) summariseCoverage(b *bytes.Buffer) {

@@ -48,6 +48,9 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	}
 	Row(w, "branches", "%s", Share(s.Coverage.BranchesCovered, s.Coverage.Branches))
 	Row(w, "conditions", "%s", Share(s.Coverage.ConditionsCovered, s.Coverage.Conditions))
+	if s.Diff != nil {
+		printDiff(w, s.Diff)
+	}
 	Row(w, "executions", "%s (%s/s), executor %s", count(s.Executions), count(uint64(rate)), s.Executor)
 	Row(w, "tests", "%d", s.Tests)
 	Row(w, "corpus", "%d", s.Corpus)

@@ -199,3 +199,12 @@ func (k *Keeper) uncertainLocked() (count int) {
 	}
 	return count
 }
+
+// AddUncertain marks as covered the branches that spare tests have.
+func (k *Keeper) AddUncertain(covered []bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for outcome := range k.spares.branches {
+		covered[outcome] = true
+	}
+}

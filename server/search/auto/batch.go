@@ -1,6 +1,8 @@
 package auto
 
 import (
+	"cmp"
+
 	"fizz/server/search/auto/mutate"
 	"fizz/server/search/coverage"
 	"fizz/server/target/trace"
@@ -112,7 +114,11 @@ func (m *mutants) list() [][]byte {
 
 // screen runs the mutants without traces, so that the target reports only the novel runs. The caller
 // sets b.Analysis, and may set b.MaxPadding, b.States and b.Custom.
-func (s *shared) screen(b trace.Batch) error {
+func (s *shared) screen(b trace.Batch) error { return s.screenAndVisit(b, nil) }
+
+// screenAndVisit is screen for a stage that wants to know which of its mutants were novel. It may
+// also set b.Watch, to measure more than the usual.
+func (s *shared) screenAndVisit(b trace.Batch, visit trace.Visit) error {
 	s.batches++
 	if s.batches%sweepInterval == 0 {
 		s.updateFrontier()
@@ -121,13 +127,13 @@ func (s *shared) screen(b trace.Batch) error {
 	b.Mode = trace.Screen
 	b.Limits = s.limits(s.mutants.allowance + s.spare())
 	b.States = b.States && s.tracksStates()
-	b.Watch = s.screeningWatch()
+	b.Watch = min(s.screeningWatch(), cmp.Or(b.Watch, coverage.WatchFresh))
 	b.Padding = mutate.Pick(&s.random, paddings)
 	if s.without[namePaddings] {
 		b.Padding = s.options.Padding
 	}
 	b.Seed = s.random.Uint64()
-	return s.engine.Run(&b, nil)
+	return s.engine.Run(&b, visit)
 }
 
 // screeningWatch returns the Batch.Watch for a batch of random mutants.

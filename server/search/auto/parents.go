@@ -8,6 +8,8 @@ const (
 	pickCost = 20_000
 	// A parent that is too costly is still taken once in costlyParentOdds, since all may be costly.
 	costlyParentOdds = 4096
+	// With a diff, one parent in aimedParentOdds is on the way to a changed line.
+	aimedParentOdds = 3
 	// One parent in freshParentOdds is an input that has not been mutated yet.
 	freshParentOdds = 2
 	// Of the others, one in anyParentOdds is any input of the corpus. The rest are on the frontier.
@@ -18,10 +20,15 @@ const (
 
 // breed fills a batch with offspring, and returns the mean length of their parents.
 func (s *shared) breed(appendChild func(buffer []byte, parent, donor *mutate.Seed) []byte) int {
+	return s.breedFrom(s.candidate, appendChild)
+}
+
+// breedFrom is breed with parents from candidate, which must not always return nil.
+func (s *shared) breedFrom(candidate func() *entry, appendChild func(buffer []byte, parent, donor *mutate.Seed) []byte) int {
 	s.mutants.reset()
 	var bytes, parents int
 	for !s.mutants.full() {
-		parent := s.pickParent()
+		parent := s.pickAffordable(candidate)
 		donor := mutate.Pick(&s.random, s.corpus.kept)
 		parent.picks++
 		each := parent.cost() + s.engine.RunCost()
@@ -38,11 +45,14 @@ func (s *shared) breed(appendChild func(buffer []byte, parent, donor *mutate.See
 	return bytes / parents
 }
 
-// pickParent returns an input to mutate. If one run of an input costs n times pickCost, the input
-// is returned n times less often, so that all parents get about the same time.
-func (s *shared) pickParent() *entry {
+// pickParent returns an input to mutate.
+func (s *shared) pickParent() *entry { return s.pickAffordable(s.candidate) }
+
+// pickAffordable returns a candidate. If one run of an input costs n times pickCost, the input is
+// returned n times less often, so that all parents get about the same time.
+func (s *shared) pickAffordable(candidate func() *entry) *entry {
 	for {
-		e := s.candidate()
+		e := candidate()
 		if e == nil {
 			continue
 		}
@@ -56,6 +66,9 @@ func (s *shared) pickParent() *entry {
 // candidate returns a fresh input, or the less used of two others. It may return nil.
 func (s *shared) candidate() *entry {
 	r, c := &s.random, &s.corpus
+	if s.aimedParent != nil && r.OneIn(aimedParentOdds) {
+		return s.aimedParent()
+	}
 	if len(c.fresh) > 0 && r.OneIn(freshParentOdds) {
 		return c.takeFresh()
 	}

@@ -5,6 +5,7 @@ package auto
 import (
 	"errors"
 
+	"fizz/server/search/auto/aim"
 	"fizz/server/search/auto/solver"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
@@ -30,10 +31,14 @@ const (
 	nameProspects  = "prospects"
 	nameHazards    = "hazards"
 	nameCustom     = "custom"
+	nameDiff       = "diff"
 )
 
 // Custom is the technique that calls the harness's own mutator.
 const Custom = nameCustom
+
+// Diff is the technique that steers to changed lines.
+const Diff = nameDiff
 
 // Guesses is the technique that searches a task again with other values in its uninitialised locals.
 // The campaign applies it.
@@ -72,6 +77,9 @@ type Options struct {
 	MaxMemory int64
 	// SeekError prefers conditions that are near a call of reach_error.
 	SeekError bool
+	// Aim, unless nil, has the ways to the changed lines, and AimWords are the strings near those.
+	Aim      *aim.Map
+	AimWords [][]byte
 	// OnlyCoverage says that a fault is of no interest, as in a Test-Comp task.
 	OnlyCoverage bool
 	Without      []string

@@ -26,6 +26,9 @@ type shared struct {
 	valueMutator *mutate.Mutator
 	byteMutator  *mutate.ByteMutator
 
+	// aimedParent, unless nil, returns an input on the way to a changed line, or nil.
+	aimedParent func() *entry
+
 	// subject is the input that the running stage last took up. It is saved if the stage panics.
 	subject []byte
 	// mutants is the next batch.

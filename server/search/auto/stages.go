@@ -19,6 +19,7 @@ var stageTable = []stageRow{
 	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},
 	{name: nameHazards, leastShare: 1.5, applies: (*shared).seeksFaults, create: newHazardsStage},
 	{name: nameCustom, leastShare: 16, applies: hasCustomMutator, create: newCustomStage},
+	{name: nameDiff, leastShare: 48, applies: hasChange, create: newDiffStage},
 }
 
 // stageRow describes a stage.

@@ -4,6 +4,7 @@ package program
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"fizz/server/target/abi"
@@ -122,3 +123,15 @@ func (p *Program) SiteOf(slot uint32) uint32 { return p.pairSites[slot/2] }
 
 // OutcomeOf numbers a slot's outcome without its context: twice the site, plus 1 for true.
 func (p *Program) OutcomeOf(slot uint32) uint32 { return 2*p.pairSites[slot/2] + slot&1 }
+
+// SlotsOf yields an outcome's slot in each group of calling contexts.
+func (p *Program) SlotsOf(outcome uint32) iter.Seq[uint32] {
+	site := &p.Sites[outcome/2]
+	return func(yield func(uint32) bool) {
+		for context := range site.copies {
+			if !yield(site.Slot(context, outcome&1 == 1)) {
+				return
+			}
+		}
+	}
+}
