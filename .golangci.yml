@@ -41,6 +41,11 @@ linters:
           list-mode: lax
           allow: [fizz/server/search/auto/, fizz/server/search/coverage$, fizz/server/search/engine$, fizz/server/target/abi$, fizz/server/target/program$, fizz/server/target/trace$]
           deny: *others
+        failing:
+          files: ["${base-path}/server/search/failing/*", "!$test"]
+          list-mode: lax
+          allow: [fizz/server/search/auto$, fizz/server/search/coverage$, fizz/server/search/engine$, fizz/server/target/program$, fizz/server/target/trace$]
+          deny: *others
         paper:
           files: ["${base-path}/server/search/paper/**", "!$test"]
           list-mode: lax
@@ -72,7 +77,7 @@ linters:
           allow: [fizz/server/build/, fizz/server/target/, fizz/server/search/auto/solver$, fizz/server/unit/]
           deny: *others
         no-files-in-a-search:
-          files: ["${base-path}/server/search/{auto,paper,coverage}/**", "!$test"]
+          files: ["${base-path}/server/search/{auto,failing,paper,coverage}/**", "!$test"]
           deny:
             - {pkg: os, desc: a search knows nothing of files and processes}
         # A package that is in none of the folders may import nothing.
@@ -80,7 +85,7 @@ linters:
           files:
             - "${base-path}/server/**"
             - "!${base-path}/server/{build,target,results,network,campaign,unit}/**"
-            - "!${base-path}/server/search/{engine,coverage,auto,paper,corpus,merge}/**"
+            - "!${base-path}/server/search/{engine,coverage,auto,failing,paper,corpus,merge}/**"
           allow: [nothing$]
   exclusions:
     presets:

@@ -121,6 +121,13 @@ bool hasRedirect(StringRef name);
 bool isRedirected(const GlobalValue &symbol, bool whole);
 void redirectToRuntime(Module &module, bool whole);
 
+// standins.cpp
+void allowStandIns(Module &module, bool whole);
+
+// options.cpp
+// Each is spelled as on a command line. One that takes a value ends in "=".
+std::set<std::string> collectOptions(const Module &module);
+
 // words.cpp
 using Strings = SetVector<StringRef>;
 struct Vocabulary {

@@ -1,4 +1,6 @@
 // Sends to the runtime the calls that it has to intercept.
+#include <llvm/Transforms/Utils/Local.h>
+
 #include "passes.h"
 
 namespace fizz {
@@ -27,7 +29,14 @@ constexpr std::pair<const char *, const char *> kSignalRedirects[] = {
     {"pthread_create", "__fizz_pthread_create"},
 };
 
-constexpr const char *kOperatorsNew[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
+constexpr const char *kOperatorsNew[] = {"_Znwm",
+                                         "_Znam",
+                                         "_Znwj",
+                                         "_Znaj",
+                                         "_ZnwmSt11align_val_t",
+                                         "_ZnamSt11align_val_t",
+                                         "_ZnwjSt11align_val_t",
+                                         "_ZnajSt11align_val_t"};
 
 // Other modules may compare a function's address, so only a whole program has that redirected.
 bool mayRedirect(const GlobalValue &symbol, bool whole) {
@@ -44,16 +53,27 @@ void redirect(Module &module, const char *from, const char *to, bool whole) {
   module.appendModuleInlineAsm(std::string(".globl ") + from);
 }
 
-// The C++ library's calls of malloc are not redirected, so the size is announced beforehand.
+// Has an exception from the call take the same way as one from the invoke that follows it.
+void unwindLike(CallInst &call, InvokeInst &invoke) {
+  BasicBlock *from = call.getParent(), *handler = invoke.getUnwindDest();
+  changeToInvokeAndSplitBasicBlock(&call, handler);
+  for (PHINode &phi : handler->phis())
+    phi.addIncoming(phi.getIncomingValueForBlock(invoke.getParent()), from);
+}
+
+// The C++ library's calls of malloc are not redirected, so the size is announced beforehand. If the
+// allocation is to fail, the announcement throws.
 void chargeFor(Function &allocator) {
   for (User *user : allocator.users()) {
     auto *call = dyn_cast<CallBase>(user);
-    if (!call || call->getCalledOperand() != &allocator || call->arg_size() != 1) continue;
+    if (!call || call->getCalledOperand() != &allocator || call->arg_empty()) continue;
+    hoistAllocas(*call->getFunction());
     IRBuilder<> builder(call);
     Value *size = call->getArgOperand(0);
     FunctionCallee charge = allocator.getParent()->getOrInsertFunction(
         "__fizz_charge", builder.getVoidTy(), size->getType());
-    builder.CreateCall(charge, size)->setDoesNotThrow();
+    CallInst *announcement = builder.CreateCall(charge, size);
+    if (auto *invoke = dyn_cast<InvokeInst>(call)) unwindLike(*announcement, *invoke);
   }
 }
 
@@ -104,6 +124,7 @@ void redirectToRuntime(Module &module, bool whole) {
     anchorNamesOf(*loader);
   for (auto [from, to] : kRedirects) redirect(module, from, to, whole);
   for (auto [from, to] : kSignalRedirects) redirect(module, from, to, whole);
+  allowStandIns(module, whole);
 }
 
 }  // namespace fizz

@@ -212,6 +212,8 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions, co
     writeBytes(out, "words", vocabulary.words);
     writeBytes(out, "packed_words", vocabulary.packed);
     writeBytes(out, "formats", vocabulary.formats);
+    std::set<std::string> options = collectOptions(module);
+    writeBytes(out, "options", Strings(options.begin(), options.end()));
   });
   return stream.str();
 }

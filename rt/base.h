@@ -10,6 +10,7 @@
 #ifndef FIZZ_BASE_H
 #define FIZZ_BASE_H
 
+#include <linux/filter.h>
 #include <sys/single_threaded.h>
 
 #include "state.h"
@@ -18,6 +19,7 @@
 #define LIKELY(x) __builtin_expect(!!(x), 1)
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define INLINE static inline __attribute__((always_inline))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define WEAK __attribute__((weak))
 #define CALLER() ((uintptr_t)__builtin_return_address(0) - 1)
 
@@ -89,6 +91,28 @@ extern const char *fizz_home;  // the folder that fizz started the program in, o
 void fizz_enter_scratch(const struct state *s, const char *path);
 void fizz_renew_scratch(const struct state *s);
 
+// base_confinement.c
+// The versions of Landlock that brought these.
+enum { LANDLOCK_WITH_REFER = 2, LANDLOCK_WITH_TRUNCATE = 3, LANDLOCK_WITH_SIGNALS = 6 };
+void fizz_confine(const char *folder);
+
+// base_confinement_calls.c
+bool fizz_forbid_calls(long landlock_version);
+bool fizz_changes_attributes(long call);
+
+// base_filters.c
+enum { MOST_INSTRUCTIONS = 512 };
+struct filter {
+  struct sock_filter code[MOST_INSTRUCTIONS];
+  uint16_t size;
+};
+void fizz_emit(struct filter *filter, uint16_t operation, uint32_t operand);
+void fizz_load_field(struct filter *filter, size_t offset);
+void fizz_skip_unless(struct filter *filter, uint16_t test, uint32_t value, uint8_t skipped);
+void fizz_pass_runtime(struct filter *filter);
+void fizz_refuse_other_architectures(struct filter *filter);
+bool fizz_install_filter(struct filter *filter);
+
 // base_staging.c
 void fizz_stage_files(const struct state *s);
 void fizz_renew_staged(const struct state *s);
@@ -118,6 +142,8 @@ INLINE uint32_t mix(uint32_t x) {
   x = (x ^ x >> 15) * 0x846ca68bU;
   return x ^ x >> 16;
 }
+
+INLINE bool is_power_of_two(uint32_t count) { return !(count & (count - 1)); }
 
 INLINE uint32_t run_seed(const struct state *s) {
   return mix(s->batch.seed ^ s->batch.seed >> 32) + mix(s->batch.first_index + s->run.result.index);

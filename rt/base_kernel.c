@@ -39,8 +39,8 @@ long fizz_syscall(long number, ...) {
   va_end(list);
 #ifdef __i386__
   // The C library has a way that is many times quicker than int $0x80, but the filter would stop
-  // it.
-  if (fizz_state && !fizz_state->snapshot)
+  // it. So would that of a confined program.
+  if (fizz_state && !fizz_state->snapshot && !fizz_state->setup.confined)
     return (syscall)(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
                      arguments[5]);
 #endif

@@ -26,6 +26,7 @@ _Noreturn void fizz_exhaust_memory(uintptr_t address);
 
 // endings_calls.c
 void fizz_catch_endings(void);
+void fizz_fail_new(void);
 
 // endings_signals.c
 void fizz_catch_signals(struct state *s);

@@ -9,6 +9,9 @@
 typedef void (*handler)(void);
 WEAK handler set_terminate(handler) __asm__("_ZSt13set_terminatePFvvE");
 WEAK handler set_new_handler(handler) __asm__("_ZSt15set_new_handlerPFvvE");
+WEAK void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+WEAK const void *__cxa_current_exception_type(void);
+extern WEAK const char bad_alloc_type[] __asm__("_ZTISt9bad_alloc");
 
 static handler usual_terminate;
 
@@ -63,7 +66,14 @@ void __fizz_check_alloca(uintptr_t size) {
   fizz_end(FIZZ_CRASH, SIGSEGV, CALLER());
 }
 
+// To leave std::bad_alloc uncaught is the usual way to deal with it, and no bug.
+static bool dies_of_chosen_failure(const struct state *s) {
+  return s && s->run.counted.threw && __cxa_current_exception_type &&
+         __cxa_current_exception_type() == bad_alloc_type;
+}
+
 static void on_terminate(void) {
+  if (dies_of_chosen_failure(fizz_state)) fizz_end(FIZZ_NORMAL, 0, 0);
   if (fizz_state) {
     fizz_note_stack_of_throw(fizz_state);
     fizz_note_ending(fizz_state, FIZZ_ABORTED, 0, 0);
@@ -72,6 +82,19 @@ static void on_terminate(void) {
 }
 
 static void on_failed_new(void) { fizz_exhaust_memory(0); }
+
+// Does what operator new does when it gets no memory. If the program's own handler returns, the
+// second attempt succeeds.
+void fizz_fail_new(void) {
+  if (!set_new_handler || !throw_bad_alloc) return;
+  handler current = set_new_handler(NULL);
+  set_new_handler(current);
+  fizz_state->run.counted.threw = true;
+  if (current && current != on_failed_new)
+    current();
+  else
+    throw_bad_alloc();
+}
 
 // An uncaught exception is an abort, but a new that fails is the memory limit.
 void fizz_catch_endings(void) {

@@ -36,7 +36,7 @@ static bool check_is_due(struct state *s) {
 // Frames are lines like "    #1 0x5a3 ...".
 static uint64_t note_leaks(struct state *s, char *line) {
   uint64_t places = 0;
-  s->run.result.notes = s->run.warning_notes;
+  s->run.result.notes = s->run.lasting_notes;
   s->run.has_stack = true;
   for (int leaks = 0; line && leaks < MOST_LEAKS && (line = strstr(line, "    #0 ")); leaks++) {
     struct walk walk = {0};

@@ -39,8 +39,6 @@ bool fizz_ending_is_news(struct state *s) {
          fizz_covers_news(s);
 }
 
-static bool is_power_of_two(uint32_t count) { return !(count & (count - 1)); }
-
 // Whether the C library notices damage to its heap depends on what was written. So the server
 // hears of many such runs, but of ever fewer.
 static bool samples_damage(struct state *s) {

@@ -137,7 +137,7 @@ uint64_t fizz_locate(struct state *s, uintptr_t address, uintptr_t from) {
 void fizz_note_stack(struct state *s, uintptr_t address, uintptr_t from) {
   if (s->run.has_stack) return;
   s->run.has_stack = true;
-  s->run.result.notes = s->run.warning_notes;
+  s->run.result.notes = s->run.lasting_notes;
   fizz_add_stack(s, address, from);
 }
 

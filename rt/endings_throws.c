@@ -31,7 +31,7 @@ void fizz_note_stack_of_throw(struct state *s) {
   if (s->run.has_stack || !s->thrown.type || !__cxa_current_exception_type) return;
   if (__cxa_current_exception_type() != s->thrown.type) return;
   s->run.has_stack = true;
-  s->run.result.notes = s->run.warning_notes;
+  s->run.result.notes = s->run.lasting_notes;
   s->walk = (struct walk){0};
   fizz_begin_stack(s, &s->walk);
   fizz_leave_program();

@@ -35,6 +35,6 @@ void __fizz_on_warning(void) {
   if (!note) return;
   memcpy(note, check, strlen(check));
   fizz_add_stack(s, 0, 0);
-  s->run.warning_notes = s->run.result.notes;
+  s->run.lasting_notes = s->run.result.notes;
   s->run.result.novel = true;
 }

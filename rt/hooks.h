@@ -12,6 +12,18 @@ extern bool fizz_allocated_early;  // the program holds blocks from before its f
 void fizz_reserve_heap(struct state *s);
 void fizz_drop_heap(struct state *s);
 
+// hooks_failures.c
+bool fizz_count_allocation(void);
+void fizz_note_allocations(struct state *s);
+
+// hooks_waits.c
+void *fizz_stand_in_for_wait(void *callee, enum fizz_call call);
+
 #pragma GCC visibility pop
+
+// Whether the search wants this allocation to fail. If so, errno is set.
+INLINE bool must_fail(size_t size) {
+  return UNLIKELY(__fizz_has_stand_ins) && size && fizz_count_allocation();
+}
 
 #endif

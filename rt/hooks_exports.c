@@ -28,4 +28,6 @@ const struct fizz_exports __fizz_exports = {.size = sizeof(struct fizz_exports),
                                             .charge = __fizz_charge,
                                             .note_throw = __fizz_note_throw,
                                             .library_path = __fizz_library_path,
+                                            .has_stand_ins = &__fizz_has_stand_ins,
+                                            .stand_in = __fizz_stand_in,
                                             FIZZ_HOOKS(HOOK) FIZZ_REDIRECTS(REDIRECT)};

@@ -196,7 +196,11 @@ static void charge(size_t size, uintptr_t caller) {
   s->run.allocated += size;
 }
 
-void __fizz_charge(size_t size) { charge(size, CALLER()); }
+// Comes before each call of C++'s operator new.
+void __fizz_charge(size_t size) {
+  if (must_fail(size)) fizz_fail_new();
+  charge(size, CALLER());
+}
 
 // A program's own malloc may refuse for reasons of its own, and then leaves errno alone.
 static void *granted(void *pointer, size_t size, uintptr_t caller) {
@@ -216,6 +220,7 @@ static void *granted(void *pointer, size_t size, uintptr_t caller) {
   } while (0)
 
 void *__fizz_malloc(size_t size) {
+  if (must_fail(size)) return NULL;
   struct heap *heap = arena();
   if (heap) return allocate(heap, size, false, CALLER());
   charge(size, CALLER());
@@ -226,6 +231,7 @@ void *__fizz_calloc(size_t count, size_t each) {
   struct heap *heap = arena();
   size_t size;
   if (__builtin_mul_overflow(count, each, &size)) size = SIZE_MAX;
+  if (must_fail(size)) return NULL;
   if (heap) return allocate(heap, size, true, CALLER());
   charge(size, CALLER());
   PASS_ON(calloc(count, each), size);
@@ -248,6 +254,7 @@ static size_t growth(void *pointer, size_t size) {
 }
 
 void *__fizz_realloc(void *pointer, size_t size) {
+  if (must_fail(size)) return NULL;
   struct heap *heap = arena_of(pointer);
   if (!heap) {
     charge(growth(pointer, size), CALLER());
@@ -267,6 +274,7 @@ void *__fizz_realloc(void *pointer, size_t size) {
 char *__fizz_strndup(const char *string, size_t most) {
   struct heap *heap = arena();
   size_t size = strnlen(string, most);
+  if (must_fail(size + 1)) return NULL;
   if (!heap) {
     charge(size + 1, CALLER());
     PASS_ON(strndup(string, most), size + 1);
@@ -279,6 +287,7 @@ char *__fizz_strndup(const char *string, size_t most) {
 char *__fizz_strdup(const char *string) {
   size_t size = strlen(string) + 1;
   if (arena()) return __fizz_strndup(string, size);
+  if (must_fail(size)) return NULL;
   charge(size, CALLER());
   PASS_ON(strdup(string), size);
 }

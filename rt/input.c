@@ -6,7 +6,8 @@
   X(FIZZ_NONDET, fizz_input_nondet)   \
   X(FIZZ_HARNESS, fizz_input_harness) \
   X(FIZZ_STDIN, fizz_input_stdin)     \
-  X(FIZZ_FILE, fizz_input_file)
+  X(FIZZ_FILE, fizz_input_file)       \
+  X(FIZZ_ARGUMENTS, fizz_input_arguments)
 
 #define DECLARE(value, kind) extern const struct input_kind kind;
 INPUT_KINDS(DECLARE)

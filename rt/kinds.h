@@ -26,6 +26,8 @@ struct input_kind {
   // Puts s->run.input where the program will look for it. Called before each run, and in the
   // supervisor if each run has a worker of its own.
   void (*deliver)(struct state *s);
+  // Called just before main, in the process that runs it.
+  void (*before_main)(struct state *s);
   // Runs the program on the input. If this is NULL, the runtime calls main.
   void (*call)(struct state *s);
   // Says whether the run is known not to have read its input.

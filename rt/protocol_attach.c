@@ -20,6 +20,7 @@ struct state *fizz_map_state(void) {
   s->setup = s->region->setup;
   s->input = fizz_choose_input(&s->setup);
   s->reset = fizz_choose_reset(&s->setup);
+  __fizz_has_stand_ins = s->setup.counts_allocations || s->setup.may_skip_waits;
   s->heated_for.mode = UINT32_MAX;
   return s;
 }
@@ -29,6 +30,8 @@ static void map_scratch(struct state *s) {
   s->bytes = fizz_map(0, FIZZ_MAX_BYTES + PAGE, MAP_SHARED);
   s->blob = fizz_map(0, FIZZ_MAX_BLOB, MAP_SHARED);
   s->notes = fizz_map(0, FIZZ_MAX_NOTES, MAP_SHARED);
+  if (s->setup.counts_allocations)
+    s->places = fizz_map(0, FIZZ_MAX_ALLOCATIONS * sizeof *s->places, MAP_SHARED);
   s->approaches = fizz_map(0, s->slots * sizeof *s->approaches, MAP_SHARED);
   s->approached = fizz_map(0, s->slots * sizeof *s->approached, MAP_SHARED);
 }

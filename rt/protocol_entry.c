@@ -10,12 +10,18 @@ __attribute__((section(FIZZ_VERSION_SECTION), used, retain)) static const uint32
 
 static struct state *prepared;  // becomes fizz_state when the program has started
 
+static void confine_if_asked(char **environment) {
+  static const char prefix[] = FIZZ_CONFINEMENT "=";
+  for (char **entry = environment; *entry; entry++)
+    if (!strncmp(*entry, prefix, sizeof prefix - 1)) fizz_confine(*entry + sizeof prefix - 1);
+}
+
 static void start(int argc, char **argv, char **environment) {
   static const char prefix[] = FIZZ_ENVIRONMENT "=";
   for (char **entry = environment; *entry; entry++) {
     if (strncmp(*entry, prefix, sizeof prefix - 1)) continue;
     const char *scratch = *entry + sizeof prefix - 1;
-    if (!*scratch) return;
+    if (!*scratch) break;
     *entry = (char *)prefix;  // a target that a constructor starts runs on its own
     fizz_attached = true;
     fizz_start_sanitizers();
@@ -25,6 +31,7 @@ static void start(int argc, char **argv, char **environment) {
     fizz_before_constructors(s);
     return;
   }
+  confine_if_asked(environment);
 }
 
 __attribute__((section(".preinit_array"),

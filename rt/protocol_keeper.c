@@ -35,6 +35,7 @@ void fizz_keep(const struct state *s, const char *scratch) {
   fizz_enter_scratch(s, scratch);
   pid_t child = fizz_fork();
   if (!child) {
+    if (s->setup.confined) fizz_confine(scratch);
     sys_sigprocmask(SIG_SETMASK, &before, NULL);
     return;
   }

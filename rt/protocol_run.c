@@ -27,8 +27,12 @@ INLINE void begin_run(struct state *s) {
   run->spread = run->echoes_known = run->echoes_end = run->states_noted = 0;
   run->records = (struct fizz_record *)(next_result(s) + 1);
   run->ended = run->has_stack = run->threaded = false;
-  run->warnings = run->warning_notes = 0;
+  run->warnings = run->lasting_notes = 0;
   run->allocated = run->allocations = run->context = run->balance = run->fault_signal = 0;
+  if (UNLIKELY(__fizz_has_stand_ins)) {
+    run->counted = (struct allocations){0};
+    run->skipped = 0;
+  }
   if (s->input.untyped) run->result.bytes_read = run->input_size;
   if (s->input.deliver) s->input.deliver(s);
   if (UNLIKELY(s->batch.guess)) fizz_apply_guess(s);
@@ -61,6 +65,7 @@ static __attribute__((noinline)) void report(struct state *s) {
   struct fizz_result *result = &run->result;
   if (result->bytes_read > run->input_size) result->padding = result->bytes_read - run->input_size;
   if (s->input.is_unread && s->input.is_unread(s)) result->flags |= FIZZ_UNREAD;
+  if (s->places && s->batch.lists_allocations) fizz_note_allocations(s);
   if (result->novel && shows_bug(s)) fizz_note_history(s);
   uint8_t *to = append_approaches(s, (uint8_t *)(run->records + result->records));
   to = append(to, s->values, result->values * sizeof *s->values);
@@ -97,6 +102,7 @@ INLINE void finish_run(struct state *s) {
   if (UNLIKELY(may_have_report(s))) fizz_take_report(s);
   if (UNLIKELY(s->cannot_check_leaks)) result->flags |= FIZZ_LEAKS_UNCHECKED;
   result->steps += result->values;
+  if (UNLIKELY(s->timing.on)) fizz_charge_time(s);
   if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
   fizz_clear_counts(s);

@@ -72,10 +72,11 @@ static void run_worker(struct state *s) {
   s->must_exit = s->after_cut = s->must_repeat = s->retired = false;
   s->untimed = s->setup.late;
   fizz_forget_inputs(s);
+  uint32_t runs_before = s->runs;
   pid_t child = fizz_fork();
   if (!child && s->setup.late) __builtin_longjmp(late_start, 1);
   if (!child) work(s);
-  fizz_supervise(s, child);
+  fizz_supervise(s, child, runs_before);
   if (s->finished) sys_exit(0);
 }
 

@@ -22,11 +22,7 @@ void fizz_prepare_supervisor(void) {
   sys_prctl(PR_SET_CHILD_SUBREAPER, !has_helpers);
 }
 
-static uint32_t milliseconds(void) {
-  struct timespec now;
-  syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-  return (uint32_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+static uint32_t milliseconds(void) { return fizz_nanoseconds(CLOCK_MONOTONIC) / 1000000; }
 
 // A busy machine must not make a hang, so a confirming run's waits for a processor do not count.
 static bool is_late(const struct state *s, pid_t child, uint32_t since) {
@@ -58,10 +54,17 @@ static _Noreturn void report_damage(int signal) {
   sys_exit(sys_write(REPLY_FD, &reply, 1) == 1 ? 0 : 2);
 }
 
-static bool await_child(void) {
+static bool await_child(long nanoseconds) {
   sigset_t set = fizz_child_signal();
-  struct timespec tick = {0, TICK_MILLISECONDS * 1000000L};
+  struct timespec tick = {0, nanoseconds};
   return syscall(SYS_rt_sigtimedwait, &set, NULL, &tick, (size_t)KERNEL_SIGNAL_SET_BYTES) > 0;
+}
+
+// The worker is stopped, or has only this run. The run ends as if its steps had run out.
+static void cut_short(struct state *s, pid_t child) {
+  if (!s->run.ended) s->run.result.limit = FIZZ_STEP_LIMIT;
+  fizz_set_ending(s, FIZZ_VIOLATION, SIGKILL, 0);
+  sys_kill(child, SIGKILL);
 }
 
 // Gives the run its ending, unless the worker has.
@@ -78,12 +81,15 @@ static void note_death(struct state *s, int status, bool late) {
 }
 
 // Returns when the child is dead. If it died within a run, that run has its ending.
-void fizz_supervise(struct state *s, pid_t child) {
+void fizz_supervise(struct state *s, pid_t child, uint32_t runs_before) {
   uint32_t run = s->runs, since = milliseconds(), ticks_late = 0;
+  struct stopwatch watch = fizz_new_stopwatch(s, child, runs_before);
   int status;
   while (sys_waitpid(child, &status, WNOHANG) != child) {
-    if (await_child()) continue;
+    long tick = fizz_next_look(s, &watch, TICK_MILLISECONDS * 1000000L);
+    if (await_child(tick)) continue;
     if (!state_is_sealed(s)) report_damage(0);
+    if (fizz_is_too_slow(s, &watch, tick) && caught_in(s, child, watch.run)) cut_short(s, child);
     if (s->runs != run || !s->running || s->untimed) {
       run = s->runs;
       since = milliseconds();

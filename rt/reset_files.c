@@ -56,6 +56,8 @@ static bool leaves_nothing(const struct call *call, const struct stat64 *status)
 }
 
 long fizz_change_files(struct state *s, const struct call *call) {
+  // The filter of a confined program would pass the call if the runtime made it.
+  if (s->setup.confined && fizz_changes_attributes(call->number)) return -EPERM;
   int paths = paths_of(call);
   if (paths < 0) return REFUSED;
   for (int i = 0; i < CALL_ARGUMENTS; i++) {

@@ -1,21 +1,16 @@
 // The seccomp filter of a snapshot's worker. It passes the system calls that leave nothing to undo,
 // or only a new descriptor. The kernel turns every other call into a signal; see reset_calls.c.
 #include <errno.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 
 #include "reset.h"
 #include "snapshot.h"
 
 #ifdef __x86_64__
-#define ARCHITECTURE AUDIT_ARCH_X86_64
 #define OWN_HARMLESS SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getgroups, SYS_select
 #define OWN_ON_DESCRIPTOR SYS_fadvise64
 #else
-#define ARCHITECTURE AUDIT_ARCH_I386
 #define OWN_HARMLESS                                                                         \
   SYS_getuid32, SYS_geteuid32, SYS_getgid32, SYS_getegid32, SYS_getgroups32, SYS__newselect, \
       SYS_stat64, SYS_lstat64, SYS_fstat64, SYS_statfs64, SYS_fstatfs64, SYS_ugetrlimit,     \
@@ -49,54 +44,17 @@ struct rule {
   uint32_t call, argument, bits, least, most;
 };
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
-enum { MOST_INSTRUCTIONS = 512, WRITING = O_ACCMODE | O_CREAT | O_TRUNC };
-
-struct filter {
-  struct sock_filter code[MOST_INSTRUCTIONS];
-  uint16_t size;
-};
-
-static void emit(struct filter *filter, uint16_t operation, uint32_t operand) {
-  filter->code[filter->size++] = (struct sock_filter){operation, 0, 0, operand};
-}
-
-static void load(struct filter *filter, size_t offset) {
-  emit(filter, BPF_LD | BPF_W | BPF_ABS, offset);
-}
-
-static void skip_unless(struct filter *filter, uint16_t test, uint32_t value, uint8_t skipped) {
-  filter->code[filter->size++] = (struct sock_filter){BPF_JMP | test, 0, skipped, value};
-}
-
-static void pass_runtime(struct filter *filter) {
-  uint64_t address = (uintptr_t)fizz_after_kernel;
-  size_t offset = offsetof(struct seccomp_data, instruction_pointer);
-  load(filter, offset);
-  skip_unless(filter, BPF_JEQ, (uint32_t)address, 3);
-  load(filter, offset + sizeof(uint32_t));
-  skip_unless(filter, BPF_JEQ, address >> 32, 1);
-  emit(filter, BPF_RET, SECCOMP_RET_ALLOW);
-}
-
-// The numbers of calls that are made in the way of another architecture mean something else.
-static void refuse_other_architectures(struct filter *filter) {
-  load(filter, offsetof(struct seccomp_data, arch));
-  skip_unless(filter, BPF_JEQ, ARCHITECTURE, 1);
-  emit(filter, BPF_JMP | BPF_JA, 1);
-  emit(filter, BPF_RET, SECCOMP_RET_KILL_PROCESS);
-}
+enum { WRITING = O_ACCMODE | O_CREAT | O_TRUNC };
 
 // Only the low half of an argument is looked at.
 static void add_rule(struct filter *filter, struct rule rule) {
-  skip_unless(filter, BPF_JEQ, rule.call, 6);
-  load(filter, offsetof(struct seccomp_data, args) + rule.argument * sizeof(uint64_t));
-  emit(filter, BPF_ALU | BPF_AND, rule.bits);
-  emit(filter, BPF_ALU | BPF_SUB, rule.least);
-  skip_unless(filter, BPF_JGT, rule.most - rule.least, 1);
-  emit(filter, BPF_RET, SECCOMP_RET_TRAP);
-  emit(filter, BPF_RET, SECCOMP_RET_ALLOW);
+  fizz_skip_unless(filter, BPF_JEQ, rule.call, 6);
+  fizz_load_field(filter, offsetof(struct seccomp_data, args) + rule.argument * sizeof(uint64_t));
+  fizz_emit(filter, BPF_ALU | BPF_AND, rule.bits);
+  fizz_emit(filter, BPF_ALU | BPF_SUB, rule.least);
+  fizz_skip_unless(filter, BPF_JGT, rule.most - rule.least, 1);
+  fizz_emit(filter, BPF_RET, SECCOMP_RET_TRAP);
+  fizz_emit(filter, BPF_RET, SECCOMP_RET_ALLOW);
 }
 
 bool fizz_can_filter(void) {
@@ -126,19 +84,16 @@ bool fizz_filter_calls(const struct state *s, const struct snapshot *shot) {
       "the filter must fit");
   struct filter filter;
   filter.size = 0;
-  pass_runtime(&filter);
-  refuse_other_architectures(&filter);
-  load(&filter, offsetof(struct seccomp_data, nr));
+  fizz_pass_runtime(&filter);
+  fizz_refuse_other_architectures(&filter);
+  fizz_load_field(&filter, offsetof(struct seccomp_data, nr));
   for (size_t i = 0; i < COUNT(on_descriptor); i++)
     add_rule(&filter, (struct rule){on_descriptor[i], 0, all, FIRST_FREE_FD, INPUT_FD - 1});
   for (size_t i = 0; i < COUNT(rules); i++) add_rule(&filter, rules[i]);
   for (size_t i = 0; i < COUNT(harmless); i++) {
-    skip_unless(&filter, BPF_JEQ, harmless[i], 1);
-    emit(&filter, BPF_RET, SECCOMP_RET_ALLOW);
+    fizz_skip_unless(&filter, BPF_JEQ, harmless[i], 1);
+    fizz_emit(&filter, BPF_RET, SECCOMP_RET_ALLOW);
   }
-  emit(&filter, BPF_RET, SECCOMP_RET_TRAP);
-  // The filter is no sandbox, so the kernel need not slow the process to guard against speculation.
-  return !sys_prctl(PR_SET_NO_NEW_PRIVS, 1) &&
-         !syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                  &(struct sock_fprog){filter.size, filter.code});
+  fizz_emit(&filter, BPF_RET, SECCOMP_RET_TRAP);
+  return fizz_install_filter(&filter);
 }

@@ -4,6 +4,7 @@
 #include "reset.h"
 
 void fizz_run_main(struct state *s) {
+  if (s->input.before_main) s->input.before_main(s);
   fizz_enter_program(3);
   int status = call_main(s);
   if (fizz_state) note_return(s, status);  // unless this is a process that the program forked

@@ -30,6 +30,14 @@ enum { ECHO_ORIGINS = 512, ECHO_CHOICES = 8, CUT_PLACES = 256 };
 enum { LINE = 64, MOST_LINES = FIZZ_MAX_SLOTS / LINE };
 enum line_state { LINE_ASLEEP, LINE_IDLE, LINE_USED };
 
+// What a run has allocated, under setup.counts_allocations.
+struct allocations {
+  uint32_t count;
+  uint32_t matches[FIZZ_MAX_FAILURES];  // for each of the batch's failures, those at its place
+  bool all_fail;                        // a lasting failure has begun
+  bool threw;                           // one has failed by throwing std::bad_alloc
+};
+
 // What one run has done so far. It is cleared before each run.
 struct run {
   struct fizz_result result;
@@ -46,8 +54,11 @@ struct run {
   uint32_t context;      // of the call that ended the run on purpose, or 0
   uint8_t fault_signal;  // unless 0, a handler of the program has got this fault and not returned
   bool has_stack, threaded;
-  uint32_t warnings, warning_notes;  // how often UBSan has reported, and where those notes end
-  bool ended;                        // result.ending is final
+  uint32_t warnings;       // how often UBSan has reported
+  uint32_t lasting_notes;  // the end of the notes of warnings and failed allocations, which stay
+  bool ended;              // result.ending is final
+  uint64_t skipped;        // microseconds that it has not had to wait
+  struct allocations counted;
 };
 
 // Where this run has read some values of one origin.
@@ -119,6 +130,14 @@ struct forks {
   bool for_program;     // and not for the sake of a check for leaks
 };
 
+// What the supervisor knows of runs that take far longer than their steps; see protocol_timing.c.
+struct timing {
+  bool on, announced;
+  uint32_t run;          // the last that it has measured
+  uint64_t nanoseconds;  // of that run
+  uint64_t window_start, wasted;
+};
+
 // All that the runtime changes. It lies away from the program's data, so a reset leaves it alone.
 struct state {
   // Each process has its own copy of this part.
@@ -150,17 +169,20 @@ struct state {
   struct approach *approaches;
   uint32_t *approached;  // by slot: 1 + its index in `approaches`, or 0
   uint8_t *bytes, *blob, *notes, *idle_counters;
+  uint32_t *places;  // of its allocations
 
   pid_t worker;  // this process, if it is one
   int argc;
   char **argv;
-  uint32_t extra_pairs;   // of the slots that hold a harness's own counters
-  bool has_driver;        // the program names LLVMFuzzerRunDriver
-  bool muted;             // the program's counts go to idle_counters
-  bool sees_access;       // the input file's time of access shows whether it was read
-  bool history_is_stale;  // the variables were restored, so no later run depends on the history
-  uint32_t runs_here;     // by this worker, if it keeps what runs leave behind
-  uintptr_t stack;        // its lowest address
+  char **given_argv;       // what the process was started with, if argv has the input
+  uint32_t extra_pairs;    // of the slots that hold a harness's own counters
+  bool has_driver;         // the program names LLVMFuzzerRunDriver
+  bool muted;              // the program's counts go to idle_counters
+  bool sees_access;        // the input file's time of access shows whether it was read
+  bool history_is_stale;   // the variables were restored, so no later run depends on the history
+  uint32_t failures_here;  // allocations that this worker has made fail
+  uint32_t runs_here;      // by this worker, if it keeps what runs leave behind
+  uintptr_t stack;         // its lowest address
   uint64_t data_bytes, limited_to, unasked_bytes;
   // What runs that were cut short may have leaked, and the cost of the runs before and since.
   uint64_t leaked, first_steps, steps_since_cut;
@@ -195,6 +217,8 @@ struct state {
   bool repeating;
   bool retired;  // the worker has ended only because a new one is cheaper
   struct forks forks;
+  struct timing timing;
+  uint32_t endless_waits;  // runs whose skipped waits have passed the time limit
   struct roots roots;
   bool locked, cannot_check_leaks;
   uint32_t last_seal;

@@ -106,6 +106,10 @@ func begin(c *cli.Context, o *campaign.Options) (notes, warnings []string, err e
 	if c.Bool("resume") {
 		notes, warnings = resumeInvocation(o)
 	}
+	if c.Bool("resume") && !c.IsSet("fail-allocations") && failedAllocations(o) {
+		o.FailAllocations = true
+		notes = append(notes, "going on with the campaign's --fail-allocations; --fail-allocations=false ends that")
+	}
 	if c.Bool("resume") && c.Command.Name == "run" {
 		warnings = append(warnings, changedFlags(o)...)
 	}

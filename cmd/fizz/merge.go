@@ -34,7 +34,7 @@ Examples:
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "add the chosen inputs to the folder `OUT`"},
 			valueFlag("run-time", "1s", "leave out an input that runs longer than `TIME`"),
 			valueFlag("run-memory", "1GiB", "leave out an input that takes more than `SIZE`"),
-			cwdFlag(), inputNameFlag(),
+			cwdFlag(), inputNameFlag(), inputArgsFlag(),
 		},
 		Action: func(c *cli.Context) error {
 			r := valueReader{c: c}
@@ -69,7 +69,8 @@ Examples:
 			}
 			merged, err := merge.Run(c.Context, merge.Options{
 				Command: executor.Command{
-					Path: ops.files[0], Args: ops.rest, Folder: cwd, InputName: c.String("input-name"), Harness: beside.harness,
+					Path: ops.files[0], Args: ops.rest, Folder: cwd, InputName: c.String("input-name"),
+					InputArgs: c.Bool("input-args"), Harness: beside.harness,
 				},
 				Output: out, Sources: ops.files[1:], Limits: limits,
 				LeftOut:  func(why error) { fmt.Fprintln(c.App.ErrWriter, "left out:", status.Clean(why.Error())) },

@@ -33,7 +33,8 @@ func campaignFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "resume", Usage: "go on from earlier results in DIR, if it has any", DisableDefaultText: true},
 		&cli.BoolFlag{Name: "stop-at-first", Usage: "stop at the first finding that is not known", DisableDefaultText: true},
 		diffFlag(),
-		knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(),
+		knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(), inputArgsFlag(),
+		&cli.BoolFlag{Name: "fail-allocations", Usage: "also choose allocations that fail", DisableDefaultText: true},
 		valueFlag("time", "60s", "stop fuzzing after `TIME`; a bare number is seconds, 0 is no limit"),
 		&cli.StringFlag{
 			Name: "cpu-time", Usage: "end within `TIME` of CPU over all processes, the build too; --time is then 0 unless given",
@@ -93,6 +94,9 @@ func campaignOptions(c *cli.Context) (campaign.Options, error) {
 		Without:     c.StringSlice("without"),
 		StopAtFirst: c.Bool("stop-at-first"),
 		InputName:   c.String("input-name"),
+		InputArgs:   c.Bool("input-args"),
+
+		FailAllocations: c.Bool("fail-allocations"),
 	}
 	o.Harness.AllMutators = r.choice("mutators", "custom", "all") == "all"
 	if o.CPUTime > 0 && !c.IsSet("time") {

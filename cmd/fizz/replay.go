@@ -27,7 +27,7 @@ Examples:
    fizz replay program.fizz fizz-out --known known.txt`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "gdb", Usage: "then run the one TEST under gdb", DisableDefaultText: true},
-			knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(),
+			knownFlag(), failOnFlag(), cwdFlag(), inputNameFlag(), inputArgsFlag(),
 			&cli.StringFlag{Name: "run-time", Usage: "count a run longer than `TIME` as a hang", DefaultText: "10s"},
 			&cli.StringFlag{Name: "run-memory", Usage: "count a run larger than `SIZE` as a memory overrun", DefaultText: "1GiB"},
 		},
@@ -47,7 +47,7 @@ func replayAll(c *cli.Context, ops *operands) (err error) {
 	}
 	r := valueReader{c: c}
 	o := replay.Options{
-		Target: ops.files[0], Args: ops.rest, InputName: c.String("input-name"),
+		Target: ops.files[0], Args: ops.rest, InputName: c.String("input-name"), InputArgs: c.Bool("input-args"),
 		Time: r.duration("run-time", time.Millisecond), Memory: r.memory("run-memory"),
 	}
 	var knownErr, failOnErr, cwdErr error

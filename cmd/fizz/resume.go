@@ -40,7 +40,19 @@ func resumeInvocation(o *campaign.Options) (notes, warnings []string) {
 		o.InputName = last.InputName
 		notes = append(notes, "going on with the campaign's --input-name "+last.InputName)
 	}
+	if last.InputArgs && !o.InputArgs {
+		o.InputArgs = true
+		notes = append(notes, "going on with the campaign's --input-args")
+	} else if o.InputArgs != last.InputArgs {
+		warnings = append(warnings, "the earlier inputs were no command lines"+consequence)
+	}
 	return notes, warnings
+}
+
+// failedAllocations reports whether the last campaign had --fail-allocations, and this one can.
+func failedAllocations(o *campaign.Options) bool {
+	last, err := output.ReadSummary(o.Output.Path())
+	return err == nil && last.Allocations != nil && o.Strategy == campaign.Auto
 }
 
 // changedFlags warns when fizz run has built its target with other flags than the last campaign had.

@@ -52,6 +52,12 @@ func shownCampaign(o *campaign.Options) status.Campaign {
 	if o.Diff != nil && isFile(o.Diff.Name) {
 		shown.Flags = append(shown.Flags, "--diff", o.Diff.Name)
 	}
+	if o.InputArgs {
+		shown.Flags = append(shown.Flags, "--input-args")
+	}
+	if o.FailAllocations {
+		shown.Flags = append(shown.Flags, "--fail-allocations")
+	}
 	if o.Harness.AllMutators {
 		shown.Flags = append(shown.Flags, "--mutators", "all")
 	}

@@ -31,6 +31,13 @@ func inputNameFlag() cli.Flag {
 	}
 }
 
+func inputArgsFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name: "input-args", Usage: "make the input the target's command line; it may then write only in its scratch folder",
+		DisableDefaultText: true,
+	}
+}
+
 // targetFolder is the absolute path of --cwd, or empty.
 func targetFolder(c *cli.Context) (string, error) {
 	if !c.IsSet("cwd") {

@@ -26,7 +26,8 @@ func workerCommand(ops *operands) *cli.Command {
 Example:
    fizz fuzz --listen :4222 --jobs 0 program.fizz
    fizz worker --connect nats://127.0.0.1:4222 program.fizz`,
-		Flags:  append(connectFlags(), cwdFlag(), inputNameFlag(), valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
+		Flags: append(connectFlags(), cwdFlag(), inputNameFlag(), inputArgsFlag(),
+			valueFlag("jobs", strconv.Itoa(runtime.NumCPU()), "run up to `N` inputs at a time")),
 		Action: func(c *cli.Context) error { return work(c, ops) },
 	}
 }
@@ -52,7 +53,8 @@ func work(c *cli.Context, ops *operands) error {
 	beside.printNotes(c)
 	log := status.NewLogger(c.App.ErrWriter)
 	worker, err := remote.NewWorker(c.Context, executor.Command{
-		Path: ops.files[0], Args: ops.rest, Folder: folder, InputName: c.String("input-name"), Harness: beside.harness,
+		Path: ops.files[0], Args: ops.rest, Folder: folder, InputName: c.String("input-name"),
+		InputArgs: c.Bool("input-args"), Harness: beside.harness,
 	}, jobs)
 	if err != nil {
 		return err

@@ -69,6 +69,8 @@ struct fizz_exports {
   void (*charge)(size_t size);
   void (*note_throw)(const void *type);
   const char *(*library_path)(const char *name);
+  const uint8_t *has_stand_ins;
+  void *(*stand_in)(void *callee, uint32_t call, uint32_t empty);
   FIZZ_HOOKS(FIZZ_HOOK_FIELD)
   FIZZ_REDIRECTS(FIZZ_REDIRECT_FIELD)
 };

@@ -12,12 +12,18 @@ static const struct fizz_exports *runtime;
 
 uint32_t __fizz_frame;
 uint32_t *__fizz_frame_address = &__fizz_frame;
+uint8_t __fizz_has_stand_ins;
 
 void __fizz_register(struct fizz_module *module) {
   const struct fizz_exports *exports = &__fizz_exports;
   if (!exports || exports->size != sizeof *exports || !exports->load(module)) return;
   runtime = exports;
   __fizz_frame_address = exports->frame;
+  __fizz_has_stand_ins = *exports->has_stand_ins;
+}
+
+void *__fizz_stand_in(void *callee, uint32_t call, uint32_t empty) {
+  return runtime->stand_in(callee, call, empty);
 }
 
 void __fizz_charge(size_t size) {

@@ -132,7 +132,7 @@ func (o *Options) command(args []string, folder string) executor.Command {
 	harness.Dictionary = o.Imports.Dictionary
 	harness.AllMutators = harness.AllMutators || o.Strategy == Paper || slices.Contains(o.Without, auto.Custom)
 	return executor.Command{
-		Path: o.Target, Args: args, Folder: folder, InputName: o.InputName, Harness: harness, Task: o.Task,
+		Path: o.Target, Args: args, Folder: folder, InputName: o.InputName, InputArgs: o.InputArgs, Harness: harness, Task: o.Task,
 		WantsExits: o.FailOn.Has(output.KindExit), WantsHangs: o.FailOn.Has(output.KindHang),
 	}
 }

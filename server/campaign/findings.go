@@ -21,8 +21,9 @@ const backlogOvertime = 3 * time.Second
 func (c *campaign) keeperOptions(stop context.CancelCauseFunc) triage.Options {
 	o := triage.Options{
 		Jobs: c.Jobs, Limits: c.raisedLimits(), FailOn: c.FailOn, Start: c.start, Known: c.Known, Replay: c.replayCommand,
-		Warn: func(message string) { c.Log.Warn(message) }, Invocation: output.Invocation{Args: c.Args, Cwd: c.Cwd, InputName: c.InputName},
-		OnFinding: c.OnFinding, WithoutGuesses: slices.Contains(c.Without, auto.Guesses),
+		Warn: func(message string) { c.Log.Warn(message) }, OnFinding: c.OnFinding, FailsAllocations: c.FailAllocations,
+		Invocation:     output.Invocation{Args: c.Args, Cwd: c.Cwd, InputName: c.InputName, InputArgs: c.InputArgs},
+		WithoutGuesses: slices.Contains(c.Without, auto.Guesses),
 	}
 	if !c.LastStart.IsZero() {
 		o.LastStart = c.LastStart.Add(c.LeastSearch + backlogOvertime)
@@ -48,6 +49,9 @@ func (c *campaign) replayCommand(f *output.Finding) string {
 	}
 	if c.InputName != "" {
 		words = append(words, "--input-name", c.InputName)
+	}
+	if c.InputArgs {
+		words = append(words, "--input-args")
 	}
 	if c.Limits.Memory != 0 {
 		words = append(words, "--run-memory", strconv.FormatInt(c.Limits.Memory, 10))

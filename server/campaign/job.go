@@ -105,7 +105,7 @@ func (j *job) run(ctx context.Context, on process) (err error) {
 	if j.options.Strategy == Paper {
 		err = j.searchByPaper(ctx)
 	} else {
-		err = j.searchByAuto()
+		err = j.searchByAuto(ctx)
 	}
 	switch {
 	case j.finished(err):
@@ -140,7 +140,7 @@ func (j *job) observe(analysis string, r *trace.Result, gain *coverage.Gain) err
 	if errorReached && j.options.Goal == Error {
 		return errErrorReached
 	}
-	if allCovered && j.options.Goal == Branches && j.target.Program.Verifier && j.lapEnd == 0 {
+	if allCovered && j.options.Goal == Branches && j.target.Program.Verifier && !j.options.FailAllocations && j.lapEnd == 0 {
 		j.lapEnd = j.engine.Executions() + j.lap()
 		j.setLimit(j.engine.Limit)
 	}
@@ -200,16 +200,19 @@ func (j *job) warnOfLongInputs() {
 
 func (j *job) inbox() [][]byte { return j.exchange.collect(j.number) }
 
-func (j *job) searchByAuto() error {
-	search := auto.New(j.engine, j.target.Program, auto.Options{
+func (j *job) searchByAuto(ctx context.Context) error {
+	options := auto.Options{
 		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(),
 		SeekError: j.options.Goal == Error, OnlyCoverage: j.options.Task, Without: j.options.Without, Imports: j.inbox,
 		Source: j.target.Source, Dictionary: slices.Concat(j.options.Imports.Dictionary, j.aimWords),
 		Aim: j.aim, AimWords: j.aimWords,
 		CustomMutator: j.target.CustomMutator, CrossOver: j.target.CrossOver, OwnMutatorOnly: j.target.OwnMutatorOnly(),
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.placeAmongMembers(j.roster.rank(j.number)) },
-	})
-	err := j.engine.Persist(search)
+	}
+	if j.failsAllocations() {
+		return j.searchWithFailures(ctx, options)
+	}
+	err := j.engine.Persist(auto.New(j.engine, j.target.Program, options))
 	if err == nil && j.number == 0 && j.target.Program.Verifier {
 		j.options.Log.Warn("the target ended or hit a limit before it read any input, so there is nothing to search")
 	}

@@ -2,8 +2,10 @@ package campaign
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"fizz/server/search/auto"
 	"fizz/server/search/paper"
 	"fizz/server/target/abi"
 	"fizz/server/target/trace"
@@ -55,7 +57,11 @@ func (o *Options) searchLimits() trace.Limits {
 	}
 	defaults := o.raisedLimits()
 	defaults.Records = autoRecords
-	return orDefaults(o.Limits, defaults)
+	limits := orDefaults(o.Limits, defaults)
+	limits.SkipsWaits = !slices.Contains(o.Without, auto.Skipping)
+	// A budget of executions is the way to repeat a search, which the clock would spoil.
+	limits.Timed = o.MaxExecs == 0 && !slices.Contains(o.Without, auto.Timing)
+	return limits
 }
 
 func (o *Options) optimizerTime() time.Duration {

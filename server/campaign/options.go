@@ -2,6 +2,7 @@
 package campaign
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,8 +43,9 @@ type Options struct {
 	Args   []string
 	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
 	Cwd string
-	// InputName and Harness are as in executor.Command. The dictionary is that of Imports.
+	// InputName, InputArgs and Harness are as in executor.Command. The dictionary is that of Imports.
 	InputName string
+	InputArgs bool
 	Harness   executor.HarnessOptions
 	// Task says that the program is a Test-Comp task, which needs a suite even if it reads no input.
 	Task bool
@@ -76,6 +78,8 @@ type Options struct {
 	OptimizerLimits trace.Limits
 	// Diff, unless nil, has the lines that the search is steered to.
 	Diff *change.Diff
+	// FailAllocations has the search also choose allocations that fail.
+	FailAllocations bool
 	// Without names techniques of Auto to turn off.
 	Without []string
 
@@ -112,6 +116,9 @@ func (o *Options) Validate() error {
 		if limit.value > limit.most {
 			return fmt.Errorf("the %s %d is more than fizz supports; use at most %d", limit.what, limit.value, limit.most)
 		}
+	}
+	if o.FailAllocations && o.Strategy == Paper {
+		return errors.New("--strategy paper cannot make allocations fail; leave out either that or --fail-allocations")
 	}
 	for _, name := range o.Without {
 		if !slices.Contains(auto.Techniques, name) {

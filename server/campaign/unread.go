@@ -44,6 +44,10 @@ func (c *campaign) probeInput(ctx context.Context) (ignoresInput bool, err error
 		}
 	}
 	message := "the target reads no input, so there is nothing to search; " + c.unreadRemedy()
+	if c.FailAllocations && first.Status == 0 {
+		c.Log.Warn("the target does not read its input, so only its allocations are searched; " + c.unreadRemedy())
+		return false, nil
+	}
 	if len(first.Bugs) > 0 || c.isTask() {
 		c.Log.Warn(message)
 		return true, nil

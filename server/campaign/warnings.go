@@ -22,7 +22,7 @@ func (c *campaign) warn() {
 	if c.kind == executor.Fork && c.Executor == string(executor.Auto) {
 		c.Log.Warn("forking for each input, which is much slower, because " + c.target.WhyNotInProcess())
 	}
-	if !p.Verifier && !c.target.Source.Untyped() {
+	if !p.Verifier && !c.target.Source.Untyped() && !c.FailAllocations {
 		c.Log.Warn("the target reads no input, so there is nothing to search; " +
 			"it must call __VERIFIER_nondet_*, define LLVMFuzzerTestOneInput, or read standard input or a file")
 	}

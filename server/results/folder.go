@@ -97,7 +97,7 @@ func (f *Folder) Source() trace.Source {
 	if f.Ledger != nil {
 		name = cmp.Or(name, f.Ledger.Input)
 	}
-	for _, s := range []trace.Source{trace.Harness, trace.Stdin, trace.File} {
+	for _, s := range []trace.Source{trace.Harness, trace.Stdin, trace.File, trace.Args} {
 		if s.String() == name {
 			return s
 		}

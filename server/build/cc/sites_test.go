@@ -135,3 +135,15 @@ func TestWordsAndFormats(t *testing.T) {
 	require.Equal(t, []string{"\xffPNG", "if", "key", "do"}, found.Words)
 	require.Equal(t, []string{"add %d"}, found.Formats)
 }
+
+func TestOptions(t *testing.T) {
+	p := newProject(t, files{"a.c": `#include <getopt.h>
+		static const char *letters = "+:ab:c::";
+		int main(int n, char **argv) {
+		  static struct option table[20] = {{"width", required_argument, 0, 'w'}, {"quiet"}};
+		  return getopt_long(n, argv, letters, table, 0) + getopt(n, argv, "z");
+		}`})
+	p.sh("fizz-cc a.c -o a")
+	found := executortest.Load(t, p.path("a")).Program
+	require.Equal(t, []string{"--quiet", "--width=", "-a", "-b=", "-c=", "-z"}, found.Options)
+}

@@ -167,10 +167,14 @@ func (p *pieces) Read(to []byte) (n int, err error) {
 	return n, nil
 }
 
-// describeCommand is describeArguments with the name that @@ stands for, if the user gave one.
+// describeCommand is describeArguments with what the user has said of how the input is passed.
 func describeCommand(c executor.Command) string {
-	if c.InputName == "" {
+	switch {
+	case c.InputArgs:
+		return describeArguments(c.Args) + " with --input-args"
+	case c.InputName != "":
+		return fmt.Sprintf("%s with the input name %+q", describeArguments(c.Args), c.InputName)
+	default:
 		return describeArguments(c.Args)
 	}
-	return fmt.Sprintf("%s with the input name %+q", describeArguments(c.Args), c.InputName)
 }

@@ -129,7 +129,7 @@ func (w *Worker) compare(campaign micro.Headers) error {
 	theirs, ours = campaign.Get(argumentsHeader), describeCommand(w.command)
 	if theirs != ours {
 		return fmt.Errorf("the target's arguments differ: the campaign has %s and the worker has %s; "+
-			"give both the same arguments after --, and the same --input-name", printable(theirs), ours)
+			"give both the same arguments after --, and the same --input-name and --input-args", printable(theirs), ours)
 	}
 	if campaign.Get(folderHeader) != "" && w.command.Folder == "" {
 		return errors.New("the campaign's target runs in a folder of its own and the worker's does not; give the worker --cwd too")

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -38,6 +39,10 @@ const (
 
 // C returns a regression test that is to be written to path, and says how to build and run it.
 func C(f *results.Folder, path string) (code []byte, advice string, err error) {
+	if f.Source() == trace.Args {
+		return nil, "", fmt.Errorf("the inputs of %s are made-up command lines, which could change any file in a test that "+
+			"runs without fizz's confinement; run them with: fizz replay TARGET %[1]s", f.Path)
+	}
 	tests, ofSuite, findings, err := collect(f)
 	if err != nil {
 		return nil, "", err
@@ -73,6 +78,9 @@ func C(f *results.Folder, path string) (code []byte, advice string, err error) {
 
 	advice = fmt.Sprintf("\nIt has %d of the suite's tests and %d of the findings' inputs. Build and run it with gcc or clang:\n\n"+
 		"  %s\n  ./regression\n\nAdd --coverage to measure it with gcov.\n", ofSuite, findings, p.command(path))
+	if slices.ContainsFunc(f.Summary.Findings, needsFailure) {
+		advice += "\nWarning: it leaves out the findings that need an allocation to fail; check those with fizz replay.\n"
+	}
 	if len(p.unordered) > 0 {
 		warning := fmt.Sprintf("%s reads two inputs in one expression, and C leaves the order of the reads unspecified. "+
 			"With another compiler than clang the tests may get their values swapped, and pass although the bug is still there. "+

@@ -51,6 +51,8 @@ func suiteOf(f *results.Folder) ([]string, error) {
 	return names, nil
 }
 
+func needsFailure(f output.Finding) bool { return len(f.FailedAllocations) > 0 }
+
 // collect reads the suite and then the findings' reproducers.
 func collect(f *results.Folder) (tests []test, ofSuite, findings int, err error) {
 	names, err := suiteOf(f)
@@ -68,7 +70,7 @@ func collect(f *results.Folder) (tests []test, ofSuite, findings int, err error)
 	}
 	for _, found := range f.Summary.Findings {
 		name := f.Reproducer(&found)
-		if !f.Has(name) { // the user may have deleted it
+		if !f.Has(name) || needsFailure(found) { // the user may have deleted it
 			continue
 		}
 		for _, earlier := range found.EarlierIn(path.Dir(found.Input)) {

@@ -1,6 +1,9 @@
 package output
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // The kinds of finding.
 const (
@@ -49,6 +52,51 @@ type Finding struct {
 	Earlier []string `json:"earlier,omitempty"`
 	// Unrepeated says that the search saw it, and that no new process has shown it since.
 	Unrepeated bool `json:"unrepeated,omitempty"`
+	// Arguments, under --input-args, are those that the program gets, quoted for a shell.
+	Arguments *string `json:"arguments,omitempty"`
+	// FailedAllocations are those that must fail for Input to show it, in their order.
+	FailedAllocations []FailedAllocation `json:"failed_allocations,omitempty"`
+}
+
+// FailedAllocation is one that fizz has made fail.
+type FailedAllocation struct {
+	// Number is its position among all the run's allocations, and Count among those with its stack.
+	// The first is 1.
+	Number uint32 `json:"number"`
+	Count  uint32 `json:"count"`
+	// Lasting says that all later allocations fail too.
+	Lasting bool `json:"lasting,omitempty"`
+	// Location and Source are the place and the text of the program's own call.
+	Location string `json:"location,omitempty"`
+	Source   string `json:"source,omitempty"`
+	// Stack begins at that call.
+	Stack []Frame `json:"stack,omitempty"`
+}
+
+// String says which allocation it is, and who asked for it.
+func (a FailedAllocation) String() string {
+	text := fmt.Sprintf("allocation %d fails", a.Number)
+	if a.Location != "" {
+		text += " at " + a.Location
+	}
+	if len(a.Stack) > 1 && a.Stack[1].Location != "" {
+		text += ", called from " + a.Stack[1].Location
+	}
+	if a.Lasting {
+		text += ", and so do all later ones"
+	}
+	return text
+}
+
+// Conditions says in a line each what the finding needs besides its input file, or what that file means.
+func (f *Finding) Conditions() (lines []string) {
+	if f.Arguments != nil {
+		lines = append(lines, "arguments: "+cmp.Or(*f.Arguments, "none"))
+	}
+	for _, a := range f.FailedAllocations {
+		lines = append(lines, a.String())
+	}
+	return lines
 }
 
 // FormerName is a name and an ID that the first release may have given a bug.

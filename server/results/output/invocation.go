@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/kballard/go-shellquote"
+
+	"fizz/server/target/trace"
 )
 
 // Invocation is how a target is started.
@@ -12,11 +14,13 @@ type Invocation struct {
 	Args []string
 	// Cwd and InputName are as in Summary.
 	Cwd, InputName string
+	// InputArgs says that the input is the command line.
+	InputArgs bool
 }
 
 // Equal reports whether two invocations start the target alike.
 func (i Invocation) Equal(other Invocation) bool {
-	return i.Cwd == other.Cwd && i.InputName == other.InputName && slices.Equal(i.Args, other.Args)
+	return i.Cwd == other.Cwd && i.InputName == other.InputName && i.InputArgs == other.InputArgs && slices.Equal(i.Args, other.Args)
 }
 
 // Invocation reads a finding's replay command. It reports false if there is none.
@@ -30,6 +34,7 @@ func (f *Finding) Invocation() (i Invocation, ok bool) {
 		words, i.Args = words[:dashes], words[dashes+1:]
 	}
 	i.Cwd, i.InputName = valueOf(words, "--cwd"), valueOf(words, "--input-name")
+	i.InputArgs = slices.Contains(words, "--input-args")
 	return i, true
 }
 
@@ -44,7 +49,7 @@ func valueOf(words []string, flag string) string {
 // LastInvocation is that of the folder's last campaign. It reports false if no file tells.
 func (d *Dir) LastInvocation() (i Invocation, ok bool) {
 	if s, err := ReadSummary(d.path); err == nil && s.Target != "" {
-		return Invocation{s.Args, s.Cwd, s.InputName}, true
+		return Invocation{s.Args, s.Cwd, s.InputName, s.Input == trace.Args.String()}, true
 	}
 	latest := -1.0
 	for _, folder := range entries(d.path, findingFolders...) {
@@ -60,7 +65,7 @@ func (d *Dir) LastInvocation() (i Invocation, ok bool) {
 	// The ledger is newer than a finding may be, but has only the arguments.
 	l, _ := ReadLedger(d.path)
 	if l != nil {
-		return Invocation{l.Args, i.Cwd, i.InputName}, true
+		return Invocation{l.Args, i.Cwd, i.InputName, l.Input == trace.Args.String()}, true
 	}
 	return i, ok
 }

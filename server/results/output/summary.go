@@ -63,8 +63,10 @@ type Summary struct {
 	Unjudged int `json:"unjudged,omitempty"`
 	// Untested, unless empty, says why the campaign has tested nothing.
 	Untested string `json:"untested,omitempty"`
-	// Input is how the target takes its input: nondet, harness, stdin or file.
+	// Input is how the target takes its input: nondet, harness, stdin, file or args.
 	Input string `json:"input"`
+	// Allocations is set under --fail-allocations.
+	Allocations *Allocations `json:"allocations,omitempty"`
 	// Corpus counts the kept inputs, and LastGain is when a run last covered a new outcome.
 	Corpus   int     `json:"corpus"`
 	LastGain float64 `json:"last_gain_seconds"`
@@ -130,6 +132,14 @@ func (c *Coverage) Add(branch, condition, covered bool) {
 			c.ConditionsCovered++
 		}
 	}
+}
+
+// Allocations sums up the runs of the latest campaign in which allocations failed.
+type Allocations struct {
+	// Places counts the calls of allocators that have failed, once for each calling context.
+	Places int `json:"places"`
+	// Branches counts the outcomes that only such runs had. Coverage leaves them out, as no test has them.
+	Branches int `json:"branches"`
 }
 
 // Analysis is what one source of inputs spent and won.

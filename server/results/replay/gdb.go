@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,12 +13,17 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/sys/unix"
 
+	"fizz/server/target/abi"
 	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
 
 // Debug runs the target on an outcome's input under gdb, without fizz. gdb gets this process's terminal.
 func (p *Player) Debug(o *Outcome) error {
+	if len(o.Failed) > 0 {
+		return errors.New("the finding needs an allocation to fail, which fizz cannot arrange under gdb; " +
+			"break at the call that is named above, and make it return null")
+	}
 	// An input from XML or from an archive has no file of its own. A memfd gives it one that needs no cleaning up.
 	var paths []string
 	for _, input := range append(slices.Clone(o.Earlier), o.Given) {
@@ -44,7 +50,7 @@ func (p *Player) Debug(o *Outcome) error {
 		}
 		paths = []string{named}
 	}
-	args := []string{"-q", "-ex", "set args " + p.debugArguments(paths)}
+	args := []string{"-q", "-ex", "set args " + p.debugArguments(o, paths)}
 	if o.ErrorReached { // the run would go on after it
 		site := &p.target.Program.Sites[o.ErrorSite]
 		args = append(args, "-ex", fmt.Sprintf("break -source %q -line %d", site.File, site.Line))
@@ -56,6 +62,16 @@ func (p *Player) Debug(o *Outcome) error {
 	gdb.Stdin, gdb.Stdout, gdb.Stderr = os.Stdin, os.Stdout, os.Stderr
 	gdb.Dir = p.options.Cwd
 	gdb.Env = slices.Concat(os.Environ(), []string{"SHELL=/bin/sh"}, p.target.DebuggerOptions())
+	if o.Arguments != nil {
+		scratch, err := os.MkdirTemp("", "fizz-")
+		if err != nil {
+			return fmt.Errorf("cannot make a scratch folder for gdb: %w", err)
+		}
+		defer os.RemoveAll(scratch)
+		// Only bash reads the quotes around bytes that cannot be printed.
+		gdb.Env = append(gdb.Env, "SHELL=bash", abi.Confinement+"="+scratch, "TMPDIR="+scratch)
+		gdb.Dir = cmp.Or(gdb.Dir, scratch)
+	}
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
@@ -68,7 +84,7 @@ func (p *Player) Debug(o *Outcome) error {
 }
 
 // debugArguments are for the shell that gdb starts the target with.
-func (p *Player) debugArguments(inputs []string) string {
+func (p *Player) debugArguments(o *Outcome, inputs []string) string {
 	args, last := slices.Clone(p.options.Args), inputs[len(inputs)-1]
 	switch p.target.SourceAlone() {
 	case trace.File:
@@ -76,6 +92,8 @@ func (p *Player) debugArguments(inputs []string) string {
 			args[i] = executor.ReplaceInputMark(arg, last)
 		}
 		return shellescape.QuoteCommand(args)
+	case trace.Args:
+		return *o.Arguments + " < /dev/null"
 	case trace.Harness:
 		return shellescape.QuoteCommand(append(args, inputs...))
 	default:

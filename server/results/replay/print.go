@@ -35,10 +35,19 @@ func (o *Outcome) Print(w io.Writer, brief bool) {
 	for i, input := range o.Earlier[:min(len(o.Earlier), briefValues)] {
 		section("earlier", fmt.Sprintf("%d of %d: %s", i+1, len(o.Earlier), dump(input, briefValues*bytesPerValue)))
 	}
-	if o.Source.Untyped() {
+	switch {
+	case o.Arguments != nil:
+		section("args", o.arguments(most*bytesPerValue))
+	case o.Source.Untyped():
 		section("input", o.dump(most*bytesPerValue))
-	} else {
+	default:
 		section("values", o.values(most))
+	}
+	for _, a := range o.FailedAllocations {
+		section("memory", a.String())
+	}
+	if len(o.FailedAllocations) < o.SavedFailures {
+		section("note", "it was found with a failed allocation, which this run does not make")
 	}
 	section("ended", o.ending())
 	if o.Lacks != "" {
@@ -76,6 +85,14 @@ func (o *Outcome) dump(most int) string {
 	text := dump(o.Given, most)
 	if o.Unread && o.Lacks == "" {
 		text += "the target did not read it; a file's name goes after --, as @@\n"
+	}
+	return text
+}
+
+func (o *Outcome) arguments(most int) string {
+	text := cmp.Or(*o.Arguments, "none")
+	if len(text) > most {
+		return fmt.Sprintf("%s\nand %d more characters", text[:most], len(text)-most)
 	}
 	return text
 }

@@ -33,8 +33,10 @@ type Options struct {
 	Args   []string
 	// Cwd, unless empty, is the absolute path of the folder that the target runs in.
 	Cwd string
-	// InputName and Harness are as in executor.Command.
+	// InputName, InputArgs and Harness are as in executor.Command. A finding, and an output folder,
+	// says for itself whether its inputs are command lines.
 	InputName string
+	InputArgs bool
 	Harness   executor.HarnessOptions
 	FailOn    triage.FailOn
 	// Time and Memory bound one run; 0 means the default.
@@ -49,6 +51,8 @@ type Player struct {
 	target   *executor.Target
 	examiner *triage.Examiner
 	reader   *corpus.Reader
+	// commandLines says of each corpus folder whether its campaign had --input-args.
+	commandLines map[string]bool
 }
 
 // Outcome is what one input did.
@@ -64,6 +68,11 @@ type Outcome struct {
 	Lacks string
 	// Unrepeated says that the input is that of a finding which no new process has shown.
 	Unrepeated bool
+	// Arguments is set if the input is a command line.
+	Arguments *string
+	// FailedAllocations are those of the run, and SavedFailures counts those of the input's finding.
+	FailedAllocations []output.FailedAllocation
+	SavedFailures     int
 }
 
 // Fails reports whether the run shows a finding that is not known.
@@ -74,13 +83,13 @@ func (o *Outcome) Fails() bool {
 // Open starts the target.
 func Open(ctx context.Context, o Options) (*Player, error) {
 	target, err := executor.Open(ctx, executor.Command{
-		Path: o.Target, Args: o.Args, Folder: o.Cwd, InputName: o.InputName, Harness: o.Harness,
+		Path: o.Target, Args: o.Args, Folder: o.Cwd, InputName: o.InputName, InputArgs: o.InputArgs, Harness: o.Harness,
 		WantsExits: o.FailOn.Has(output.KindExit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	p := &Player{options: o}
+	p := &Player{options: o, commandLines: map[string]bool{}}
 	return p, p.use(ctx, target)
 }
 
@@ -112,8 +121,12 @@ func (p *Player) limits(limit time.Duration) trace.Limits {
 
 // Play runs one input. The error is a corpus.BadInput if only this one cannot be used.
 func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
+	saved := savedFinding(e.Name)
+	if err := p.passAsArguments(ctx, p.isCommandLine(e.Name, &saved)); err != nil {
+		return nil, err
+	}
 	for {
-		outcome, err := p.play(e)
+		outcome, err := p.play(e, &saved)
 		if !errors.Is(err, executor.ErrNewLibrary) {
 			return outcome, err
 		}
@@ -127,7 +140,38 @@ func (p *Player) Play(ctx context.Context, e corpus.Entry) (*Outcome, error) {
 	}
 }
 
-func (p *Player) play(e corpus.Entry) (*Outcome, error) {
+// isCommandLine says how an input is to be passed. Passed in another way, it would show nothing.
+func (p *Player) isCommandLine(input string, saved *output.Finding) bool {
+	if saved.Name != "" {
+		return saved.Arguments != nil
+	}
+	folder := filepath.Dir(input)
+	if p.options.InputArgs || filepath.Base(folder) != output.CorpusFolder {
+		return p.options.InputArgs
+	}
+	_, known := p.commandLines[folder]
+	if !known {
+		summary, err := output.ReadSummary(filepath.Dir(folder))
+		p.commandLines[folder] = err == nil && summary.Input == trace.Args.String()
+	}
+	return p.commandLines[folder]
+}
+
+// passAsArguments opens the target again, unless it takes its input in that way already.
+func (p *Player) passAsArguments(ctx context.Context, wanted bool) error {
+	command := p.target.Command()
+	if command.InputArgs == wanted {
+		return nil
+	}
+	command.InputArgs = wanted
+	target, err := executor.Open(ctx, command)
+	if err != nil {
+		return err
+	}
+	return p.use(ctx, target)
+}
+
+func (p *Player) play(e corpus.Entry, saved *output.Finding) (*Outcome, error) {
 	input, err := p.reader.Read(e)
 	if err != nil {
 		return nil, err
@@ -136,7 +180,6 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 	if e.Hang {
 		limits = p.limits(hangTime)
 	}
-	saved := savedFinding(e.Name)
 	var inputs triage.Sequence
 	for _, path := range saved.EarlierIn(filepath.Dir(e.Name)) {
 		earlier, err := files.Read(path, abi.MaxBytes)
@@ -145,7 +188,11 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 		}
 		inputs = append(inputs, earlier)
 	}
-	run, err := p.examiner.Examine(append(inputs, input), limits)
+	inputs = append(inputs, input)
+	if limits.Failures, err = p.examiner.FindFailures(saved, inputs, limits); err != nil {
+		return nil, err
+	}
+	run, err := p.examiner.Examine(inputs, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -154,8 +201,10 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 		b.Known, b.FailOn = p.options.Known.Has(&b.Finding), p.options.FailOn.Has(b.Kind)
 	}
 	o := &Outcome{Run: run, Name: e.Name, Source: p.target.Source, Given: input, Time: limits.Time}
+	o.Arguments = p.examiner.Arguments(input)
+	o.FailedAllocations, o.SavedFailures = p.examiner.FailedAllocations(&run.Result), len(saved.FailedAllocations)
 	if len(run.Bugs) == 0 && len(p.options.Args) == 0 {
-		o.Lacks = savedArguments(&saved)
+		o.Lacks = savedArguments(saved)
 	}
 	o.Unrepeated = saved.Unrepeated && len(run.Bugs) == 0
 	return o, nil
@@ -163,8 +212,12 @@ func (p *Player) play(e corpus.Entry) (*Outcome, error) {
 
 // savedFinding is zero unless the input is a finding's.
 func savedFinding(input string) output.Finding {
+	name := filepath.Base(input)
+	if name != output.InputFile && name != output.TestFile {
+		return output.Finding{}
+	}
 	saved, err := output.ReadFindings(filepath.Join(filepath.Dir(input), output.DescriptionFile))
-	if err != nil || len(saved) != 1 || filepath.Base(input) != output.InputFile {
+	if err != nil || len(saved) != 1 {
 		return output.Finding{}
 	}
 	return saved[0]

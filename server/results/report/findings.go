@@ -151,8 +151,8 @@ func (r *Report) functionsAt(at frame) (numbers []int) {
 // crashes returns where the findings' runs ended.
 func (r *Report) crashes() (list []reach.Crash) {
 	for _, f := range r.findings {
-		// A leak is placed at its allocation, which the run got past.
-		if f.Stale || strings.HasPrefix(f.Name, "leak") {
+		// A leak is placed at its allocation, which the run got past. No test has a failed allocation.
+		if f.Stale || len(f.FailedAllocations) > 0 || strings.HasPrefix(f.Name, "leak") {
 			continue
 		}
 		var functions []int

@@ -115,6 +115,9 @@ func (r *Report) summariseFindings(b *bytes.Buffer, heading string, list []*find
 		if f.ID != "" {
 			fmt.Fprintf(b, ", id %s", span(f.ID))
 		}
+		for _, condition := range f.Conditions() {
+			fmt.Fprintf(b, "; %s", span(condition))
+		}
 		command := shorten(strings.ReplaceAll(f.replay(), "\n", "\n  "), summaryCommand)
 		fmt.Fprintf(b, "\n  %[1]ssh\n  %[2]s\n  %[1]s\n", fence(command, len("```")), command)
 	}

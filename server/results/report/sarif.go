@@ -101,7 +101,11 @@ func (w sarifWriter) result(f *finding) object {
 	if f.place.function != "" {
 		text += " in " + f.place.function
 	}
-	text = fmt.Sprintf("%s (%s, id %s). To replay: %s", shorten(text, sarifName), f.standing(), id, f.replay())
+	text = fmt.Sprintf("%s (%s, id %s)", shorten(text, sarifName), f.standing(), id)
+	for _, condition := range f.Conditions() {
+		text += "; " + shorten(visible(condition), sarifName)
+	}
+	text += ". To replay: " + f.replay()
 	result := object{
 		"level": level,
 		// Brackets would make a link.

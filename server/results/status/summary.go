@@ -51,6 +51,9 @@ func PrintSummary(w io.Writer, s *output.Summary, c Campaign) {
 	if s.Diff != nil {
 		printDiff(w, s.Diff)
 	}
+	if s.Allocations != nil {
+		Row(w, "allocations", "places that failed: %d; branches that ran only then: %d", s.Allocations.Places, s.Allocations.Branches)
+	}
 	Row(w, "executions", "%s (%s/s), executor %s", count(s.Executions), count(uint64(rate)), s.Executor)
 	Row(w, "tests", "%d", s.Tests)
 	Row(w, "corpus", "%d", s.Corpus)
@@ -89,6 +92,9 @@ func (c Campaign) listIfAny(w io.Writer, s *output.Summary, label string, findin
 func (c Campaign) list(w io.Writer, s *output.Summary, findings []output.Finding) {
 	for _, f := range findings {
 		fmt.Fprintf(w, "  %s: %s\n", headline(&f), Clean(filepath.Join(c.Output, f.Input)))
+		for _, condition := range f.Conditions() {
+			fmt.Fprintf(w, "    %s\n", Clean(condition))
+		}
 		switch {
 		case !f.IsBug() && !f.FailOn:
 		case f.Unrepeated:

@@ -30,6 +30,9 @@ func (k *Keeper) Describe(s *output.Summary) {
 	s.Unjudged = k.backlog.unjudged()
 	s.Uncertain = k.uncertainLocked()
 	s.Coverage = Count(k.program, k.covered)
+	if k.FailsAllocations {
+		s.Allocations = k.describeFailingLocked()
+	}
 }
 
 // Progress reports whether reach_error was confirmed, and whether every branch is covered.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"fizz/server/results/output"
 	"fizz/server/target/executor"
 	"fizz/server/target/symbols"
 	"fizz/server/target/trace"
@@ -83,7 +84,21 @@ func (e *Examiner) runOn(runner trace.Runner, inputs Sequence, limits trace.Limi
 // A sanitizer follows frame pointers, so it loses the stack of a block that a library allocates.
 func isUnplacedLeak(b Bug) bool { return b.Detail == detailLeak && b.Location == "" }
 
-func (e *Examiner) classify(r *trace.Result) []Bug { return Classify(e.target, e.symbols.Resolve, r) }
+func (e *Examiner) classify(r *trace.Result) []Bug {
+	bugs := Classify(e.target, e.symbols.Resolve, r)
+	for i := range bugs {
+		bugs[i].Arguments, bugs[i].FailedAllocations = e.Arguments(r.Input), e.FailedAllocations(r)
+	}
+	return bugs
+}
+
+// Arguments spells the command line that an input gives, or returns nil if it is no command line.
+func (e *Examiner) Arguments(input []byte) *string {
+	if e.target.Source != trace.Args {
+		return nil
+	}
+	return new(output.SpellArguments(e.target.Command().Args, input))
+}
 
 // repeat runs exactly these bytes, as a validator will, and returns a copy of the result.
 func repeat(on trace.Runner, inputs Sequence, limits trace.Limits) (trace.Result, error) {

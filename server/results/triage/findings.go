@@ -38,6 +38,9 @@ func (k *Keeper) hasNews(run *Run) bool {
 
 // recordAll takes the findings and the coverage of a run in a new process.
 func (k *Keeper) recordAll(analysis string, run *Run) error {
+	if len(run.Failed) > 0 {
+		return k.recordFailing(run)
+	}
 	certain, guessErr := k.guesser.certain(&run.Result) // an error must not cost the findings
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -76,7 +79,7 @@ func (k *Keeper) firstFindingLocked(matches func(*finding) bool) *finding {
 }
 
 // isNewsLocked reports whether a bug is to be recorded. One that has been is worth another reproducer if
-// that repeats it, needs no earlier input, or has a sanitizer's account in place of a signal's.
+// that repeats it, needs no failed allocation or no earlier input, or has a sanitizer's account in place of a signal's.
 func (k *Keeper) isNewsLocked(b *Bug, run *Run) bool {
 	f := k.findLocked(b)
 	switch {
@@ -86,6 +89,8 @@ func (k *Keeper) isNewsLocked(b *Bug, run *Run) bool {
 		return true
 	case b.Unrepeated:
 		return false
+	case !f.Unrepeated && f.needsFailure() != b.needsFailure():
+		return f.needsFailure()
 	default:
 		return f.Unrepeated || len(f.Earlier) > 0 && len(run.Earlier) == 0 ||
 			f.Kind == output.KindSignal && b.Kind == output.KindSanitizer
@@ -148,7 +153,7 @@ func (k *Keeper) writeLocked(f *finding, b *Bug, run *Run) error {
 	next.Replay = k.Replay(&next.Finding)
 	var xml []byte
 	if k.output.HasSuite() {
-		xml = suite.Test(run.Input, run.Values, run.ErrorReached)
+		xml = suite.Test(run.Input, run.Values, run.ErrorReached && !b.needsFailure())
 	}
 	save := k.output.AddFinding
 	if f.Input != "" {

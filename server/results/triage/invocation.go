@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"fizz/server/results/output"
+	"fizz/server/target/executor"
 	"fizz/server/target/trace"
 )
 
@@ -20,7 +21,9 @@ func (k *Keeper) showsAsFound(f *output.Finding, inputs Sequence, limits trace.L
 	if !differs {
 		return false, nil
 	}
-	target, err := k.target.With(k.background, found.Args, found.Cwd, found.InputName)
+	command := k.target.Command()
+	command.Args, command.Folder, command.InputName, command.InputArgs = found.Args, found.Cwd, found.InputName, found.InputArgs
+	target, err := executor.Open(k.background, command)
 	if err != nil {
 		return !f.Stale, nil //nolint:nilerr // it cannot be checked, so it stays as it was
 	}

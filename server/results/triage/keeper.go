@@ -29,6 +29,8 @@ type Options struct {
 	Limits trace.Limits
 	// FailOn has the kinds that fail a campaign besides bugs.
 	FailOn FailOn
+	// FailsAllocations says that searches call OfferFailing.
+	FailsAllocations bool
 	// Warn tells the user of a check that cannot be made.
 	Warn func(message string)
 	// WithoutGuesses takes the judge's word for what a task's uninitialised locals hold.
@@ -98,6 +100,7 @@ type Keeper struct {
 	checkingMemory bool
 	memoryChecks   int
 	novel          novelInputs
+	failing        failingRuns
 	trials         trials
 	errorReached   bool
 	// stopping says that OnFailure was called, and stopped that the run which caused it is recorded.
@@ -118,6 +121,7 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 		spares: spares{contents: map[string]bool{}, branches: map[uint32]bool{}},
 	}
 	k.guesser = newGuesser(ctx, k)
+	k.failing = failingRuns{places: map[uint32]bool{}, branches: map[uint32]bool{}, cutAt: map[uint64]bool{}}
 	k.uncovered = Count(p, k.covered).Branches
 	confirmers := min(max(o.Jobs, 1), maxConfirmers)
 	if target.StartTime() > slowStart {
@@ -197,6 +201,9 @@ func (k *Keeper) NotifySequence(listen func(inputs [][]byte)) {
 }
 
 func (k *Keeper) announceLocked(r *trace.Result) {
+	if len(r.Failed) > 0 {
+		return // its input alone shows nothing
+	}
 	if len(r.Earlier) > 0 {
 		for _, listen := range k.sequenceListeners {
 			listen(append(slices.Clone(r.Earlier), r.Input))
@@ -213,6 +220,7 @@ func (k *Keeper) announceLocked(r *trace.Result) {
 func (k *Keeper) limitsFor(r *trace.Result) trace.Limits {
 	const spareSteps, setUpSteps = 200_000, 20_000_000
 	limits := k.Limits
+	limits.Failures = r.Failures()
 	limits.Steps = r.Steps + r.Steps/4 + spareSteps
 	if r.Ending != trace.Violation && k.target.Source.Untyped() {
 		limits.Steps += setUpSteps

@@ -20,6 +20,8 @@ type lead struct {
 	// settled says that a new process has shown that very bug.
 	settled  bool
 	attempts int
+	// failingAttempts counts apart those in which allocations failed.
+	failingAttempts int
 }
 
 // considerFindings examines a run if it may show a new bug. With fresh, it has a new outcome: then
@@ -69,7 +71,7 @@ func (k *Keeper) noteAttempt(suspects []Bug, r *trace.Result) {
 		if suspects[i].Kind == output.KindMemory {
 			k.checkingMemory = false
 		}
-		l.settled = f != nil && !f.Unrepeated
+		l.settled = f != nil && !f.Unrepeated && !f.needsFailure()
 	}
 }
 
@@ -88,7 +90,7 @@ func (k *Keeper) leadLocked(b *Bug, r *trace.Result) *lead {
 // deservesLookLocked keeps a hundred paths to one bug from costing a hundred processes.
 func (k *Keeper) deservesLookLocked(b *Bug, r *trace.Result, fresh bool) bool {
 	l, f := k.leadLocked(b, r), k.findLocked(b)
-	settled := l.settled || f != nil && !f.Unrepeated && len(f.Earlier) == 0 && f.Kind == b.Kind
+	settled := l.settled || f != nil && !f.Unrepeated && len(f.Earlier) == 0 && !f.needsFailure() && f.Kind == b.Kind
 	switch {
 	case b.Kind == output.KindHang:
 		return false // the backlog has it
@@ -129,7 +131,7 @@ func (c *confirmer) follow(r *trace.Result, suspects []Bug) error {
 	}
 	suspects = slices.DeleteFunc(slices.Clone(suspects), func(b Bug) bool {
 		f, recorded := k.recorded(&b)
-		return recorded && !f.Unrepeated || isUnplacedLeak(b) && len(run.Bugs) > 0
+		return recorded && !f.Unrepeated && !f.needsFailure() || isUnplacedLeak(b) && len(run.Bugs) > 0
 	})
 	if len(suspects) == 0 {
 		return nil

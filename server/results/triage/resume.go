@@ -118,6 +118,9 @@ func (k *Keeper) examineAgain(on *Examiner, f *output.Finding, inputs Sequence, 
 	if f.Stale || !f.IsBug() || k.target.Deterministic() || k.target.StartTime() > slowStart {
 		tries = 1
 	}
+	if limits.Failures, err = on.FindFailures(f, inputs, limits); err != nil {
+		return nil, nil, err
+	}
 	for range tries {
 		if run, err = on.Examine(inputs, limits); err != nil {
 			return nil, nil, err

@@ -26,7 +26,7 @@ type typicalInputs struct {
 // tryTypicalInputs sees how plain inputs of a few sizes end. Where two of one size meet the same
 // obstacle, their content is not the cause. If the program gives up, a new process hears why.
 func (c *confirmer) tryTypicalInputs() (err error) {
-	if c.target.TestComp || !c.target.TakesAnyBytes() {
+	if c.target.TestComp || !c.target.TakesAnyBytes() || c.target.Source == trace.Args {
 		return nil
 	}
 	limits := c.keeper.Limits

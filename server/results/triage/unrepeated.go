@@ -35,6 +35,9 @@ func (c *confirmer) explain(r *trace.Result, suspects []Bug, limits trace.Limits
 	case r.AfterCut:
 		c.target.DistrustCuts() // if the bug is the program's, it will come again without them
 		explained = true
+	case r.SkippedWait:
+		c.target.DistrustSkips() // likewise
+		explained = true
 	case c.target.Deterministic(): // nothing else differs between two of its runs
 		explained = true
 	case c.target.Source != trace.Harness:

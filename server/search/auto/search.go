@@ -15,24 +15,29 @@ import (
 
 // The names of the stages and of the other techniques, as the statistics and --without spell them.
 const (
-	nameMutation   = "mutation"
-	nameStates     = "states"
-	nameSolver     = "solver"
-	nameDeepening  = "deepening"
-	nameDistances  = "distances"
-	nameStructure  = "structure"
-	nameConstants  = "constants"
-	namePaddings   = "paddings"
-	nameSteering   = "steering"
-	nameProlonging = "prolonging"
-	nameHints      = "hints"
-	nameTrimming   = "trimming"
-	nameSpelling   = "spelling"
-	nameProspects  = "prospects"
-	nameHazards    = "hazards"
-	nameCustom     = "custom"
-	nameDiff       = "diff"
+	nameMutation    = "mutation"
+	nameStates      = "states"
+	nameSolver      = "solver"
+	nameDeepening   = "deepening"
+	nameDistances   = "distances"
+	nameStructure   = "structure"
+	nameConstants   = "constants"
+	namePaddings    = "paddings"
+	nameSteering    = "steering"
+	nameProlonging  = "prolonging"
+	nameHints       = "hints"
+	nameTrimming    = "trimming"
+	nameSpelling    = "spelling"
+	nameProspects   = "prospects"
+	nameHazards     = "hazards"
+	nameCustom      = "custom"
+	nameDiff        = "diff"
+	nameArguments   = "arguments"
+	nameAllocations = "allocations"
 )
+
+// Skipping and Timing are the techniques behind trace.Limits.SkipsWaits and trace.Limits.Timed.
+const Skipping, Timing = "skipping", "timing"
 
 // Custom is the technique that calls the harness's own mutator.
 const Custom = nameCustom
@@ -54,7 +59,7 @@ func techniques() []string {
 	}
 	names = append(names,
 		nameDistances, nameStructure, nameConstants, namePaddings, nameSteering, nameProlonging, nameSpelling, nameProspects)
-	names = append(names, Guesses)
+	names = append(names, Guesses, Skipping)
 	return append(names, solver.Techniques...)
 }
 
@@ -97,6 +102,8 @@ type Options struct {
 	// Share, if set, is polled for the number of searches on the same target, and for this one's index
 	// among them. They divide the uncovered conditions between them.
 	Share func() (index, count int)
+	// Guest, if set, is the search that makes allocations fail. It gets turns as a stage does.
+	Guest Guest
 	// Tried, if set, hears of each attempt of the solver at an outcome.
 	Tried func(outcome uint32, executions uint64)
 }

@@ -20,6 +20,9 @@ var stageTable = []stageRow{
 	{name: nameHazards, leastShare: 1.5, applies: (*shared).seeksFaults, create: newHazardsStage},
 	{name: nameCustom, leastShare: 16, applies: hasCustomMutator, create: newCustomStage},
 	{name: nameDiff, leastShare: 48, applies: hasChange, create: newDiffStage},
+	{name: nameArguments, leastShare: 16, applies: takesArguments, create: newArgumentsStage},
+	{name: Timing, leastShare: 16, applies: isTimed, create: newTimingStage},
+	{name: nameAllocations, leastShare: 16, applies: hasGuest, create: newGuestStage},
 }
 
 // stageRow describes a stage.

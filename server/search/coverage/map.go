@@ -3,6 +3,7 @@ package coverage
 
 import (
 	"math"
+	"slices"
 
 	"fizz/server/target/abi"
 	"fizz/server/target/program"
@@ -65,6 +66,17 @@ func (m *Map) IgnoreHazards() {
 		}
 	}
 	m.outdated = true
+}
+
+// Clone returns a copy, for another target.
+func (m *Map) Clone() *Map {
+	g := &m.guide
+	return &Map{
+		program:  m.program,
+		guide:    trace.Guide{Seen: slices.Clone(g.Seen), Closest: slices.Clone(g.Closest), Watch: slices.Clone(g.Watch)},
+		outcomes: slices.Clone(m.outcomes),
+		outdated: true,
+	}
 }
 
 // Add records a run, and returns what it added.

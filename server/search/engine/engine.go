@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"sync"
 
 	"fizz/server/search/coverage"
@@ -44,6 +45,10 @@ type Engine struct {
 	Coverage *coverage.Map
 	// Limit, unless 0, is the number of executions after which Run returns ErrSpent.
 	Limit uint64
+	// CostLimit, unless 0, is the cost from which it does that too.
+	CostLimit uint64
+	// Analysis, unless empty, is the name under which all its runs are counted.
+	Analysis string
 	// OnPanic, unless nil, hears of each panic in a stage, which Persist then survives.
 	OnPanic func(Panic)
 
@@ -52,6 +57,9 @@ type Engine struct {
 	tally     *Tally
 	batches   int
 	extraCost uint64
+	// parent, unless nil, pays for its runs. delegated counts the runs that an engine has paid for.
+	parent    *Engine
+	delegated uint64
 
 	// inBatch says that the executor is running a batch.
 	inBatch bool
@@ -65,11 +73,32 @@ func New(e Executor, m *coverage.Map, tally *Tally) *Engine {
 	return &Engine{executor: e, Coverage: m, tally: tally}
 }
 
+// Beside returns an engine for a search that takes turns with this one's, on another executor. Its
+// runs count towards this engine's limit and cost.
+func (e *Engine) Beside(other Executor, m *coverage.Map) *Engine {
+	return &Engine{executor: other, Coverage: m, OnPanic: e.OnPanic, tally: e.tally, parent: e}
+}
+
 // Observe adds an observer.
 func (e *Engine) Observe(o Observer) { e.observers = append(e.observers, o) }
 
 // Executions counts the runs so far.
-func (e *Engine) Executions() uint64 { return e.executor.Spent().Executions }
+func (e *Engine) Executions() uint64 { return e.executor.Spent().Executions + e.delegated }
+
+// allowed is how many more runs the limits allow.
+func (e *Engine) allowed() uint64 {
+	if e.CostLimit != 0 && e.Cost() >= e.CostLimit {
+		return 0
+	}
+	most := uint64(math.MaxUint64)
+	if e.Limit != 0 {
+		most = e.Limit - min(e.Executions(), e.Limit)
+	}
+	if e.parent != nil {
+		most = min(most, e.parent.allowed())
+	}
+	return most
+}
 
 // RunCost is what a run costs before the program does anything, in steps.
 func (e *Engine) RunCost() uint64 { return e.executor.RunCost() }
@@ -82,10 +111,8 @@ func (e *Engine) Cost() uint64 {
 
 // Run implements trace.Runner. A nil visit leaves the results to the observers.
 func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
-	batch, before := *b, e.Executions()
-	if e.Limit != 0 {
-		batch.Inputs = batch.Inputs[:min(uint64(len(batch.Inputs)), e.Limit-min(before, e.Limit))]
-	}
+	batch, before, costBefore := *b, e.Executions(), e.Cost()
+	batch.Inputs = batch.Inputs[:min(uint64(len(batch.Inputs)), e.allowed())]
 	e.batches++
 	if e.batches%guideLifetime == 0 {
 		e.Coverage.Invalidate()
@@ -106,7 +133,12 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 		return wanted || uint64(i+1) < e.Executions()-before
 	})
 	e.inBatch = false
-	e.tally.add(b, e.Executions()-before)
+	if e.parent != nil {
+		e.parent.delegated += e.Executions() - before
+		e.parent.extraCost += e.Cost() - costBefore
+	}
+	batch.Analysis = cmp.Or(e.Analysis, b.Analysis)
+	e.tally.add(&batch, e.Executions()-before)
 	switch {
 	case failure != nil || err != nil:
 		return cmp.Or(failure, err) // a deadline must not hide a failure

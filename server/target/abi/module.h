@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-  FIZZ_ABI_VERSION = 5,
+  FIZZ_ABI_VERSION = 6,
   FIZZ_HOT = 0x80,
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,
@@ -105,6 +105,20 @@ enum fizz_module_feature {
   FIZZ_STATIC_LINK = 64,  // only the server can tell this one
 };
 
+// What a call does, if a search may want to put a function of the runtime in its place.
+enum fizz_call {
+  FIZZ_CALL_UNKNOWN,         // it goes through a pointer, and has the type of an allocator
+  FIZZ_CALL_ALLOCATOR,       // it fails by returning null
+  FIZZ_CALL_POSIX_MEMALIGN,  // by returning ENOMEM
+  FIZZ_CALL_ASPRINTF,        // by returning -1
+  FIZZ_CALL_SLEEP,
+  FIZZ_CALL_USLEEP,
+  FIZZ_CALL_NANOSLEEP,
+  FIZZ_CALL_CLOCK_NANOSLEEP,
+  FIZZ_CALL_POLL,
+  FIZZ_CALL_SELECT,
+};
+
 struct fizz_module {
   uint8_t *counters;  // the module's own until the runtime assigns its slots
   struct fizz_module *next;
@@ -133,6 +147,10 @@ void __fizz_register(struct fizz_module *module);
 //   __fizz_probe_slt(uint8_t *pair, uint32_t left, uint32_t right)
 // It takes its arguments in registers, and returns the outcome in the low bit.
 void __fizz_check_alloca(uintptr_t size);
+// While the flag is set, each call of enum fizz_call asks which function to call. `empty` says that
+// it asks for no bytes.
+extern uint8_t __fizz_has_stand_ins __attribute__((visibility("hidden")));
+void *__fizz_stand_in(void *callee, uint32_t call, uint32_t empty);
 #endif
 
 #endif

@@ -22,6 +22,8 @@ const (
 	StartsThread    Traits = C.FIZZ_STARTS_THREAD
 	LoadsLibrary    Traits = C.FIZZ_LOADS_LIBRARY
 	ChecksUndefined Traits = C.FIZZ_CHECKS_UNDEFINED
+	Waits           Traits = C.FIZZ_WAITS
+	SeesTime        Traits = C.FIZZ_SEES_TIME
 )
 
 type outsidePattern struct {

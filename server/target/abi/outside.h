@@ -25,6 +25,9 @@ enum fizz_trait {
   FIZZ_STARTS_THREAD = 1 << 11,
   FIZZ_LOADS_LIBRARY = 1 << 12,
   FIZZ_CHECKS_UNDEFINED = 1 << 13,  // it is one of UBSan's
+  FIZZ_WAITS = 1 << 14,             // a search can skip its wait
+  // With it, a program could tell that a wait was skipped, or something could end a wait early.
+  FIZZ_SEES_TIME = 1 << 15,
 };
 
 // The names are separated by spaces, and * stands for any text.
@@ -82,6 +85,10 @@ static const struct fizz_outside fizz_outside_table[] = {
     {FIZZ_STARTS_THREAD, "pthread_create thrd_create _ZNSt6thread15_M_start_thread*"},
     {FIZZ_LOADS_LIBRARY, "dlopen lt_dlopen lt_dlopenext g_module_open"},
     {FIZZ_CHECKS_UNDEFINED, "__ubsan_handle_*"},
+    {FIZZ_WAITS, "sleep usleep nanosleep clock_nanosleep poll select"},
+    {FIZZ_SEES_TIME,
+     "*time* *Time* *clock* *Clock* *Tick* *alarm getrusage syscall *fork clone *spawn* popen "
+     "system socket inotify_*"},
 };
 
 enum { FIZZ_OUTSIDE_ROWS = sizeof fizz_outside_table / sizeof *fizz_outside_table };

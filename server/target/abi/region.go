@@ -25,6 +25,7 @@ const (
 	Version        = C.FIZZ_ABI_VERSION
 	VersionSection = C.FIZZ_VERSION_SECTION
 	Environment    = C.FIZZ_ENVIRONMENT
+	Confinement    = C.FIZZ_CONFINEMENT
 	NestedName     = C.FIZZ_NESTED_NAME
 	FastSuffix     = C.FIZZ_FAST_SUFFIX
 	Damaged        = C.FIZZ_DAMAGED
@@ -131,28 +132,34 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 	}
 	r.shared.progress = C.struct_fizz_progress{}
 	r.shared.batch = C.struct_fizz_batch{
-		max_steps:        C.uint64_t(b.Limits.Steps - 1), // 0 wraps to no limit
-		max_memory:       C.uint64_t(b.Limits.Memory),
-		seed:             C.uint64_t(b.Seed),
-		count:            C.uint32_t(count),
-		first_index:      C.uint32_t(first),
-		max_records:      C.uint32_t(min(b.Limits.Records, MaxRecords)),
-		max_bytes:        C.uint32_t(maxBytes),
-		max_depth:        C.uint32_t(depthLimit(b.Limits.Depth)),
-		max_padding:      C.uint32_t(min(max(padding, 0), MaxBytes)),
-		max_milliseconds: C.uint32_t(min(b.Limits.Time.Milliseconds(), math.MaxInt32)),
-		mode:             C.uint32_t(b.Mode),
-		site:             C.uint32_t(b.Site),
-		padding:          C.uint32_t(b.Padding),
-		all_hits:         flag(b.AllHits),
-		watch:            C.uint32_t(b.Watch),
-		states:           C.uint16_t(flag(b.States)),
-		hazards:          C.uint16_t(flag(b.Hazards)),
-		custom:           flag(b.Custom),
-		guess:            C.uint32_t(b.Guess),
-		earlier:          flag(len(b.Earlier) > 0),
-		guide_version:    C.uint32_t(r.guideVersion),
-		first_wins:       flag(b.FirstWins),
+		max_steps:         C.uint64_t(b.Limits.Steps - 1), // 0 wraps to no limit
+		max_memory:        C.uint64_t(b.Limits.Memory),
+		seed:              C.uint64_t(b.Seed),
+		count:             C.uint32_t(count),
+		first_index:       C.uint32_t(first),
+		max_records:       C.uint32_t(min(b.Limits.Records, MaxRecords)),
+		max_bytes:         C.uint32_t(maxBytes),
+		max_depth:         C.uint32_t(depthLimit(b.Limits.Depth)),
+		max_padding:       C.uint32_t(min(max(padding, 0), MaxBytes)),
+		max_milliseconds:  C.uint32_t(min(b.Limits.Time.Milliseconds(), math.MaxInt32)),
+		mode:              C.uint32_t(b.Mode),
+		site:              C.uint32_t(b.Site),
+		padding:           C.uint32_t(b.Padding),
+		all_hits:          flag(b.AllHits),
+		watch:             C.uint32_t(b.Watch),
+		states:            C.uint16_t(flag(b.States)),
+		hazards:           C.uint16_t(flag(b.Hazards)),
+		custom:            flag(b.Custom),
+		guess:             C.uint32_t(b.Guess),
+		earlier:           flag(len(b.Earlier) > 0),
+		guide_version:     C.uint32_t(r.guideVersion),
+		first_wins:        flag(b.FirstWins),
+		skips_waits:       flag(b.Limits.SkipsWaits),
+		timed:             flag(b.Limits.Timed),
+		lists_allocations: flag(b.ListsAllocations),
+	}
+	for i, f := range b.Limits.Failures {
+		r.shared.batch.failures[i] = C.struct_fizz_failure{place: C.uint32_t(f.Place), count: C.uint32_t(f.Count), lasting: flag(f.Lasting)}
 	}
 	required := view[uint32](&r.shared.batch.required[0], C.FIZZ_MAX_REQUIRED)
 	r.shared.batch.required_count = C.uint32_t(copy(required, b.Required))

@@ -11,6 +11,8 @@
 #define FIZZ_VERSION_SECTION ".fizz.abi"
 // Its value is the scratch folder that the target makes, runs in and removes.
 #define FIZZ_ENVIRONMENT "FIZZ_REGION"
+// Confines a target that runs on its own, as under a debugger, to the folder that it names.
+#define FIZZ_CONFINEMENT "FIZZ_CONFINED_TO"
 // The name of each folder between the scratch folder and the working folder.
 #define FIZZ_NESTED_NAME ".fizz"
 
@@ -31,6 +33,8 @@ enum {
   FIZZ_MAX_SLOTS = 2 << 20,
   FIZZ_MAX_FRAMES = 64,
   FIZZ_MAX_REQUIRED = 16,
+  FIZZ_MAX_FAILURES = 4,
+  FIZZ_MAX_ALLOCATIONS = 256 << 10,  // that a run lists
   FIZZ_PATH_BYTES = 4096,
   FIZZ_MAX_LIBRARIES = 64,
   FIZZ_MAX_NOTES = 6 << 20,
@@ -102,7 +106,7 @@ enum fizz_guess { FIZZ_GUESS_ZERO, FIZZ_GUESS_EMPTY, FIZZ_GUESS_LINKED };
 enum fizz_mode { FIZZ_TRACE, FIZZ_FOCUS, FIZZ_SCREEN };
 
 // How a program takes its input. Each value has a file in the runtime; see rt/input.c.
-enum fizz_source { FIZZ_NONDET, FIZZ_HARNESS, FIZZ_STDIN, FIZZ_FILE };
+enum fizz_source { FIZZ_NONDET, FIZZ_HARNESS, FIZZ_STDIN, FIZZ_FILE, FIZZ_ARGUMENTS };
 
 // How a program is reset between runs. Each value has a file in the runtime; see rt/reset.c.
 enum fizz_reset {
@@ -136,6 +140,8 @@ enum fizz_result_flags {
   FIZZ_AFTER_CUT = 32,
   FIZZ_LEAKS_UNCHECKED = 64,
   FIZZ_WROTE_INPUT = 128,
+  FIZZ_SKIPPED_WAIT = 256,
+  FIZZ_BEGINS_TIMING = 512,
   FIZZ_NEW_LOOKUP = 1 << 15,
 };
 
@@ -179,12 +185,27 @@ struct fizz_setup {
   uint32_t max_block_mib;  // unless 0, a block of this size overruns the memory
   uint32_t symbolizes;     // a sanitizer names the frames of its reports, which is slow
   uint32_t word_count;
+
+  uint32_t confined;            // the program may change nothing but its scratch folder
+  uint32_t counts_allocations;  // batches may list them, and make them fail
+  uint32_t may_skip_waits;      // the program cannot tell if they are skipped
 };
 
 // Written by the target at its start.
 struct fizz_hello {
   uint32_t version, region_bytes, pointer_bytes, sites, slots, features, module_flags;
   uint32_t extra_pairs;  // the first of the slots, which hold a harness's own counters
+};
+
+// As trace.Failure. A count of 0 stands for none.
+struct fizz_failure {
+  uint32_t place, count, lasting;
+};
+
+// An allocation that has failed, and its number among all those of the run.
+struct fizz_failed {
+  struct fizz_failure failure;
+  uint32_t number;
 };
 
 struct fizz_batch {
@@ -199,6 +220,8 @@ struct fizz_batch {
   uint32_t earlier;        // run the inputs in the region's list of that name first
   // As in trace.Batch. Of a longer list, this has the start.
   uint32_t first_wins, required_count, required[FIZZ_MAX_REQUIRED];
+  uint32_t skips_waits, timed, lists_allocations, second_filler;
+  struct fizz_failure failures[FIZZ_MAX_FAILURES];
 };
 
 struct fizz_input {
@@ -241,9 +264,11 @@ enum fizz_note_kind {
   FIZZ_NOTE_STACK,   // empty; the frames after it are one stack, innermost first
   FIZZ_NOTE_FRAME,   // an address of 8 bytes and its file's path, which for the executable is empty
   FIZZ_NOTE_REPORT,  // what a sanitizer or a failed assert had to say
-  FIZZ_NOTE_EARLIER,  // an input that the same process ran before, the oldest first
-  FIZZ_NOTE_LOOP,     // a site, of 4 bytes, that a hanging run still passes
-  FIZZ_NOTE_WARNING,  // the name of a check of UBSan that has failed; the next stack is its own
+  FIZZ_NOTE_EARLIER,      // an input that the same process ran before, the oldest first
+  FIZZ_NOTE_LOOP,         // a site, of 4 bytes, that a hanging run still passes
+  FIZZ_NOTE_WARNING,      // the name of a check of UBSan that has failed; the next stack is its own
+  FIZZ_NOTE_FAILED,       // a fizz_failed; the next stack is its own
+  FIZZ_NOTE_ALLOCATIONS,  // the place of each, in 4 bytes
 };
 
 struct fizz_note {
@@ -268,7 +293,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[942];
+  uint32_t header_seal, reserved[923];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

@@ -44,6 +44,8 @@ type Setup struct {
 	InputName string
 	TakesFile bool
 
+	Confined, CountsAllocations, MaySkipWaits bool
+
 	EntersMain, OnlyASCII, Symbolizes bool
 	MaxBlockMiB                       int
 	// Words are for LLVMFuzzerMutate. Those that do not fit are left out.
@@ -104,6 +106,8 @@ type Hello struct {
 	// Clock says that it reads values that differ between runs, Error that it names reach_error, and
 	// Entry that its main or its harness is instrumented.
 	Clock, Error, Entry bool
+	// UsesArguments says that an instrumented main has parameters.
+	UsesArguments bool
 	// CanSnapshot says, after Setup.Describe, that the kernel allows ResetSnapshot.
 	CanSnapshot bool
 }
@@ -140,6 +144,10 @@ func (r *Region) WriteSetup(s Setup) {
 		max_block_mib:   C.uint32_t(s.MaxBlockMiB),
 		symbolizes:      flag(s.Symbolizes),
 		word_count:      C.uint32_t(writeWords(shared.words[:], s.Words)),
+
+		confined:           flag(s.Confined),
+		counts_allocations: flag(s.CountsAllocations),
+		may_skip_waits:     flag(s.MaySkipWaits),
 	}
 	var staged []string
 	for _, each := range s.Staged {
@@ -183,7 +191,7 @@ func (r *Region) ReadHello() (Hello, error) {
 		Entry: h.module_flags&C.FIZZ_HAS_ENTRY != 0, CrossOver: h.features&C.FIZZ_HAS_CROSS_OVER != 0,
 		WarnedAtStart: h.features&C.FIZZ_WARNED_AT_START != 0,
 		Loop:          h.features&C.FIZZ_HAS_LOOP != 0, Driver: h.features&C.FIZZ_HAS_DRIVER != 0,
-		CanSnapshot: h.features&C.FIZZ_CAN_SNAPSHOT != 0,
+		CanSnapshot: h.features&C.FIZZ_CAN_SNAPSHOT != 0, UsesArguments: h.module_flags&C.FIZZ_USES_ARGUMENTS != 0,
 	}, nil
 }
 

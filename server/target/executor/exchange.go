@@ -115,7 +115,7 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		if err != nil || i < sound || reportsAll && i > sound {
 			return sound, true
 		}
-		if result.Stack != nil || hasSanitizerReport(result) {
+		if result.Stack != nil || result.Failed != nil || hasSanitizerReport(result) {
 			e.explain(b, result)
 		}
 		sound = i + 1

@@ -40,6 +40,8 @@ type Executor struct {
 	decoder *abi.Decoder
 	spent   Spent
 	runCost uint64
+	// countsAllocations is set by the first batch that needs it, since it makes each allocation slower.
+	countsAllocations bool
 	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
 	suspects int
 
@@ -132,6 +134,7 @@ func (e *Executor) ensureProcess() error {
 	}
 	known, version := t.learned.get()
 	setup := t.setup(e.kind, known)
+	setup.CountsAllocations = e.countsAllocations
 	e.lessons = version
 	if e.process != nil && reflect.DeepEqual(setup, e.setup) {
 		return nil
@@ -166,6 +169,10 @@ func (e *Executor) isLate() bool {
 func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 	if b.Guide != nil {
 		e.region.WriteGuide(b.Guide, b.Changed)
+	}
+	if !e.countsAllocations && (b.ListsAllocations || b.Limits.Failures.Len() > 0) {
+		e.countsAllocations = true
+		e.stop()
 	}
 	e.suspects = 0
 	if e.kind == Spawn { // it sets a harness up anew in every run

@@ -12,6 +12,8 @@ type lessons struct {
 	startsThreads bool
 	// distrustsCuts says that a run has ended badly only after another was cut short.
 	distrustsCuts bool
+	// distrustsSkips says that a run has ended badly only when its waits were skipped.
+	distrustsSkips bool
 	// bindsLazily says that it does not start if the loader must resolve all its symbols.
 	bindsLazily bool
 	// primers are inputs on which a harness sets itself up, which takes primingTime.

@@ -53,6 +53,9 @@ type process struct {
 // environment is that of a target whose input file is in a folder within scratch.
 func (t *Target) environment(scratch, inputFolder string, d detail) []string {
 	env := append(os.Environ(), abi.Environment+"="+scratch, "PWD="+cmp.Or(t.command.Folder, inputFolder))
+	if t.command.InputArgs {
+		env = append(env, "TMPDIR="+inputFolder) // the only place where it may write
+	}
 	folders := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))
 	if len(folders) > 0 {
 		for i, folder := range folders {

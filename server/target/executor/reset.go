@@ -131,6 +131,7 @@ func (t *Target) setup(kind Kind, l lessons) abi.Setup {
 		BindsNow:     t.bindsNow(reset, l),
 		WantsExits:   t.command.WantsExits,
 		WantsCuts:    t.wantedCuts(),
+		MaySkipWaits: !kind.judges() && t.maySkipWaits(l),
 		Late:         l.startsThreads,
 		Sites:        len(t.Program.Sites),
 		Slots:        t.Program.Slots(),

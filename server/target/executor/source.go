@@ -62,6 +62,9 @@ func (t *Target) source(hello abi.Hello) trace.Source {
 
 // arguments are those for a target whose input file is in that folder.
 func (t *Target) arguments(inputFolder string) []string {
+	if t.command.InputArgs {
+		return t.command.Args // the runtime replaces the mark
+	}
 	if t.command.Folder == "" {
 		inputFolder = "." // where it runs
 	}
@@ -76,7 +79,7 @@ func (t *Target) arguments(inputFolder string) []string {
 func (t *Target) place(s abi.Setup) abi.Setup {
 	s.Folder, s.Depth, s.Staged = t.command.Folder, t.staging.depth, t.staging.entries
 	s.InputName, s.TakesFile = t.command.inputName(), t.command.takesFile()
-	s.EntersMain = t.entersMain()
+	s.EntersMain, s.Confined = t.entersMain(), t.command.InputArgs
 	return s
 }
 

@@ -45,6 +45,8 @@ type Command struct {
 	Folder string
 	// InputName, unless empty, is the name of the file that InputMark stands for.
 	InputName string
+	// InputArgs makes the input its command line, and confines it to its scratch folder.
+	InputArgs bool
 	// Harness is what the user has said about a harness.
 	Harness HarnessOptions
 	// Stdout and Stderr are those of a Shown executor's process. Nil discards.
@@ -124,6 +126,9 @@ func Open(ctx context.Context, c Command) (*Target, error) {
 	if err := Check(c.Path); err != nil {
 		return nil, err
 	}
+	if err := c.checkInputArgs(); err != nil {
+		return nil, err
+	}
 	absolute, err := filepath.Abs(c.Path)
 	if err != nil {
 		return nil, err
@@ -140,13 +145,6 @@ func Open(ctx context.Context, c Command) (*Target, error) {
 		t.staging = stage(c.Args, c.inputName())
 	}
 	return t.Reload(ctx)
-}
-
-// With opens the same target with other arguments, in another folder and with another name for its input.
-func (t *Target) With(ctx context.Context, args []string, folder, inputName string) (*Target, error) {
-	c := t.command
-	c.Args, c.Folder, c.InputName = args, folder, inputName
-	return Open(ctx, c)
 }
 
 // describe starts the target, and a harness a second time, since only then is it initialised.
@@ -180,7 +178,12 @@ func (t *Target) describe(ctx context.Context) error {
 		if t.Program, err = program.Parse(region.Output(), hello); err != nil {
 			return fmt.Errorf("cannot use %s: %w", t.path, err)
 		}
-		if setup.Source != trace.Harness {
+		if t.command.InputArgs {
+			if err := t.checkTakesArguments(hello); err != nil {
+				return err
+			}
+			t.Source = trace.Args
+		} else if setup.Source != trace.Harness {
 			t.entry = t.entryOf(hello)
 			t.Source = t.source(hello)
 		}

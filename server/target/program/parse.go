@@ -54,7 +54,7 @@ func Parse(tables []byte, hello abi.Hello) (*Program, error) {
 	if len(p.Sites) != hello.Sites || p.Slots() != hello.Slots {
 		return nil, errDamaged
 	}
-	for _, list := range []*[]string{&p.Sources, &p.PackedWords, &p.Formats} {
+	for _, list := range []*[]string{&p.Sources, &p.PackedWords, &p.Formats, &p.Options} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
@@ -86,6 +86,7 @@ func (p *Program) addModule(t *table) *module {
 	p.Words = appendStrings(p.Words, t.Words)
 	p.PackedWords = appendStrings(p.PackedWords, t.PackedWords)
 	p.Formats = appendStrings(p.Formats, t.Formats)
+	p.Options = appendStrings(p.Options, t.Options)
 	for i, checksum := range t.Checksums {
 		p.texts.expect(t.Paths[i], checksum)
 	}

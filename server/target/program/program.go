@@ -104,6 +104,9 @@ type Program struct {
 	// PackedWords are its long runs of letters, which may be keywords without a gap, and Formats are
 	// the formats of scanf and its relatives. All are empty in a Verifier program.
 	Words, PackedWords, Formats []string
+	// Options are those that it declares to getopt and its relatives, such as -v. One that takes a
+	// value ends in "=".
+	Options []string
 
 	pairSites []uint32
 	links     links

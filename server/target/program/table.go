@@ -44,6 +44,7 @@ type table struct {
 	Words       [][]byte `json:"words"`
 	PackedWords [][]byte `json:"packed_words"`
 	Formats     [][]byte `json:"formats"`
+	Options     [][]byte `json:"options"`
 }
 
 // rangeFields is how many numbers a block has in BlockRanges.

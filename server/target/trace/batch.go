@@ -10,6 +10,13 @@ type Limits struct {
 	Steps   uint64 // counted cost; 0 means no limit
 	Time    time.Duration
 	Memory  int64 // bytes
+	// Failures are the allocations that the run is refused.
+	Failures Failures
+	// SkipsWaits lets a run pay for a wait in steps and go on at once, if the program cannot tell.
+	SkipsWaits bool
+	// Timed has the time that a run spends without taking steps count as steps, once such runs have
+	// wasted much of it. From then on a seed no longer repeats a search.
+	Timed bool
 }
 
 // DefaultLimits are the most that a run may use unless the user says otherwise. A search starts far
@@ -93,6 +100,8 @@ type Batch struct {
 	// Earlier are inputs that a harness gets before each of Inputs, in the same process. Their sites
 	// are not counted, but if one ends badly, that is how the run ends.
 	Earlier [][]byte
+	// ListsAllocations asks for Result.Allocations.
+	ListsAllocations bool
 	// Analysis names who asked, for the statistics.
 	Analysis string
 }

@@ -72,6 +72,8 @@ type Evidence struct {
 	// Warnings are UBSan's reports, in their order. All but the last have let the run go on.
 	// A search hears of each place only once.
 	Warnings []Warning
+	// Failed are the allocations that failed because of Limits.Failures, however the run ended.
+	Failed []Failed
 }
 
 // Warning is a check of UBSan that has failed.
@@ -80,11 +82,14 @@ type Warning struct {
 	Stack []Frame
 }
 
-// AllStacks returns Stacks and those of the Warnings.
+// AllStacks returns Stacks and those of the Warnings and the Failed.
 func (e *Evidence) AllStacks() [][]Frame {
 	stacks := e.Stacks()
 	for _, w := range e.Warnings {
 		stacks = append(stacks, w.Stack)
+	}
+	for _, f := range e.Failed {
+		stacks = append(stacks, f.Stack)
 	}
 	return stacks
 }
@@ -123,6 +128,10 @@ type Result struct {
 	Rejected bool
 	// WroteInput says that the run counts as Asserted because the harness changed its const input.
 	WroteInput bool
+	// SkippedWait says that the run has not waited where the program does; see Limits.SkipsWaits.
+	SkippedWait bool
+	// BeginsTiming says that from this run on, time counts as steps; see Limits.Timed.
+	BeginsTiming bool
 	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
 	ErrorReached bool
 	ErrorSite    uint32
@@ -136,6 +145,8 @@ type Result struct {
 	// Records is the trace, without the instructions that ran before the first read.
 	Records []Record
 	Blob    []byte
+	// Allocations has the place of each allocation, in their order, under Batch.ListsAllocations.
+	Allocations []uint32
 
 	// Novel says that the run showed something that the Guide lacks.
 	// The fields below are filled only then, or under Batch.AllHits.
