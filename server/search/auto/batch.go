@@ -133,7 +133,10 @@ func (s *shared) screenAndVisit(b trace.Batch, visit trace.Visit) error {
 		b.Padding = s.options.Padding
 	}
 	b.Seed = s.random.Uint64()
-	return s.engine.Run(&b, visit)
+	before := s.engine.Cost()
+	err := s.engine.Run(&b, visit)
+	s.endedAtOnce = suspiciousFactor*(s.engine.Cost()-before) < s.mutants.cost
+	return err
 }
 
 // screeningWatch returns the Batch.Watch for a batch of random mutants.

@@ -29,6 +29,12 @@ type entry struct {
 	domain coverage.Domain
 	// allowance is how many steps its mutants may take.
 	allowance uint64
+	// rejected says that the run took the paths of a failed parse.
+	rejected bool
+	// imported says that it is a seed, or that another search found it.
+	imported bool
+	// focus is the offset at which the input's last change of tokens ended, or 0.
+	focus int
 	// picks counts how often it has been a parent.
 	picks int
 	// references counts the places in the corpus that point to it.
@@ -40,6 +46,7 @@ func (e *entry) held() bool { return e.references > 0 }
 
 func (s *shared) newEntry(r *trace.Result) *entry {
 	e := &entry{Seed: mutate.Seed{Input: slices.Clone(r.Input)}, steps: r.Steps, allowance: allowanceAfter(r), ending: r.Ending}
+	e.rejected = s.rejections.rejects(r)
 	if !s.untyped() {
 		e.Values = slices.Clone(r.Values)
 	}
@@ -78,6 +85,14 @@ func allowanceAfter(r *trace.Result) uint64 {
 
 // cost is what a mutant adds to the fixed cost of a run, in steps.
 func (e *entry) cost() uint64 { return 1 + e.steps + uint64(len(e.Input))/bytesPerStep }
+
+// betterThan prefers an input that gets past the parser, and then a cheap one.
+func (e *entry) betterThan(other *entry) bool {
+	if e.rejected != other.rejected {
+		return other.rejected
+	}
+	return e.steps < other.steps
+}
 
 func (e *entry) size() int64 {
 	return int64(unsafe.Sizeof(*e)) + int64(cap(e.Input)) + int64(cap(e.Values))*int64(unsafe.Sizeof(trace.Value{}))
@@ -140,7 +155,7 @@ func (c *corpus) addCovering(e *entry, hits []trace.Hit, newSlots []uint32) {
 	}
 	for _, hit := range hits {
 		old := c.cheapest[hit.Slot]
-		if old == nil || e.steps < old.steps {
+		if old == nil || e.betterThan(old) {
 			c.hold(&c.cheapest[hit.Slot], e)
 		}
 	}

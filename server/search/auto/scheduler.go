@@ -11,6 +11,7 @@ var rewards = [coverage.DomainCount]float64{
 	coverage.Outcomes:  outcomeReward,
 	coverage.Slots:     0.2,
 	coverage.HitCounts: 0.02,
+	coverage.Lookups:   0.02,
 	coverage.Distances: 0.01,
 	coverage.States:    0.002,
 	coverage.Hazards:   0.002,

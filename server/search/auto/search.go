@@ -34,6 +34,13 @@ const (
 	nameDiff        = "diff"
 	nameArguments   = "arguments"
 	nameAllocations = "allocations"
+	nameImport      = "import"
+	nameRenewal     = "renewal"
+	nameCompletion  = "completion"
+	nameTokens      = "tokens"
+	nameKeywords    = "keywords"
+	nameAcceptance  = "acceptance"
+	nameLookups     = "lookups"
 )
 
 // Skipping and Timing are the techniques behind trace.Limits.SkipsWaits and trace.Limits.Timed.
@@ -60,6 +67,7 @@ func techniques() []string {
 	names = append(names,
 		nameDistances, nameStructure, nameConstants, namePaddings, nameSteering, nameProlonging, nameSpelling, nameProspects)
 	names = append(names, Guesses, Skipping)
+	names = append(names, nameKeywords, nameAcceptance, nameLookups, nameRenewal)
 	return append(names, solver.Techniques...)
 }
 
@@ -113,6 +121,7 @@ type Search struct {
 	*shared
 	stages    stageList
 	scheduler scheduler
+	renewal   renewal
 	// begun says that the corpus has its first input.
 	begun bool
 }
@@ -129,6 +138,7 @@ func New(e *engine.Engine, p *program.Program, o Options) *Search {
 		s.scheduler.add(created, row.leastShare)
 	}
 	s.peers = s.stages
+	s.renewal = renewal{shared: s.shared, due: renewalInterval}
 	e.ObserveAsStage(s.observe)
 	return s
 }
@@ -147,6 +157,9 @@ func (s *Search) Run() error {
 			return err
 		}
 		if err := s.scheduler.turn(s.cost); err != nil {
+			return err
+		}
+		if err := s.renewal.check(); err != nil {
 			return err
 		}
 		s.forget()
@@ -199,7 +212,7 @@ func (s *Search) takeImports() error {
 	for inputs := range trace.Chunks(s.options.Imports(), s.batchBytes()) {
 		b := trace.Batch{
 			Inputs: inputs, Limits: s.limits(importSteps), Mode: trace.Screen, Watch: s.watch(coverage.WatchStale),
-			MaxPadding: trace.NoPadding, Analysis: "import",
+			MaxPadding: trace.NoPadding, Analysis: nameImport,
 		}
 		if err := s.engine.Run(&b, nil); err != nil {
 			return err
@@ -209,7 +222,7 @@ func (s *Search) takeImports() error {
 }
 
 // observe passes a novel run to the scheduler, the frontier, the corpus and the stages.
-func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
+func (s *Search) observe(analysis string, r *trace.Result, gain *coverage.Gain) error {
 	defer s.forget() // one turn may have many batches, and could exceed the memory before it ends
 	if s.without[nameDistances] {
 		gain = gain.Without(coverage.Distances)
@@ -217,6 +230,9 @@ func (s *Search) observe(_ string, r *trace.Result, gain *coverage.Gain) error {
 	s.scheduler.reward(gain)
 	s.frontier.add(gain, s.cost())
 	kept := s.keep(r, gain)
+	if kept != nil {
+		kept.imported = analysis == nameImport
+	}
 	for _, each := range s.stages {
 		each.observe(r, gain, kept)
 	}

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"fizz/server/search/auto/language"
 	"fizz/server/search/auto/mutate"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
@@ -20,11 +21,14 @@ type shared struct {
 	random  mutate.Random
 	peers   peers
 
-	corpus   corpus
-	frontier frontier
+	corpus     corpus
+	frontier   frontier
+	rejections rejections
 	// A search has one of the two mutators, as the program takes typed values or plain bytes.
 	valueMutator *mutate.Mutator
 	byteMutator  *mutate.ByteMutator
+	// textMutator is nil unless texts are also mutated by their tokens.
+	textMutator *language.Mutator
 
 	// aimedParent, unless nil, returns an input on the way to a changed line, or nil.
 	aimedParent func() *entry
@@ -35,6 +39,8 @@ type shared struct {
 	mutants mutants
 	// batches counts the calls of screen.
 	batches int
+	// endedAtOnce says that the last of those took far less than was expected.
+	endedAtOnce bool
 	// ownCost is the cost of the work that the search has done between runs.
 	ownCost uint64
 	// nextSurvey is the cost at which the frontier may be weighed again.
@@ -80,6 +86,9 @@ func (s *shared) createMutator() {
 	}
 	for _, format := range s.program.Formats {
 		s.byteMutator.LearnFormat(format)
+	}
+	if !s.without[nameTokens] {
+		s.textMutator = language.NewMutator(&s.random, language.NewLexicon(s.options.Dictionary, s.program.Words), s.byteMutator)
 	}
 }
 
@@ -140,6 +149,10 @@ func (s *shared) keep(r *trace.Result, gain *coverage.Gain) *entry {
 		if s.valueMutator != nil {
 			s.valueMutator.Learn(&e.Seed)
 		}
+	}
+	if !gain.Covers() && gain.Has(coverage.Lookups) {
+		e = s.newEntry(r)
+		s.corpus.keep(e)
 	}
 	if e != nil {
 		e.domain, _ = gain.Best()

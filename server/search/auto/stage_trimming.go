@@ -3,6 +3,7 @@ package auto
 import (
 	"slices"
 
+	"fizz/server/search/auto/language"
 	"fizz/server/search/coverage"
 	"fizz/server/target/trace"
 )
@@ -51,7 +52,11 @@ func (s *trimmingStage) turn() (bool, error) {
 	s.subject = e.Input
 	original := *e // the corpus may forget e meanwhile
 	t := trimmer{shared: s.shared, slots: slots, best: &original}
-	for _, pass := range []func() error{t.cheapen, t.shorten} {
+	passes := []func() error{t.cheapen, t.shorten}
+	if s.rejections.signs > 0 && language.IsText(e.Input) {
+		passes = []func() error{t.cutPhrases, t.shorten}
+	}
+	for _, pass := range passes {
 		t.deadline = s.cost() + trimmingCost + trimmingRuns*(t.best.cost()+s.engine.RunCost())
 		if err := pass(); err != nil {
 			return true, err
@@ -125,6 +130,29 @@ func (t *trimmer) shorten() error {
 	return nil
 }
 
+// cutPhrases takes statements, items and the contents of groups out of a text.
+func (t *trimmer) cutPhrases() error {
+	cuts := t.textMutator.Cuts(t.best.Input)
+	for len(cuts) > 0 && t.cost() < t.deadline {
+		t.mutants.reset()
+		for i := 0; i < len(cuts) && !t.batchFull(); i++ {
+			t.mutants.buffer = cuts[i].Apply(t.mutants.buffer, t.best.Input)
+			t.mutants.end()
+		}
+		before := len(t.best.Input)
+		taken, err := t.try(t.best.steps + t.best.steps/slackShare + slackSteps)
+		if err != nil {
+			return err
+		}
+		if taken < 0 {
+			cuts = cuts[t.mutants.count():]
+		} else {
+			cuts = language.CutsAfter(cuts[taken], before-len(t.best.Input), cuts[taken+1:])
+		}
+	}
+	return nil
+}
+
 // try runs the mutants. The first that passes the slots within that many steps becomes the best
 // input. try returns its index, or -1.
 func (t *trimmer) try(steps uint64) (taken int, err error) {
@@ -138,7 +166,8 @@ func (t *trimmer) try(steps uint64) (taken int, err error) {
 		// The passes keep offsets into the input, so its length must be the one that they gave it.
 		sameLength := len(r.Input) == len(b.Inputs[i])
 		endsAsWell := r.Ending == trace.Normal || r.Ending == t.best.ending
-		if !sameLength || !endsAsWell || r.Steps > steps || !passesAll(r.Hits, t.slots) {
+		parsesAsWell := t.best.rejected || !t.rejections.rejects(r)
+		if !sameLength || !parsesAsWell || !endsAsWell || r.Steps > steps || !passesAll(r.Hits, t.slots) {
 			return true
 		}
 		t.best = t.newEntry(r)

@@ -9,12 +9,14 @@ import (
 // are offered something, they are asked in this order.
 //
 // The least shares are guesses: mutation gets most because its runs are the cheapest, and a harness
-// that brings its own mutator is taken to know its format best.
+// that brings its own mutator is taken to know its format best. The share of tokens follows what it finds.
 var stageTable = []stageRow{
 	{name: nameMutation, leastShare: 8, applies: (*shared).mayMutate, create: newMutationStage},
 	{name: nameSolver, leastShare: 3, applies: (*shared).mayMutate, create: newSolverStage},
 	{name: nameStates, leastShare: 3, applies: (*shared).tracksStates, create: newStatesStage},
 	{name: nameDeepening, leastShare: 1, applies: always, create: newDeepeningStage},
+	{name: nameTokens, leastShare: 16, applies: mutatesTexts, create: newTokensStage},
+	{name: nameCompletion, leastShare: 1, applies: completesWords, create: newCompletionStage},
 	{name: nameTrimming, leastShare: 6, applies: (*shared).mayMutateBytes, create: newTrimmingStage},
 	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},
 	{name: nameHazards, leastShare: 1.5, applies: (*shared).seeksFaults, create: newHazardsStage},

@@ -175,6 +175,9 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 		e.stop()
 	}
 	e.suspects = 0
+	if b.NewProcess {
+		e.stop()
+	}
 	if e.kind == Spawn { // it sets a harness up anew in every run
 		_, priming := e.target.Primers()
 		b = new(*b)

@@ -102,6 +102,8 @@ type Batch struct {
 	Earlier [][]byte
 	// ListsAllocations asks for Result.Allocations.
 	ListsAllocations bool
+	// NewProcess starts the target anew first, so that a harness has nothing left of earlier runs.
+	NewProcess bool
 	// Analysis names who asked, for the statistics.
 	Analysis string
 }

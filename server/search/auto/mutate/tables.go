@@ -40,6 +40,18 @@ var lengthMutators = newTable([]row[func(m *ByteMutator, input []byte, at int) (
 	{occasional, insertPattern},
 })
 
+// textMutators change a short text, at an offset.
+var textMutators = newTable([]row[func(m *ByteMutator, input []byte, at int) ([]byte, bool)]{
+	{frequent, insertPrintable},
+	{common, overwritePrintable},
+	{occasional, deleteBytes},
+	{occasional, insertWord},
+	{occasional, changeNumeral},
+	{occasional, insertFromDonor},
+	{rare, insertPiece},
+	{rare, repeatBytes},
+})
+
 // patterns say how a stretch of bytes is filled: with a fixed byte, plus random bits under a mask.
 var patterns = newTable([]row[func(r *Random, input []byte) (fixed, mask byte)]{
 	{occasional, randomBytes},

@@ -116,6 +116,33 @@ func changeNumeral(m *ByteMutator, input []byte, at int) ([]byte, bool) {
 		old = 10*old + uint64(input[end]-'0')
 	}
 	var buffer [mostDigits + 1]byte
-	numeral := strconv.AppendInt(buffer[:0], int64(m.numbers.newInteger(old, 64)), 10)
+	numeral := strconv.AppendInt(buffer[:0], m.Integer(old), 10)
 	return slices.Replace(input, at, end, numeral...), true
+}
+
+// Integer returns a number to write in the place of an old one.
+func (m *ByteMutator) Integer(old uint64) int64 { return int64(m.numbers.newInteger(old, 64)) }
+
+// AppendText appends a mutant of a short text, which gets words, numbers and printable bytes more
+// often than a whole input does. It may take bytes from donor.
+func (m *ByteMutator) AppendText(buffer, text, donor []byte) []byte {
+	r, start := m.random, len(buffer)
+	input := append(buffer, text...)[start:]
+	m.donor, m.room = donor, len(input)+spareBytes
+	for n := 1 + r.Skewed(maxFields); n > 0; n-- {
+		at := m.place(len(input) + 1)
+		if mutant, applies := textMutators.draw(r)(m, input, at); applies {
+			input = mutant
+		}
+	}
+	m.donor = nil
+	return append(buffer, input...)
+}
+
+func insertPrintable(m *ByteMutator, input []byte, at int) ([]byte, bool) {
+	return slices.Insert(input, at, byte(m.random.Between(' ', '~'+1))), true
+}
+
+func overwritePrintable(m *ByteMutator, input []byte, at int) ([]byte, bool) {
+	return insertPrintable(m, slices.Delete(input, at, min(at+1, len(input))), at)
 }
