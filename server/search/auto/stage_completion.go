@@ -35,9 +35,7 @@ type completionStage struct {
 	running bool
 }
 
-func completesWords(s *shared) bool {
-	return mutatesTexts(s) && !s.without[nameLookups] && s.program.HasLookups()
-}
+func completesWords(s *shared) bool { return mutatesTexts(s) && !s.without[nameLookups] }
 
 func newCompletionStage(s *shared) stage {
 	return &completionStage{shared: s, own: []string{""}, known: map[string]bool{}}

@@ -118,11 +118,6 @@ func (p *Program) CallsError() bool {
 	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Role == abi.Error })
 }
 
-// HasLookups reports whether the program reads a constant table.
-func (p *Program) HasLookups() bool {
-	return slices.ContainsFunc(p.Sites, func(s Site) bool { return s.Lookup })
-}
-
 // Slots is the number of slots.
 func (p *Program) Slots() int { return 2 * len(p.pairSites) }
 
