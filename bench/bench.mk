@@ -56,7 +56,7 @@ bench-without: WITHOUT = distances constants structure paddings states deepening
 bench-without: bench-tools
 	$(BENCH) run $(BENCH_WITHOUT) $(BENCH_TASKS)
 
-bench-libraries-without: WITHOUT = hints spelling trimming prospects hazards solver length
+bench-libraries-without: WITHOUT = tokens acceptance keywords lookups completion hints spelling trimming prospects hazards solver length
 bench-libraries-without: FIXED_TIME = 0
 bench-libraries-without: PROFILE_TIME = 0
 bench-libraries-without: bench-tools
