@@ -2,7 +2,7 @@
 # default of its flag.
 
 BENCH := build/bench/bench
-.PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-without bench-quick \
+.PHONY: $(BENCH) bench-tools bench bench-programs bench-libraries bench-bugs bench-without bench-quick \
 	bench-libraries-without bench-go bench-scale bench-soak bench-ordeal bench-network bench-unit
 
 # $(call bench_flag,FLAG,VARIABLE) passes a variable on, unless it is empty or only in the
@@ -43,6 +43,9 @@ bench-libraries: bench-tools
 bench-diff: bench-tools
 	$(BENCH) diff $(BENCH_RUN) $(call bench_flag,filter,FILTER) $(call bench_flag,lines,LINES) \
 		$(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) $(call bench_flag,cache,CACHE)
+
+bench-bugs: bench-tools
+	$(BENCH) bugs $(BENCH_COMPARE) $(call bench_flag,filter,FILTER) $(call bench_flag,out,OUT)
 
 # One column with everything, and one without each technique.
 GOAL = branches

@@ -25,12 +25,41 @@ func librariesCommand() *cli.Command {
 			&cli.StringFlag{Name: "sanitize", Usage: "build all but the scorer with this `sanitizer`, such as address"},
 			&cli.DurationFlag{Name: "fixed-time", Value: 5 * time.Second, Usage: "length of each run of the fixed corpus; 0 for none"},
 			&cli.DurationFlag{Name: "profile-time", Value: 10 * time.Second, Usage: "length of each run under perf; 0 for none"}),
-		Action: compareOnLibraries,
+		Action: func(c *cli.Context) error {
+			subjects, err := library.Find(c.String("filter"))
+			if err != nil {
+				return err
+			}
+			return compareOnLibraries(c, subjects)
+		},
 	}
 }
 
-func compareOnLibraries(c *cli.Context) (err error) {
+func bugsCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "bugs",
+		Usage: "measure how soon the tools reach and trigger bugs that are planted in real libraries",
+		Flags: comparisonFlags(time.Minute, "fizz,libfuzzer,afl", "build/bench/bugs",
+			&cli.StringFlag{Name: "filter", Usage: "only libraries whose name matches this `regexp`"}),
+		Action: func(c *cli.Context) error {
+			subjects, err := library.Find(c.String("filter"))
+			if err == nil {
+				subjects, err = library.WithBugs(subjects)
+			}
+			if err != nil {
+				return err
+			}
+			if len(subjects) == 0 {
+				return fmt.Errorf("%q matches no library that has planted bugs", c.String("filter"))
+			}
+			return compareOnLibraries(c, subjects)
+		},
+	}
+}
+
+func compareOnLibraries(c *cli.Context, subjects []library.Subject) (err error) {
 	plan := library.Plan{
+		Subjects:  subjects,
 		Sanitizer: c.String("sanitize"),
 		Time:      c.Duration("time"), FixedTime: c.Duration("fixed-time"), ProfileTime: c.Duration("profile-time"),
 		Seeds: c.Int("seeds"), FirstSeed: c.Int("first-seed"),
@@ -38,9 +67,6 @@ func compareOnLibraries(c *cli.Context) (err error) {
 	}
 	if plan.Time <= 0 || plan.FirstSeed < 1 {
 		return errors.New("--time and --first-seed must be positive")
-	}
-	if plan.Subjects, err = library.Find(c.String("filter")); err != nil {
-		return err
 	}
 	if plan.Tools, err = tool.Parse(c.String("tools"), c.String("fizz"), plan.Cache); err != nil {
 		return err

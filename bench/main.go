@@ -18,9 +18,12 @@ import (
 
 func main() {
 	app := &cli.App{
-		Name:     "bench",
-		Usage:    "measure fizz beside libFuzzer and AFL++",
-		Commands: []*cli.Command{runCommand(), librariesCommand(), scoreCommand(), scoreLibraryCommand(), scaleCommand(), diffCommand(), ordealCommand(), unitCommand()},
+		Name:  "bench",
+		Usage: "measure fizz beside libFuzzer and AFL++",
+		Commands: []*cli.Command{
+			runCommand(), librariesCommand(), bugsCommand(), scoreCommand(), scoreLibraryCommand(), scaleCommand(), diffCommand(),
+			ordealCommand(), unitCommand(),
+		},
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := app.RunContext(ctx, os.Args)

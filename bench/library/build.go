@@ -98,6 +98,9 @@ func cString(data []byte) string {
 // compile returns a folder with an object for each of the files in the folder source.
 func (b builder) compile(ctx context.Context, source, list string, more ...string) (string, error) {
 	flags := slices.Concat([]string{"-w"}, b.flags, strings.Fields(b.Flags), more)
+	if b.canaries != "" {
+		flags = append(flags, "-include", filepath.Join(b.source, "canary.h"))
+	}
 	return b.step(ctx, "objects", source, []any{list, flags}, func(dir string) (commands [][]string) {
 		for file := range strings.FieldsSeq(list) {
 			object := filepath.Join(dir, filepath.Base(file)+".o")
@@ -114,6 +117,9 @@ func (b builder) link(ctx context.Context, folders ...string) (result build, err
 		return build{}, err
 	}
 	folders = append(folders, library)
+	if b.canaries != "" {
+		folders = append(folders, b.canaries)
+	}
 	for _, folder := range folders {
 		entries, err := os.ReadDir(folder)
 		if err != nil {

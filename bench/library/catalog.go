@@ -42,6 +42,9 @@ type Subject struct {
 	// Entry lists the files of the harness, which do not count for coverage, or those of the program.
 	Entry     string
 	Libraries string
+
+	// Bugs are planted in every build.
+	Bugs []Bug `yaml:"-"`
 }
 
 // Find returns the subjects whose names match the regular expression filter. Without a filter, it

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"fizz/bench/harness"
@@ -40,8 +41,11 @@ func Score(ctx context.Context, cache harness.Cache, s Subject, tests []score.Te
 }
 
 // replayer returns the build for coverage. It has no fuzzer's runtime, and so also shows what the
-// subject itself calls. That is checked each time, since a package's source may change.
+// subject itself calls. That is checked in each benchmark, since a package's source may change.
 func (p *prepared) replayer(ctx context.Context) (string, error) {
+	if p.checkedReplayer != "" {
+		return p.checkedReplayer, nil
+	}
 	clang, err := tool.Clang()
 	if err != nil {
 		return "", err
@@ -57,30 +61,40 @@ func (p *prepared) replayer(ctx context.Context) (string, error) {
 	if call := outsideCall.FindSubmatch(imports); call != nil {
 		return "", fmt.Errorf("it calls %s, so its inputs could reach a network: compile that call out, or add a stub", call[1])
 	}
+	p.checkedReplayer = replayer.target
 	return replayer.target, nil
 }
 
-func (p *prepared) score(ctx context.Context, tests []score.Test) (Coverage, error) {
+// replay runs the tests in dir, where they leave their profile. It returns the program that ran.
+func (p *prepared) replay(ctx context.Context, dir string, tests []score.Test, environment ...string) (string, error) {
 	replayer, err := p.replayer(ctx)
 	if err != nil {
-		return Coverage{}, err
+		return "", err
 	}
+	command := slices.Concat([]string{"env", mappedProfile}, environment, []string{replayer, "replay"})
+	for i, test := range tests {
+		name := fmt.Sprint(i)
+		if err := os.WriteFile(filepath.Join(dir, name), test.Data, 0o644); err != nil {
+			return "", err
+		}
+		command = append(command, name)
+	}
+	_, err = proc.Output(ctx, dir, command...)
+	return replayer, err
+}
+
+func (p *prepared) score(ctx context.Context, tests []score.Test) (Coverage, error) {
 	dir, err := os.MkdirTemp("", "bench-replay-")
 	if err != nil {
 		return Coverage{}, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	replay := []string{"env", mappedProfile, replayer, "replay"}
-	for i, test := range tests {
-		name := fmt.Sprint(i)
-		if err := os.WriteFile(filepath.Join(dir, name), test.Data, 0o644); err != nil {
-			return Coverage{}, err
-		}
-		replay = append(replay, name)
+	replayer, err := p.replay(ctx, dir, tests)
+	if err != nil {
+		return Coverage{}, err
 	}
 	var export []byte
 	for _, command := range [][]string{
-		replay,
 		{"llvm-profdata", "merge", "raw", "-o", "profile"},
 		{"llvm-cov", "export", "-summary-only", "-instr-profile=profile", "-ignore-filename-regex=" + p.uncounted(), replayer},
 	} {

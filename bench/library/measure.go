@@ -58,7 +58,7 @@ func (p Plan) measure(ctx context.Context, s *prepared, t tool.Tool, run *report
 		if err := job.Prepare(); err != nil {
 			return job, tool.Outcome{}, err
 		}
-		o, err := t.Run(ctx, target, job)
+		o, err := s.runTool(ctx, t, target, job, run)
 		for _, warning := range o.Warnings {
 			run.Warnings = append(run.Warnings, filepath.Base(dir)+" "+warning)
 		}
@@ -73,6 +73,9 @@ func (p Plan) measure(ctx context.Context, s *prepared, t tool.Tool, run *report
 	run.Executions, run.Seconds, run.Rate, run.Memory = o.Executions, o.Seconds, o.Rate(), o.Memory
 	if o.Summary != nil {
 		run.Executor, run.StopReason = o.Summary.Executor, o.Summary.StopReason
+	}
+	if len(s.Bugs) > 0 {
+		return nil
 	}
 	coverage, err := s.score(ctx, o.Tests)
 	if err != nil {

@@ -52,6 +52,9 @@ func Run(ctx context.Context, plan Plan) (*report.Results, error) {
 	}
 	for _, s := range plan.Subjects {
 		c.results.Tasks = append(c.results.Tasks, task.Task{Name: s.Name, Family: s.Name, Library: true})
+		for _, bug := range s.Bugs {
+			c.results.Bugs = append(c.results.Bugs, bug.Bug)
+		}
 	}
 	if err := os.MkdirAll(plan.Out, 0o755); err != nil {
 		return &c.results, err
@@ -79,6 +82,9 @@ func (c *comparison) prepareAll(ctx context.Context) ([]*prepared, error) {
 			c.say("preparing " + s.Name)
 			if subjects[i], err = s.prepare(ctx, c.Cache); err == nil {
 				_, err = subjects[i].replayer(ctx)
+			}
+			if err == nil && len(s.Bugs) > 0 {
+				err = subjects[i].checkBugs(ctx)
 			}
 			return about(s.Name, err)
 		})
@@ -153,8 +159,11 @@ func (c *comparison) runTool(ctx context.Context, s *prepared, t tool.Tool, seed
 		if err != nil {
 			run.Failure = err.Error()
 		}
-		line := fmt.Sprintf("%-12s %-10s seed %d %13s %8.0f/s %s",
-			s.Name, t.Name(), seed, fmt.Sprint(run.Covered, "/", run.Goals), run.Rate, run.Executor)
+		found := fmt.Sprint(run.Covered, "/", run.Goals)
+		if len(s.Bugs) > 0 {
+			found = fmt.Sprint(run.TriggeredBugs(), "/", len(s.Bugs), " bugs")
+		}
+		line := fmt.Sprintf("%-12s %-10s seed %d %13s %8.0f/s %s", s.Name, t.Name(), seed, found, run.Rate, run.Executor)
 		c.say(strings.Join(append([]string{line}, run.Problems()...), "\n    "))
 	}
 	c.mutex.Lock()

@@ -26,6 +26,10 @@ type prepared struct {
 	source string
 	// seeds is a folder, which may be empty. dictionary is a file, or "".
 	seeds, dictionary string
+	// canaries is the folder with their object file, if the subject has bugs.
+	canaries string
+	// checkedReplayer is set before any run begins.
+	checkedReplayer string
 }
 
 func (s Subject) prepare(ctx context.Context, cache harness.Cache) (*prepared, error) {
@@ -44,6 +48,9 @@ func (s Subject) prepare(ctx context.Context, cache harness.Cache) (*prepared, e
 	dictionary := filepath.Join(inputs, "dictionary")
 	if _, err := os.Stat(dictionary); err == nil {
 		p.dictionary = dictionary
+	}
+	if len(s.Bugs) > 0 {
+		return p, p.plant(ctx)
 	}
 	return p, nil
 }

@@ -18,7 +18,9 @@ func (r *Results) Write(dir string) error {
 	files := map[string][]byte{"results.json": text, "table.txt": []byte(r.Table())}
 	g := r.grid()
 	for _, tool := range r.Tools {
-		files[tool+".tsv"] = r.tsv(g, tool)
+		if len(r.Bugs) == 0 { // a search for bugs is not scored by its coverage
+			files[tool+".tsv"] = r.tsv(g, tool)
+		}
 	}
 	for name, content := range files {
 		err = errors.Join(err, renameio.WriteFile(filepath.Join(dir, name), content, 0o644))

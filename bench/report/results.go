@@ -20,6 +20,8 @@ type Results struct {
 	Sanitizer string `json:"sanitizer,omitempty"`
 	// RatesAlone has each library's rate on its fixed corpus, without a fuzzer.
 	RatesAlone map[string]float64 `json:"rates_alone,omitempty"`
+	// Bugs are those that are planted in the libraries.
+	Bugs []Bug `json:"bugs,omitempty"`
 }
 
 // Run is one tool on one task with one seed.
@@ -53,6 +55,8 @@ type Run struct {
 	BuildSeconds float64 `json:"build_seconds,omitempty"`
 	FixedRate    float64 `json:"fixed_rate,omitempty"`
 	OwnShare     float64 `json:"own_share,omitempty"`
+	// Bugs has the times of the library's planted bugs, by their names.
+	Bugs map[string]BugTimes `json:"bugs,omitempty"`
 }
 
 // Point is the number of goals covered from a moment on.

@@ -23,10 +23,13 @@ type table struct {
 func (r *Results) Table() string {
 	t := &table{grid: r.grid(), tools: r.Tools}
 	var verdicts []string
-	if slices.ContainsFunc(r.Tasks, func(each task.Task) bool { return each.Library }) {
+	switch {
+	case len(r.Bugs) > 0:
+		verdicts = t.plantedBugs(r)
+	case slices.ContainsFunc(r.Tasks, func(each task.Task) bool { return each.Library }):
 		t.libraries(r.RatesAlone)
 		verdicts = t.verdicts(r.Sanitizer)
-	} else {
+	default:
 		t.programs()
 	}
 	t.executors(r.Runs)

@@ -45,8 +45,8 @@ func (b *Bytes) options(seeds, dictionary, length string) (words []string) {
 	return words
 }
 
-// readSeeds returns none if there is no folder of seeds.
-func (b *Bytes) readSeeds() ([]score.Test, error) { return score.ReadRaw(time.Now(), b.Seeds) }
+// ReadSeeds returns none if there is no folder of seeds.
+func (b *Bytes) ReadSeeds() ([]score.Test, error) { return score.ReadRaw(time.Now(), b.Seeds) }
 
 // runLibFuzzerOnBytes starts libFuzzer again from its corpus when a finding ends it.
 func runLibFuzzerOnBytes(ctx context.Context, target string, job Job) (o Outcome, err error) {
@@ -100,7 +100,7 @@ func (o *Outcome) keepAlive(ctx context.Context, job Job, stop syscall.Signal, a
 }
 
 func runAFLOnBytes(ctx context.Context, target string, job Job) (Outcome, error) {
-	tests, err := job.Bytes.readSeeds()
+	tests, err := job.Bytes.ReadSeeds()
 	if err != nil {
 		return Outcome{}, err
 	}

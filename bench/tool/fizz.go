@@ -122,7 +122,7 @@ func (f *Fizz) Run(ctx context.Context, target string, job Job) (Outcome, error)
 		o.Tests, err = score.ReadXML(filepath.Join(out, "test-suite"))
 		return o, err
 	}
-	seeds, seedsErr := job.Bytes.readSeeds()
+	seeds, seedsErr := job.Bytes.ReadSeeds()
 	o.Tests, err = FizzInputs(out)
 	o.Tests = append(o.Tests, seeds...)
 	return o, errors.Join(seedsErr, err)

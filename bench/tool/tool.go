@@ -27,6 +27,8 @@ type Tool interface {
 	// Build returns a task's target for Run. It may write to dir.
 	Build(ctx context.Context, t task.Task, dir string) (string, error)
 	Run(ctx context.Context, target string, job Job) (Outcome, error)
+	// Crashes matches the files in a job's folder in which the tool saves the inputs that crash.
+	Crashes() string
 }
 
 // Job is one run of a tool.
