@@ -136,8 +136,9 @@ class Injector {
     return site.kind.operands == FIZZ_SIGNED || site.kind.operands == FIZZ_WIDE_SIGNED;
   }
 
+  // Words that are compared as bytes count too.
   static bool comparesVectors(const Site &site) {
-    return site.left && site.left->getType()->isVectorTy();
+    return site.kind.operands == FIZZ_BUFFERS && !site.left->getType()->isPointerTy();
   }
 
   // Programs often leave the lanes past the end of their data unset.

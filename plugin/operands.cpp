@@ -196,7 +196,7 @@ class SignFinder {
 
 // A buffer is constant if its contents are.
 bool isConstantOperand(const Site &site, const Value *operand) {
-  if (site.kind.operands != FIZZ_BUFFERS || operand->getType()->isVectorTy())
+  if (site.kind.operands != FIZZ_BUFFERS || !operand->getType()->isPointerTy())
     return isa<Constant>(operand);
   const auto *global = dyn_cast<GlobalVariable>(operand->stripInBoundsConstantOffsets());
   return global && global->isConstant();

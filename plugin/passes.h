@@ -104,6 +104,8 @@ void inlineVectorComparisons(Module &module);
 bool testsBitsOfVectors(Function &function);
 // A xor counts only `withXors`. It is how a function that tests bits compares two vectors.
 std::optional<Site> vectorComparison(Instruction &at, bool withXors);
+// Each xor in `((a ^ b) | (c ^ d)) == 0` compares two words.
+std::optional<Site> wordComparison(Instruction &at);
 
 // contexts.cpp
 Contexts numberContexts(Module &module, bool task);

@@ -209,6 +209,7 @@ std::vector<Site> collectSites(Function &function) {
       if (instruction.getMetadata("nosanitize")) continue;
       append_range(sites, hazards.lookup(&instruction));
       if (auto site = vectorComparison(instruction, comparesByXor)) sites.push_back(*site);
+      if (auto site = wordComparison(instruction)) sites.push_back(*site);
       size_t first = sites.size();
       addInstruction(instruction, sites);
       if (afterXor && sites.size() > first) sites.back().kind.flags |= FIZZ_SITE_XOR;

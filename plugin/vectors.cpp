@@ -1,5 +1,5 @@
-// Finds the instructions that compare vectors. Each is a site like a call of memcmp, which is true
-// if all the lanes are equal.
+// Finds the instructions that compare vectors, or the words of something wider. Each is a site like
+// a call of memcmp, which is true if all the bytes are equal.
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -16,6 +16,11 @@ bool isVectorOfBytes(const Value *value) {
   if (!type || type->getScalarSizeInBits() % 8) return false;
   uint64_t bits = type->getPrimitiveSizeInBits();  // 0 for pointers
   return bits >= kLeastVectorBits && bits <= kMostVectorBits;
+}
+
+Site comparisonOfBytes(Instruction &at) {
+  fizz_site kind = {FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, 0};
+  return {kind, &at, false, nullptr, at.getOperand(0), at.getOperand(1)};
 }
 
 StringRef intrinsicName(const Instruction &instruction) {
@@ -39,7 +44,38 @@ bool callsWrapperThat(const Instruction &instruction, function_ref<bool(Instruct
          any_of(instructions(*calleeOf(*call)), does);
 }
 
+bool isTestForZero(const User *user) {
+  const auto *test = dyn_cast<ICmpInst>(user);
+  const auto *bound = test ? dyn_cast<ConstantInt>(test->getOperand(1)) : nullptr;
+  return bound && bound->isZero() && test->isEquality();
+}
+
+// Follows a value through casts, local variables and ors, of which there must be one.
+bool isGatheredAndTested(const Value &value, bool gathered, SmallPtrSetImpl<const Value *> &seen) {
+  return any_of(value.users(), [&](const User *user) {
+    if (isTestForZero(user)) return gathered;
+    bool gathers = cast<Instruction>(user)->getOpcode() == Instruction::Or;
+    const Value *next = gathers || isa<CastInst, LoadInst>(user) ? user : nullptr;
+    if (isa<StoreInst>(user) && user->getOperand(0) == &value)
+      next = dyn_cast<AllocaInst>(user->getOperand(1));
+    return next && seen.insert(next).second &&
+           isGatheredAndTested(*next, gathered || gathers, seen);
+  });
+}
+
 }  // namespace
+
+// Tasks that model hardware are full of such code, and it compares nothing there.
+std::optional<Site> wordComparison(Instruction &at) {
+  bool isWord = at.getType()->isIntegerTy(32) || at.getType()->isIntegerTy(64);
+  if (at.getOpcode() != Instruction::Xor || !isWord) return std::nullopt;
+  const auto *mask = dyn_cast<ConstantInt>(at.getOperand(1));
+  SmallPtrSet<const Value *, 8> seen;
+  if ((mask && mask->isMinusOne()) || !isGatheredAndTested(at, false, seen) ||
+      isTask(*at.getModule()))
+    return std::nullopt;
+  return comparisonOfBytes(at);
+}
 
 bool testsBitsOfVectors(Function &function) {
   return any_of(instructions(function), [](Instruction &each) {
@@ -49,12 +85,7 @@ bool testsBitsOfVectors(Function &function) {
 
 std::optional<Site> vectorComparison(Instruction &at, bool withXors) {
   if (at.getNumOperands() < 2 || !isVectorOfBytes(at.getOperand(0))) return std::nullopt;
-  Site site = {{FIZZ_CONDITION, FIZZ_EQUAL, FIZZ_BUFFERS, 0},
-               &at,
-               false,
-               nullptr,
-               at.getOperand(0),
-               at.getOperand(1)};
+  Site site = comparisonOfBytes(at);
   StringRef name = intrinsicName(at);
   if (name.contains(".ptestz"))
     site.formula = Formula::kBitsCleared;

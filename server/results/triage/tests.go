@@ -6,6 +6,7 @@ import (
 	"fizz/server/results/output"
 	"fizz/server/results/suite"
 	"fizz/server/search/coverage"
+	"fizz/server/target/abi"
 	"fizz/server/target/trace"
 )
 
@@ -98,7 +99,9 @@ func (k *Keeper) coversAll(slots []uint32) bool {
 // countIfUnconfirmed notes a search's run that passed these new slots, if its repeat missed one and
 // no uninitialised local explains that.
 func (k *Keeper) countIfUnconfirmed(r *trace.Result, slots []uint32) error {
-	if k.coversAll(slots) {
+	// A hazard may be computed from unset memory, in a program that never uses the result.
+	isHazard := func(slot uint32) bool { return k.program.Sites[k.program.SiteOf(slot)].Role == abi.Hazard }
+	if k.coversAll(slices.DeleteFunc(slots, isHazard)) {
 		return nil
 	}
 	differing, err := k.guesser.try(r)

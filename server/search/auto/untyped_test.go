@@ -84,6 +84,24 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 	}
 }
 
+func TestSolvesComparisonsOfVectorsAndOfWords(t *testing.T) {
+	t.Parallel()
+	const source = harness + `#include <emmintrin.h>
+	HARNESS {
+		if (size < 48) return 0;
+		__m128i tag = _mm_set_epi32(0x19c47e02, 0x6b3ad591, 0x48e7102f, 0x7305acd6);
+		if (_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)data), tag)) != 0xffff) return 0;
+		unsigned __int128 wide;
+		uint64_t words[2];
+		memcpy(&wide, data + 16, 16);
+		memcpy(words, data + 32, 16);
+		if (wide != ((unsigned __int128)0x5be0cd19137e2179 << 64 | 0x1f83d9abfb41bd6b)) return 0;
+		if (((words[0] ^ 0x6a09e667f3bcc908) | (words[1] ^ 0xbb67ae8584caa73b)) == 0) reach_error();
+		return 0;
+	}`
+	require.True(t, run(t, source, 100_000, Options{Seed: 1}, nil))
+}
+
 func TestUsesTheDictionary(t *testing.T) {
 	const source = harness + `HARNESS {
 		uint32_t hash = 2166136261u;

@@ -217,7 +217,7 @@ func (f *Finder) resize(length uint64) {
 // replaceText finds the buffer `own` in the input. It proposes both to overwrite the bytes there with
 // `other`, and to replace them by it, which may change the length.
 func (f *Finder) replaceText(own, other []byte) {
-	if f.record.Direction {
+	if f.record.wanted() != trace.Level {
 		return
 	}
 	text, word := bytes.TrimRight(own, "\x00"), bytes.TrimRight(other, "\x00")
