@@ -53,7 +53,7 @@ COMMA = ,
 BENCH_WITHOUT = $(BENCH_RUN) $(call bench_flag,seeds,SEEDS) $(call bench_flag,cores,CORES) \
 	$(call bench_flag,cache,CACHE) --tools 'all=--goal $(GOAL)$(foreach name,$(WITHOUT),$(COMMA)$(name)=--goal $(GOAL) --without $(name))'
 
-bench-without: WITHOUT = distances constants structure paddings states deepening prolonging steering \
+bench-without: WITHOUT = distances constants structure paddings states stepping assumptions deepening prolonging steering \
 	solver dependencies strings substitution linear bisection spaces chain repair extrapolation bits \
 	descent flips restart
 bench-without: bench-tools

@@ -62,8 +62,8 @@ class Emitter {
 
 GlobalVariable *emitDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
                                const std::vector<StateVariable> &variables, const Needs &needs,
-                               Comdat *group) {
-  std::string table = describe(module, functions, needs, variables.size());
+                               const Rehearsals &rehearsals, Comdat *group) {
+  std::string table = describe(module, functions, needs, variables.size(), rehearsals);
   std::vector<uint8_t> sites;
   std::vector<uint32_t> shapes;
   uint64_t slots = 0;
@@ -110,8 +110,9 @@ std::string sharedName(const FunctionSites &each) {
 }  // namespace
 
 void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
-                   const std::vector<StateVariable> &variables, const Needs &needs) {
-  emitDescriptor(module, functions, variables, needs, nullptr);
+                   const std::vector<StateVariable> &variables, const Needs &needs,
+                   const Rehearsals &rehearsals) {
+  emitDescriptor(module, functions, variables, needs, rehearsals, nullptr);
 }
 
 // Makes a function a module of its own, of which the linker keeps one. Then its sites exist once,
@@ -120,7 +121,7 @@ void addSharedDescriptor(FunctionSites &function) {
   Module &module = *function.function->getParent();
   std::string name = sharedName(function);
   GlobalVariable *descriptor =
-      emitDescriptor(module, function, {}, {}, module.getOrInsertComdat(name));
+      emitDescriptor(module, function, {}, {}, {}, module.getOrInsertComdat(name));
   descriptor->setName(name);
   descriptor->setLinkage(GlobalValue::LinkOnceODRLinkage);
   descriptor->setVisibility(GlobalValue::HiddenVisibility);

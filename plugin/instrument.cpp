@@ -84,6 +84,11 @@ void prepareBody(Function &function, bool task) {
   checkVariableArrays(function);
 }
 
+void allowRehearsals(const Rehearsals &rehearsals) {
+  for (size_t i = 0; i < rehearsals.loops.size(); i++) addStateExchange(rehearsals.loops[i], i + 1);
+  for (const Assumption &each : rehearsals.assumptions) addLeniency(each);
+}
+
 }  // namespace
 
 void instrumentModule(Module &module) {
@@ -100,7 +105,7 @@ void instrumentModule(Module &module) {
   }
   auto repeated = std::partition(functions.begin(), functions.end(), std::not_fn(isRepeated));
   addDescriptor(module, {functions.data(), static_cast<size_t>(repeated - functions.begin())},
-                survey.variables, needs);
+                survey.variables, needs, {});
   for (FunctionSites &each : make_range(repeated, functions.end())) {
     each.copies = copiesFor(each.sites.size(), kSharedContexts, false);
     addSharedDescriptor(each);
@@ -126,7 +131,12 @@ const char *instrumentProgram(Module &module) {
   bool optimising = !(needs.flags & FIZZ_USES_FENV) && mayOptimise(module, isTask(module));
   Survey survey(module, needs);
 
-  addDescriptor(module, survey.functions, survey.variables, needs);
+  // A rehearsal does what the program cannot, which is harmless only if the program just computes.
+  Rehearsals rehearsals;
+  if (reads && needs.none())
+    rehearsals = {findInputLoops(module, survey.variables), findAssumptions(survey.functions)};
+  addDescriptor(module, survey.functions, survey.variables, needs, rehearsals);
+  allowRehearsals(rehearsals);
   Bodies bodies;
   std::vector<FunctionSites> fast;
   if (optimising) fast = addFastBodies(survey.functions, survey.contexts, bodies);

@@ -61,6 +61,33 @@ struct StateVariable {
   std::vector<int32_t> cuts;
 };
 
+// A variable that one iteration of a loop hands to the next.
+struct Carried {
+  Value *address;
+  Type *type;
+  uint64_t offset;           // in the loop's state
+  Constant *mask = nullptr;  // the bits that can matter; null for all
+  std::vector<int32_t> cuts = {};
+};
+
+struct InputLoop {
+  BasicBlock *head;
+  std::vector<Carried> variables = {};
+  uint64_t bytes = 0;
+};
+
+struct Assumption {
+  BranchInst *branch;
+  uint32_t site;
+  bool outcome;  // with which the program goes on
+};
+
+// Where a search may rehearse: see trace.Rehearsal in the server.
+struct Rehearsals {
+  std::vector<InputLoop> loops;
+  std::vector<Assumption> assumptions;
+};
+
 // What a module needs that a reset may not be able to undo.
 struct Needs {
   std::vector<std::string> outside;   // the symbols that it uses, but for the stateless ones
@@ -114,6 +141,14 @@ void forgetSilentCalls(const std::vector<FunctionSites> &functions, Contexts &co
 // variables.cpp
 std::vector<StateVariable> findStateVariables(Module &module);
 
+// loops.cpp
+std::vector<InputLoop> findInputLoops(Module &module, ArrayRef<StateVariable> known);
+void addStateExchange(const InputLoop &loop, uint32_t number);
+
+// assumptions.cpp
+std::vector<Assumption> findAssumptions(ArrayRef<FunctionSites> functions);
+void addLeniency(const Assumption &assumption);
+
 // needs.cpp
 Needs findNeeds(const Module &module, bool whole);
 json::Value describeNeeds(const Needs &needs);
@@ -141,11 +176,12 @@ Vocabulary collectVocabulary(ArrayRef<FunctionSites> functions);
 
 // table.cpp
 std::string describe(const Module &module, ArrayRef<FunctionSites> functions, const Needs &needs,
-                     size_t variables);
+                     size_t variables, const Rehearsals &rehearsals);
 
 // descriptor.cpp
 void addDescriptor(Module &module, MutableArrayRef<FunctionSites> functions,
-                   const std::vector<StateVariable> &variables, const Needs &needs);
+                   const std::vector<StateVariable> &variables, const Needs &needs,
+                   const Rehearsals &rehearsals);
 void addSharedDescriptor(FunctionSites &function);
 
 // inject.cpp

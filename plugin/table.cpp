@@ -88,6 +88,8 @@ void addRange(const BasicBlock &block, Numbering<File> &files, Numbers &ranges) 
   ranges.insert(ranges.end(), {number, first.first, first.second, last.first, last.second});
 }
 
+int64_t outcomeOf(const Assumption &each) { return 2 * each.site + each.outcome; }
+
 // Writes the parts of the table that number its files and blocks.
 class TableWriter {
  public:
@@ -190,7 +192,7 @@ class TableWriter {
 }  // namespace
 
 std::string describe(const Module &module, ArrayRef<FunctionSites> functions, const Needs &needs,
-                     size_t variables) {
+                     size_t variables, const Rehearsals &rehearsals) {
   bool verifier = readsVerifierInput(module);
   Vocabulary vocabulary = verifier ? Vocabulary() : collectVocabulary(functions);
 
@@ -209,6 +211,8 @@ std::string describe(const Module &module, ArrayRef<FunctionSites> functions, co
     writer.writeDefinitions();
     writer.writeBlocks(module);
     writer.writeFiles();
+    writeLoops(out, rehearsals.loops);
+    writeNumbers(out, "assumptions", map_range(rehearsals.assumptions, outcomeOf));
     writeBytes(out, "words", vocabulary.words);
     writeBytes(out, "packed_words", vocabulary.packed);
     writeBytes(out, "formats", vocabulary.formats);

@@ -73,6 +73,9 @@ Numbers describeCourse(ArrayRef<FunctionSites> functions, Numbering<File> &files
 void writeGraph(json::OStream &out, const Module &module, ArrayRef<FunctionSites> functions,
                 BlockNumbers &blocks);
 
+// loops.cpp
+void writeLoops(json::OStream &out, ArrayRef<InputLoop> loops);
+
 // decisions.cpp
 // For each site, the number of the decision that it is a condition of, from 1, or else 0.
 Numbers findDecisions(ArrayRef<FunctionSites> functions);

@@ -106,6 +106,20 @@ void fizz_scan(struct state *s) {
   s->run.result.novel |= found.has_news;
 }
 
+// Whether the counts that fizz_scan has found include a slot that the guide lacks altogether.
+bool fizz_passes_new_slot(const struct state *s) {
+  for (uint32_t i = 0; i < s->used_count; i++) {
+    const __m128i *seen = (const __m128i *)(s->region->seen + s->used[i] * LINE);
+    uint64_t unseen = 0;
+    for (uint32_t k = 0; k < LINE / sizeof *seen; k++) {
+      __m128i zeros = _mm_cmpeq_epi8(_mm_loadu_si128(seen + k), _mm_setzero_si128());
+      unseen |= (uint64_t)_mm_movemask_epi8(zeros) << k * sizeof *seen;
+    }
+    if (unseen & counted_slots(s, s->used[i])) return true;
+  }
+  return false;
+}
+
 // Whether the run may have passed the batch's required slots. A failed test of a switch has no
 // count.
 bool fizz_passes_required(const struct state *s) {

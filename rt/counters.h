@@ -30,11 +30,14 @@ void fizz_collect_extra_counters(struct state *s);
 bool fizz_has_avx2(void);
 bool fizz_covers_news(struct state *s);
 void fizz_scan(struct state *s);
+bool fizz_passes_new_slot(const struct state *s);
 bool fizz_passes_required(const struct state *s);
 uint32_t *fizz_list_hits(struct state *s, uint32_t *to);
 void fizz_clear_counts(struct state *s);
 
 #pragma GCC visibility pop
+
+INLINE bool is_rehearsal(const struct state *s) { return s->batch.lenient | s->batch.loop; }
 
 INLINE bool is_asleep(const struct state *s, uintptr_t slot) {
   return s->line_states[slot / LINE] == LINE_ASLEEP;

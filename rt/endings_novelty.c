@@ -34,6 +34,7 @@ static bool was_seen(const struct state *s, uint32_t hash) {
 
 // Whether the run, which has its ending and its place, will be novel.
 bool fizz_ending_is_news(struct state *s) {
+  if (is_rehearsal(s)) return false;
   return !was_seen(s, hash_ending(&s->run.result)) ||
          (looks_at_context(s) && !was_seen(s, hash_context(s))) || s->run.result.approaches ||
          fizz_covers_news(s);

@@ -18,6 +18,16 @@ static struct fizz_result *next_result(struct state *s) {
   return (struct fizz_result *)(s->region->output + s->progress.output_bytes);
 }
 
+// Takes the loop's saved state off the end of the input.
+static void begin_step(struct state *s) {
+  struct run *run = &s->run;
+  uint32_t size = s->batch.state_bytes;
+  run->saved_state = NULL;
+  if (!size || size > run->input_size) return;
+  run->input_size -= size;
+  run->saved_state = run->input + run->input_size;
+}
+
 INLINE void begin_run(struct state *s) {
   struct fizz_input input = input_at(s, s->progress.done);
   struct run *run = &s->run;
@@ -36,6 +46,8 @@ INLINE void begin_run(struct state *s) {
   if (s->input.untyped) run->result.bytes_read = run->input_size;
   if (s->input.deliver) s->input.deliver(s);
   if (UNLIKELY(s->batch.guess)) fizz_apply_guess(s);
+  __fizz_stepped_loop = s->batch.loop;
+  if (UNLIKELY(s->batch.loop)) begin_step(s);
   __fizz_frame = 1;
   s->runs++;
   __atomic_store_n(&s->running, true, __ATOMIC_RELEASE);
@@ -79,6 +91,30 @@ static __attribute__((noinline)) void report(struct state *s) {
   s->progress.output_bytes = (to - s->region->output + 7) & ~7;
 }
 
+static void forget_approaches(struct state *s) {
+  for (uint32_t i = 0; i < s->run.result.approaches; i++) {
+    const struct approach *approach = &s->approaches[i];
+    s->region->closest[approach->report.slot] = approach->before;
+    s->approached[approach->report.slot] = 0;
+  }
+  s->run.result.approaches = 0;
+}
+
+// Leaves the guide as it was, so that a real run can still find what the rehearsal has passed.
+static __attribute__((noinline)) void report_rehearsal(struct state *s) {
+  struct fizz_result *result = &s->run.result;
+  if (result->novel && fizz_passes_new_slot(s)) result->flags |= FIZZ_PROMISING;
+  result->novel = s->batch.all_hits = false;
+  forget_approaches(s);
+  report(s);
+}
+
+INLINE void report_if_wanted(struct state *s) {
+  struct fizz_result *result = &s->run.result;
+  if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
+  if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
+}
+
 // Only a sanitizer or a failed assert leaves a report.
 static bool may_have_report(const struct state *s) {
   enum fizz_ending ending = s->run.result.ending;
@@ -103,8 +139,10 @@ INLINE void finish_run(struct state *s) {
   if (UNLIKELY(s->cannot_check_leaks)) result->flags |= FIZZ_LEAKS_UNCHECKED;
   result->steps += result->values;
   if (UNLIKELY(s->timing.on)) fizz_charge_time(s);
-  if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
-  if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
+  if (UNLIKELY(is_rehearsal(s)))
+    report_rehearsal(s);
+  else
+    report_if_wanted(s);
   fizz_clear_counts(s);
   if (may_be_torn(result)) fizz_reset_counters(s);
   if (s->run.threaded) fizz_reheat(s);  // a race may have left a slot hot, or cold
@@ -133,11 +171,7 @@ void fizz_run_batch(struct state *s, void (*execute)(struct state *)) {
 
 // Forgets the run, so that the next worker starts with the same input.
 void fizz_repeat_run(struct state *s) {
-  for (uint32_t i = 0; i < s->run.result.approaches; i++) {
-    const struct approach *approach = &s->approaches[i];
-    s->region->closest[approach->report.slot] = approach->before;
-    s->approached[approach->report.slot] = 0;
-  }
+  forget_approaches(s);
   fizz_reset_counters(s);
   fizz_take_report(s);
   s->running = false;

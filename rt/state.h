@@ -46,6 +46,7 @@ struct run {
   uint32_t random, spread, zero_share;
   uint32_t echoes_known, echoes_end;  // how many values `echoes` has seen, and their bytes
   uint32_t states_noted;
+  const uint8_t *saved_state;  // what a rehearsal has yet to give to its loop, or NULL
   struct fizz_record *records;
   uint64_t allocated;    // bytes, from the C library
   uint32_t balance;      // under a sanitizer, 0 if the run freed just the blocks that it allocated

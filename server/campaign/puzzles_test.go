@@ -62,7 +62,13 @@ func TestPaperPuzzles(t *testing.T) {
 
 func TestAutoPuzzles(t *testing.T) {
 	t.Parallel()
-	forPuzzles(t, campaign.Auto, func(t *testing.T, name string) { solve(t, puzzle(t, campaign.Auto, name, false)) })
+	stages := map[string]string{"assumptions_clauses": "assumptions", "state_queue": "stepping", "state_trap": "stepping"}
+	forPuzzles(t, campaign.Auto, func(t *testing.T, name string) {
+		r := solve(t, puzzle(t, campaign.Auto, name, false))
+		if stages[name] != "" {
+			require.Positive(t, r.Analyses[stages[name]].Goals, "%+v", r.Analyses)
+		}
+	})
 }
 
 func TestAutoPuzzlesOn32Bits(t *testing.T) {

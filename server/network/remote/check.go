@@ -17,6 +17,9 @@ func soundBatch(b *trace.Batch, target *executor.Target) bool {
 	if b.Changed != nil || len(b.Required) > 0 && int(slices.Max(b.Required)) >= p.Slots() {
 		return false
 	}
+	if int(b.Rehearsal.Loop) > len(p.Loops) || b.Rehearsal.StateBytes < 0 {
+		return false
+	}
 	return len(b.Earlier) == 0 && b.Mode <= trace.Screen && b.Padding < trace.PaddingCount && (b.Mode != trace.Focus || int(b.Site) < len(p.Sites)) &&
 		min(l.Records, l.Bytes, l.Depth) >= 0 && l.Time >= 0 && l.Memory >= 0 && (!b.Custom || target.CustomMutator || target.CrossOver)
 }

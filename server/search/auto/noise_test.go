@@ -21,7 +21,8 @@ import (
 	"fizz/server/target/trace"
 )
 
-// siteTable returns a program with sites enough for a noisy target, and a state variable. It is never run.
+// siteTable returns a program with sites enough for a noisy target, a state variable, a loop and
+// assumptions. It is never run.
 func siteTable(t *testing.T) *program.Program {
 	var source strings.Builder
 	source.WriteString(prelude + "int state; int main(void) { int x = __VERIFIER_nondet_int();\n")
@@ -31,6 +32,10 @@ func siteTable(t *testing.T) *program.Program {
 	target, err := executor.Load(t.Context(), buildtest.Source(t, source.String()+"}", false), nil)
 	require.NoError(t, err)
 	target.Program.StateVariables = 1
+	target.Program.Loops = []program.InputLoop{{Bytes: 1}}
+	for site := uint32(0); site < fake.NoisySites; site += 2 {
+		target.Program.Assumptions[site] = true
+	}
 	return target.Program
 }
 

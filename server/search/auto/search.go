@@ -41,6 +41,8 @@ const (
 	nameKeywords    = "keywords"
 	nameAcceptance  = "acceptance"
 	nameLookups     = "lookups"
+	nameStepping    = "stepping"
+	nameAssumptions = "assumptions"
 )
 
 // Skipping and Timing are the techniques behind trace.Limits.SkipsWaits and trace.Limits.Timed.

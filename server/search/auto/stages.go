@@ -14,6 +14,8 @@ var stageTable = []stageRow{
 	{name: nameMutation, leastShare: 8, applies: (*shared).mayMutate, create: newMutationStage},
 	{name: nameSolver, leastShare: 3, applies: (*shared).mayMutate, create: newSolverStage},
 	{name: nameStates, leastShare: 3, applies: (*shared).tracksStates, create: newStatesStage},
+	{name: nameStepping, leastShare: 32, applies: (*shared).hasLoops, create: newSteppingStage},
+	{name: nameAssumptions, leastShare: 256, applies: (*shared).hasAssumptions, create: newAssumptionsStage},
 	{name: nameDeepening, leastShare: 1, applies: always, create: newDeepeningStage},
 	{name: nameTokens, leastShare: 16, applies: mutatesTexts, create: newTokensStage},
 	{name: nameCompletion, leastShare: 1, applies: completesWords, create: newCompletionStage},

@@ -124,7 +124,7 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	wanted := true
 	e.inBatch, e.dropped = true, false
 	err := e.executor.Run(&batch, func(i int, r *trace.Result) bool {
-		failure = e.record(b.Analysis, r)
+		failure = e.record(b, r)
 		if failure != nil {
 			return false
 		}
@@ -152,17 +152,18 @@ func (e *Engine) Run(b *trace.Batch, visit trace.Visit) error {
 	return nil
 }
 
-func (e *Engine) record(analysis string, r *trace.Result) error {
+func (e *Engine) record(b *trace.Batch, r *trace.Result) error {
 	e.extraCost += recordCost * uint64(len(r.Records))
-	if !r.Novel {
-		return nil
-	}
 	if r.Ending == trace.Timeout {
 		e.extraCost += timeoutCost
 	}
+	// A rehearsal looks novel if the target was lost in it, or has overwritten its result.
+	if !r.Novel || b.Rehearses() {
+		return nil
+	}
 	gain := e.Coverage.Add(r)
 	for _, observe := range e.observers {
-		if err := observe(analysis, r, gain); err != nil {
+		if err := observe(b.Analysis, r, gain); err != nil {
 			return err
 		}
 	}

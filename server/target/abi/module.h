@@ -18,6 +18,8 @@ enum {
   // __fizz_frame holds the context above these bits and the call depth in them.
   FIZZ_DEPTH_BITS = 12,
   FIZZ_STACK_BYTES = 8 << 20,
+  // A loop with more bytes of state is not stepped through, as each step copies them many times.
+  FIZZ_MAX_LOOP_STATE = 4096,
 };
 
 // Ends the name of a function's optimised body, in a program that has two of each.
@@ -151,6 +153,10 @@ void __fizz_check_alloca(uintptr_t size);
 // it asks for no bytes.
 extern uint8_t __fizz_has_stand_ins __attribute__((visibility("hidden")));
 void *__fizz_stand_in(void *callee, uint32_t call, uint32_t empty);
+// For rehearsals; plugin/loops.cpp and plugin/assumptions.cpp show their use.
+extern uint32_t __fizz_stepped_loop;
+void __fizz_exchange_state(uint8_t *state, uint32_t size);
+int __fizz_is_lenient(void);
 #endif
 
 #endif

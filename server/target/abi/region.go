@@ -35,6 +35,7 @@ const (
 	MaxBytes       = C.FIZZ_MAX_BYTES
 	MaxRecords     = C.FIZZ_MAX_RECORDS
 	MaxSlots       = C.FIZZ_MAX_SLOTS
+	MaxLoopState   = C.FIZZ_MAX_LOOP_STATE
 	MaxDepth       = 1<<C.FIZZ_DEPTH_BITS - 1
 )
 
@@ -152,6 +153,9 @@ func (r *Region) WriteBatch(b *trace.Batch, first int) int {
 		custom:            flag(b.Custom),
 		guess:             C.uint32_t(b.Guess),
 		earlier:           flag(len(b.Earlier) > 0),
+		lenient:           flag(b.Rehearsal.Lenient),
+		loop:              C.uint32_t(b.Rehearsal.Loop),
+		state_bytes:       C.uint32_t(b.Rehearsal.StateBytes),
 		guide_version:     C.uint32_t(r.guideVersion),
 		first_wins:        flag(b.FirstWins),
 		skips_waits:       flag(b.Limits.SkipsWaits),

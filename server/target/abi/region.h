@@ -142,6 +142,8 @@ enum fizz_result_flags {
   FIZZ_WROTE_INPUT = 128,
   FIZZ_SKIPPED_WAIT = 256,
   FIZZ_BEGINS_TIMING = 512,
+  FIZZ_PROMISING = 1 << 13,
+  FIZZ_AT_LOOP_HEAD = 1 << 14,
   FIZZ_NEW_LOOKUP = 1 << 15,
 };
 
@@ -218,6 +220,7 @@ struct fizz_batch {
   uint32_t custom;
   uint32_t guess, filler;  // guess is of enum fizz_guess
   uint32_t earlier;        // run the inputs in the region's list of that name first
+  uint32_t lenient, loop, state_bytes, loop_filler;  // as in trace.Rehearsal
   // As in trace.Batch. Of a longer list, this has the start.
   uint32_t first_wins, required_count, required[FIZZ_MAX_REQUIRED];
   uint32_t skips_waits, timed, lists_allocations, second_filler;
@@ -293,7 +296,7 @@ struct fizz_region {
   struct fizz_progress progress;
   struct fizz_setup setup;
   struct fizz_hello hello;
-  uint32_t header_seal, reserved[923];
+  uint32_t header_seal, reserved[919];
 
   // Whole pages, which the target can only read.
   struct fizz_input inputs[FIZZ_MAX_INPUTS];

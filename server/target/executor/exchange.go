@@ -109,7 +109,7 @@ func (e *Executor) await(patience time.Duration, count int) error {
 // damage to the output.
 func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (sound int, goOn bool) {
 	e.decoder.Reset(e.region.Output())
-	reportsAll := b.Mode != trace.Screen || b.AllHits
+	reportsAll := b.VisitsAll()
 	for e.decoder.More() && sound < ran {
 		i, result, err := e.decoder.Next(b.Inputs[first : first+ran])
 		if err != nil || i < sound || reportsAll && i > sound {

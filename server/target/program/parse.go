@@ -33,7 +33,7 @@ func (m *module) block(number uint32) int32 { return m.firstBlock + int32(number
 // Parse reads the module tables that a target wrote, in the order in which it numbers them, and
 // links them.
 func Parse(tables []byte, hello abi.Hello) (*Program, error) {
-	p := &Program{Bits: hello.Bits}
+	p := &Program{Bits: hello.Bits, Assumptions: map[uint32]bool{}}
 	var needs []needsTable
 	var modules []*module
 	if hello.ExtraPairs > 0 {
@@ -79,6 +79,10 @@ func (p *Program) addModule(t *table) *module {
 	p.Verifier = p.Verifier || t.Verifier
 	p.Sources = append(p.Sources, t.Sources...)
 	p.StateVariables += t.Variables
+	p.Loops = append(p.Loops, t.Loops...)
+	for _, outcome := range t.Assumptions {
+		p.Assumptions[uint32(m.firstSite)+outcome/2] = outcome&1 == 1
+	}
 	p.Integers = append(p.Integers, t.Integers...)
 	for _, bits := range t.Doubles {
 		p.Floats = append(p.Floats, math.Float64frombits(uint64(bits)))

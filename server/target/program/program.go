@@ -97,6 +97,10 @@ type Program struct {
 	Needs    Needs
 	// StateVariables counts the variables that Batch.States looks at.
 	StateVariables int
+	// Loops and Assumptions are where a trace.Rehearsal can depart from the program. An assumption is a
+	// site that ends the program, unless it has the outcome given here.
+	Loops       []InputLoop
+	Assumptions map[uint32]bool
 	// Integers and Floats are the constants that the program compares with.
 	Integers []int64
 	Floats   []float64

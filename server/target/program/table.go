@@ -39,6 +39,9 @@ type table struct {
 	// Course has the lines, calls and sites of each block; see unpackItem.
 	Course []uint64 `json:"course"`
 
+	Loops       []InputLoop `json:"loops"`
+	Assumptions []uint32    `json:"assumptions"` // twice the site, plus 1 if it must be true
+
 	Integers    []int64  `json:"integers"`
 	Doubles     []int64  `json:"doubles"`
 	Words       [][]byte `json:"words"`
@@ -75,7 +78,8 @@ type graphTable struct {
 // valid reports whether the table's parts fit together, so that no index is out of range.
 func (t *table) valid(freeSlots int) bool {
 	return t.Variables >= 0 && len(t.Paths) == len(t.Files) && len(t.Checksums) <= len(t.Files) &&
-		t.validFunctions(freeSlots) && t.validSites() && t.validBlocks() && t.validCourse()
+		t.validFunctions(freeSlots) && t.validSites() && t.validBlocks() && t.validCourse() &&
+		hasRows(t.Assumptions, 2*len(t.Kinds)) && !slices.ContainsFunc(t.Loops, InputLoop.isDamaged)
 }
 
 func (t *table) blockCount() int { return len(t.BlockRanges) / rangeFields }

@@ -104,9 +104,29 @@ type Batch struct {
 	ListsAllocations bool
 	// NewProcess starts the target anew first, so that a harness has nothing left of earlier runs.
 	NewProcess bool
+	// Rehearsal, unless it is zero, lets the runs depart from the program.
+	Rehearsal Rehearsal
 	// Analysis names who asked, for the statistics.
 	Analysis string
 }
+
+// Rehearsal makes a run do what the program cannot, so that a search learns more from it. Such a run
+// is always visited, but is never Novel, and leaves the Guide as it was. Only a real run proves anything.
+type Rehearsal struct {
+	// Lenient goes on past the program's Assumptions when they fail.
+	Lenient bool
+	// Loop, unless 0, ends the run at the head of one of the program's Loops, counted from 1.
+	Loop uint32
+	// StateBytes, unless 0, says that each input ends in a state of that loop, which is this long. When
+	// the run comes to the head, it takes that state and ends one iteration later.
+	StateBytes int
+}
+
+// Rehearses reports whether the batch's runs are rehearsals.
+func (b *Batch) Rehearses() bool { return b.Rehearsal.Lenient || b.Rehearsal.Loop != 0 }
+
+// VisitsAll reports whether every run is visited, and not only those that are Novel.
+func (b *Batch) VisitsAll() bool { return b.Mode != Screen || b.AllHits || b.Rehearses() }
 
 // NoPadding is a value of Batch.MaxPadding.
 const NoPadding = -1

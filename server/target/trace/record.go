@@ -82,3 +82,8 @@ func Fits(operand uint64, bits int) bool {
 	high := operand >> (bits - 1)
 	return high <= 1 || high == math.MaxUint64>>(bits-1) || bits < 32 && high == math.MaxUint32>>(bits-1)
 }
+
+// Flat reports whether the record looks like the test of a stored Boolean, whose distance says nothing.
+func (r *Record) Flat() bool {
+	return r.Operands <= Unsigned && r.Predicate.Equality() && r.Right == 0 && r.Left <= 1
+}

@@ -132,6 +132,10 @@ type Result struct {
 	SkippedWait bool
 	// BeginsTiming says that from this run on, time counts as steps; see Limits.Timed.
 	BeginsTiming bool
+	// Promising says that a rehearsal passed a slot that no real run has.
+	Promising bool
+	// AtLoopHead says that a rehearsal ended at the head of its loop. Blob then ends in the loop's state.
+	AtLoopHead bool
 	// ErrorReached says that reach_error was called, from ErrorSite. The run goes on after it.
 	ErrorReached bool
 	ErrorSite    uint32

@@ -16,8 +16,6 @@ const (
 	wideShare    = 4
 	// maxRanges bounds the ranges that are remembered from one goal to the next.
 	maxRanges = 16 * maxVariables
-	// maxSegment bounds the comparisons from which one assumption is taken to be computed.
-	maxSegment = 64
 	// maxLearned bounds the numbers that the model holds, to 32 MiB. A model that outgrows it starts again.
 	maxLearned = 4 << 20
 	// leastEffort is how many steps one search of the model gets at first.
@@ -201,31 +199,9 @@ func (c *chain) noteExit(r *trace.Result) {
 	}
 }
 
-// teach shows the last record to the constraint of cond. If that record only tests a Boolean, the
-// constraint also gets the comparisons since the site was last evaluated. The Boolean was probably
-// computed from them.
+// teach shows the last record to the constraint of cond.
 func (w *chainWalk) teach(cond condition, records []trace.Record) *model.Constraint {
-	last := len(records) - 1
-	first := last
-	if flat(&records[last]) {
-		for first > 0 && last-first < maxSegment && records[first-1].Site != records[last].Site {
-			first--
-		}
-		if first > 0 && records[first-1].Site != records[last].Site {
-			first = last
-		}
-	}
-	w.segment = w.segment[:0]
-	for _, rec := range records[first:] {
-		comparison := model.Comparison{
-			Left: int64(rec.Left), Right: int64(rec.Right), Outcome: rec.Direction, Relation: rec.Predicate.Relation(true),
-		}
-		// The model compares as int64. Of any other comparison it can still tabulate the outcome.
-		if rec.Operands > trace.Unsigned || !rec.Predicate.Relation(rec.Direction).Holds(comparison.Left, comparison.Right) {
-			comparison.Left, comparison.Right, comparison.Relation = int64(outcomeBit(rec.Direction)), 1, trace.Above
-		}
-		w.segment = append(w.segment, comparison)
-	}
+	w.segment = model.AppendSegment(w.segment[:0], records)
 	k := w.chain.constraints[cond]
 	if k == nil {
 		k = w.chain.model.NewConstraint(cond.want)

@@ -55,7 +55,7 @@ func (s *search) flipEarlier() {
 func (s *search) flipArgument() {
 	path := s.base.path
 	n := len(path)
-	if s.focus || n < 2 || !flat(&path[n-1]) || path[n-2].NBytes != path[n-1].NBytes {
+	if s.focus || n < 2 || !path[n-1].Flat() || path[n-2].NBytes != path[n-1].NBytes {
 		return
 	}
 	inner := s.nested(conditionAt(path, n-2, !path[n-2].Direction), s.base.input, false)

@@ -148,8 +148,3 @@ func (x *reading) difference() *big.Int {
 	d := x.left.big(signed)
 	return d.Sub(d, x.right.big(signed))
 }
-
-// flat reports whether a record looks like the test of a stored Boolean, whose distance says nothing.
-func flat(rec *trace.Record) bool {
-	return rec.Operands <= trace.Unsigned && rec.Predicate.Equality() && rec.Right == 0 && rec.Left <= 1
-}

@@ -117,7 +117,7 @@ func (p *point) blame(records []trace.Record, fork int) (condition, bool) {
 		return condition{}, false
 	}
 	// The test inside assume has no useful distance, so the comparison that was passed to it is blamed.
-	if culprit > fork && flat(&records[culprit]) && (stray(culprit-1) || culprit-1 == fork) {
+	if culprit > fork && records[culprit].Flat() && (stray(culprit-1) || culprit-1 == fork) {
 		culprit--
 	}
 	return conditionAt(records, culprit, !records[culprit].Direction), true

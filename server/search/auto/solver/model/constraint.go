@@ -16,6 +16,8 @@ type Constraint struct {
 	want  bool
 	// rows are the observations that taught it something.
 	rows []row
+	// unfitted says that the terms below have not been fitted to them.
+	unfitted bool
 
 	// back says which comparison, counted from the last, the terms are the operands of.
 	back int
@@ -101,6 +103,19 @@ func (c *Constraint) Observe(numbers []int64, comparisons []Comparison) bool {
 	return true
 }
 
+// Collect is Observe for the first runs, if many are at hand. It leaves the learning to the next call of
+// Observe. One fit to many runs is far quicker than correcting a guess after each.
+func (c *Constraint) Collect(numbers []int64, comparisons []Comparison) {
+	c.rows = append(c.rows, row{numbers, slices.Clone(comparisons)})
+	c.model.size += comparisonSize*len(comparisons) + rowOverhead
+	c.unfitted = true
+}
+
+// Cases is how many combinations of numbers the larger of its tables has room for, up to most.
+func (c *Constraint) Cases(most int) int {
+	return max(c.model.cases(c.left.scope, most), c.model.cases(c.right.scope, most))
+}
+
 type verdict uint8
 
 const (
@@ -110,7 +125,7 @@ const (
 )
 
 func (c *Constraint) judge(r *row) verdict {
-	if len(c.rows) == 0 || c.back >= len(r.comparisons) ||
+	if len(c.rows) == 0 || c.unfitted || c.back >= len(r.comparisons) ||
 		(r.comparison(c.back).Outcome == r.comparison(0).Outcome) != c.agrees {
 		return contradicted
 	}
@@ -144,7 +159,7 @@ func (c *Constraint) fit() {
 	for i := range c.rows {
 		shortest = min(shortest, len(c.rows[i].comparisons))
 	}
-	c.back = 0
+	c.back, c.unfitted = 0, false
 	if shortest > 1 && c.passesOn() {
 		c.back = 1
 	}

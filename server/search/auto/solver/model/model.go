@@ -66,3 +66,12 @@ func (m *Model) TakeSteps() int {
 	m.steps = 0
 	return steps
 }
+
+// cases is how many combinations of numbers some variables have, up to most.
+func (m *Model) cases(scope []int, most int) int {
+	product := 1
+	for _, v := range scope {
+		product = min(product*int(m.ranges[v].Max-m.ranges[v].Min+1), most)
+	}
+	return product
+}

@@ -95,8 +95,13 @@ func (m *Model) fitSum(rows []row, o operand) (sum, bool) {
 			return fallback, true
 		}
 	}
+	digests, wanted := m.digest(rows, o)
 	for i, v := range m.varying {
+		m.steps += i/comparesPerStep + 1
 		for _, w := range m.varying[:i] {
+			if digests[w]-digests[v] != wanted && digests[v]-digests[w] != wanted && digests[v]+digests[w] != wanted {
+				continue
+			}
 			for _, signs := range [...][2]int64{{-1, 1}, {1, -1}, {1, 1}} {
 				if fits(sum{signs: signs, variables: [2]int{v, w}}) {
 					return fallback, true
@@ -105,6 +110,21 @@ func (m *Model) fitSum(rows []row, o operand) (sum, bool) {
 		}
 	}
 	return fallback, anyFits
+}
+
+// digest hashes how each variable and an operand change from the first row to the last few. The hash is
+// linear, so a sum of variables can fit the operand only if their hashes have that sum too.
+func (m *Model) digest(rows []row, o operand) (variables []int64, ofOperand int64) {
+	const mostRows, factor = 16, 0x1e3779b97f4a7c15
+	variables = make([]int64, len(m.ranges))
+	for i := max(len(rows)-mostRows, 1); i < len(rows); i++ {
+		m.steps += len(variables)/comparesPerStep + 1
+		for v := range variables {
+			variables[v] = variables[v]*factor + rows[i].numbers[v] - rows[0].numbers[v]
+		}
+		ofOperand = ofOperand*factor + rows[i].operand(o) - rows[0].operand(o)
+	}
+	return variables, ofOperand
 }
 
 // fitTerm explains an operand by a sum or by a table. Each contradiction in a table shows two
@@ -136,4 +156,34 @@ func (m *Model) fitTerm(rows []row, o operand, likely []int) term {
 		}
 		t.scope = m.explain(&found, likely)
 	}
+}
+
+// isVariable reports whether the term is just one variable.
+func (t *term) isVariable() bool {
+	return t.table == nil && t.sum.constant == 0 && t.sum.signs == [2]int64{1, 0}
+}
+
+// eachCase visits one assignment for each combination of a term's variables at which its value is known.
+func (m *Model) eachCase(t *term, rows []row, visit func(numbers []int64)) {
+	if t.table != nil {
+		for i := range rows {
+			if t.table[t.key(rows[i].numbers)].row == i {
+				visit(rows[i].numbers)
+			}
+		}
+		return
+	}
+	numbers := make([]int64, len(m.ranges))
+	var fill func(scope []int)
+	fill = func(scope []int) {
+		if len(scope) == 0 {
+			visit(numbers)
+			return
+		}
+		v := scope[0]
+		for numbers[v] = m.ranges[v].Min; numbers[v] <= m.ranges[v].Max; numbers[v]++ {
+			fill(scope[1:])
+		}
+	}
+	fill(t.scope)
 }
