@@ -43,7 +43,7 @@ func (s *Search) explore() (worked bool, err error) {
 
 	o := s.options.Plain
 	o.Limits.Failures, o.Seed, o.MaxMemory = h.failures, o.Seed+s.plain.Cost(), o.MaxMemory/memoryShare
-	o.Share, o.Tried, o.Guest = nil, nil, nil
+	o.Share, o.Tried, o.Guest, o.Aim = nil, nil, nil, nil
 	seeds := [][]byte{h.input}
 	o.Imports = func() (inputs [][]byte) {
 		inputs, seeds = seeds, nil
