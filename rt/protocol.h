@@ -23,18 +23,16 @@ void fizz_after_constructors(struct state *s);
 
 // protocol_supervise.c
 void fizz_prepare_supervisor(void);
-void fizz_supervise(struct state *s, pid_t child, uint32_t runs_before);
+void fizz_supervise(struct state *s, pid_t child);
 
 // protocol_timing.c
 struct stopwatch {
   pid_t worker;
-  uint32_t exempt;  // a run that is never cut short
-  uint32_t run;     // the one that was in progress at the last look, if `follows`
+  uint32_t run;  // the one that was in progress at the last look, if `follows`
   bool follows;
   uint64_t last_look, cpu, spent, slept;  // in nanoseconds
 };
 uint64_t fizz_nanoseconds(clockid_t clock);
-struct stopwatch fizz_new_stopwatch(const struct state *s, pid_t worker, uint32_t runs_before);
 long fizz_next_look(const struct state *s, const struct stopwatch *watch, long at_most);
 bool fizz_is_too_slow(struct state *s, struct stopwatch *watch, long slept);
 void fizz_charge_time(struct state *s);

@@ -72,11 +72,11 @@ static void run_worker(struct state *s) {
   s->must_exit = s->after_cut = s->must_repeat = s->retired = false;
   s->untimed = s->setup.late;
   fizz_forget_inputs(s);
-  uint32_t runs_before = s->runs;
+  if (s->reset.reuses_worker) s->timing.first_run = s->runs + 1;
   pid_t child = fizz_fork();
   if (!child && s->setup.late) __builtin_longjmp(late_start, 1);
   if (!child) work(s);
-  fizz_supervise(s, child, runs_before);
+  fizz_supervise(s, child);
   if (s->finished) sys_exit(0);
 }
 

@@ -62,7 +62,12 @@ static bool await_child(long nanoseconds) {
 
 // The worker is stopped, or has only this run. The run ends as if its steps had run out.
 static void cut_short(struct state *s, pid_t child) {
-  if (!s->run.ended) s->run.result.limit = FIZZ_STEP_LIMIT;
+  if (s->run.ended) {  // just now
+    sys_kill(child, SIGCONT);
+    return;
+  }
+  s->run.result.limit = FIZZ_STEP_LIMIT;
+  s->run.result.flags |= FIZZ_TOO_SLOW;
   fizz_set_ending(s, FIZZ_VIOLATION, SIGKILL, 0);
   sys_kill(child, SIGKILL);
 }
@@ -81,9 +86,9 @@ static void note_death(struct state *s, int status, bool late) {
 }
 
 // Returns when the child is dead. If it died within a run, that run has its ending.
-void fizz_supervise(struct state *s, pid_t child, uint32_t runs_before) {
+void fizz_supervise(struct state *s, pid_t child) {
   uint32_t run = s->runs, since = milliseconds(), ticks_late = 0;
-  struct stopwatch watch = fizz_new_stopwatch(s, child, runs_before);
+  struct stopwatch watch = {.worker = child};
   int status;
   while (sys_waitpid(child, &status, WNOHANG) != child) {
     long tick = fizz_next_look(s, &watch, TICK_MILLISECONDS * 1000000L);

@@ -46,12 +46,6 @@ static bool is_waiting(pid_t process) {
   return end_of_name && !strncmp(end_of_name, ") S", 3);
 }
 
-// The first run in a worker that is used again pays for its page faults and a harness's set-up.
-struct stopwatch fizz_new_stopwatch(const struct state *s, pid_t worker, uint32_t runs_before) {
-  return (struct stopwatch){.worker = worker,
-                            .exempt = runs_before + (s->reset.reuses_worker ? 1 : -1)};
-}
-
 // How many nanoseconds the supervisor may sleep.
 long fizz_next_look(const struct state *s, const struct stopwatch *watch, long at_most) {
   if (s->timing.on || watch->follows) return LOOK_INTERVAL;
@@ -82,9 +76,16 @@ static void note_waste(struct timing *timing, uint64_t now, uint64_t wasted) {
   timing->on = timing->wasted > MOST_WASTED;
 }
 
-static bool is_over_limit(const struct state *s, uint64_t spent) {
-  return s->batch.mode == FIZZ_SCREEN && spent > GRACE &&
-         (spent - GRACE) / SLOWEST_STEP > s->batch.max_steps;
+static uint64_t cost_of_records(const struct state *s) {
+  return (uint64_t)s->run.result.records * STEPS_PER_RECORD;
+}
+
+static bool is_over_limit(const struct state *s, uint32_t run, uint64_t spent) {
+  bool is_first = run == s->timing.first_run;
+  if (is_first && !s->timing.knows_start) return false;
+  uint64_t grace = is_first ? GRACE + 2 * s->timing.start : GRACE;
+  grace += cost_of_records(s) * SLOWEST_STEP;
+  return spent > grace && (spent - grace) / SLOWEST_STEP > s->batch.max_steps;
 }
 
 // Looks at the run in progress after a sleep of that length, and says whether to cut it short.
@@ -105,7 +106,7 @@ bool fizz_is_too_slow(struct state *s, struct stopwatch *watch, long slept) {
   watch->last_look = now;
   s->timing.nanoseconds = watch->spent;
   s->timing.run = run;
-  if (run == watch->exempt || !is_over_limit(s, watch->spent) || fizz_has_report()) return false;
+  if (!is_over_limit(s, run, watch->spent) || fizz_has_report()) return false;
   if (s->timing.on) return true;
   // The run stands for all those that came and went while the supervisor slept.
   note_waste(&s->timing, now, more + watch->slept);
@@ -113,17 +114,25 @@ bool fizz_is_too_slow(struct state *s, struct stopwatch *watch, long slept) {
   return false;
 }
 
+// A first run that is cut short gives the next one more time, or no worker might ever get past its
+// set-up.
+static void note_start(struct timing *timing, uint64_t spent, bool was_cut) {
+  if (!timing->knows_start || was_cut || spent < timing->start) timing->start = spent;
+  timing->knows_start = true;
+}
+
 // Called at the end of each run, once timing is on.
 void fizz_charge_time(struct state *s) {
   struct fizz_result *result = &s->run.result;
   if (!s->batch.timed) return;
-  if (!s->timing.announced) {
-    s->timing.announced = true;
-    result->novel = true;
-    result->flags |= FIZZ_BEGINS_TIMING;
-  }
-  uint64_t explained =
-      (result->steps + (uint64_t)result->records * STEPS_PER_RECORD) * SLOWEST_STEP;
-  if (s->timing.run == s->runs && s->timing.nanoseconds > explained)
-    result->steps = s->timing.nanoseconds / USUAL_STEP;
+  bool was_cut = result->flags & FIZZ_TOO_SLOW;
+  if (!s->timing.announced) result->flags |= FIZZ_BEGINS_TIMING;
+  if (!s->timing.announced || was_cut) result->novel = true;
+  s->timing.announced = true;
+  if (was_cut) s->batch.count = 0;  // the server may not want the rest
+
+  uint64_t spent = s->timing.run == s->runs ? s->timing.nanoseconds : 0;
+  if (s->runs == s->timing.first_run) note_start(&s->timing, spent, was_cut);
+  if (spent > (result->steps + cost_of_records(s)) * SLOWEST_STEP)
+    result->steps = spent / USUAL_STEP;
 }

@@ -137,6 +137,10 @@ struct timing {
   uint32_t run;          // the last that it has measured
   uint64_t nanoseconds;  // of that run
   uint64_t window_start, wasted;
+  // The first run of a worker that is used again pays for page faults and a harness's set-up.
+  uint32_t first_run;
+  bool knows_start;
+  uint64_t start;  // about the least that such a run takes
 };
 
 // All that the runtime changes. It lies away from the program's data, so a reset leaves it alone.

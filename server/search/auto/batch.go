@@ -2,6 +2,7 @@ package auto
 
 import (
 	"cmp"
+	"slices"
 
 	"fizz/server/search/auto/mutate"
 	"fizz/server/search/coverage"
@@ -20,6 +21,9 @@ const (
 	spareSteps = 2000
 	// untypedSpareSteps is higher, because one more byte can start a whole decoder. A guess.
 	untypedSpareSteps = 2 * spareSteps
+
+	// A mutant that the clock stops costs as much as about this many picks of its parent.
+	slowPicks = 50
 
 	// firstSteps and firstPadding limit a run of which nothing is known yet. Guesses.
 	firstSteps   = 100_000
@@ -46,12 +50,28 @@ type mutants struct {
 	// ends has the offset in buffer at which each input ends.
 	ends   []int
 	inputs [][]byte
+	// broods says whose mutants the inputs are, if breed has made them.
+	broods []brood
 	// cost is what the inputs are expected to take together.
 	cost uint64
 	// allowance is how many steps any one of them may take.
 	allowance uint64
 	// maxBytes is the size of buffer from which no more inputs are added.
 	maxBytes int
+}
+
+// brood stands for the mutants of one parent, which end before that index.
+type brood struct {
+	parent *entry
+	end    int
+}
+
+// blameParentOf has the parent of a slow mutant count as much used, so that others are picked first.
+func (m *mutants) blameParentOf(index int) {
+	i := slices.IndexFunc(m.broods, func(b brood) bool { return index < b.end })
+	if i >= 0 {
+		m.broods[i].parent.picks += slowPicks
+	}
 }
 
 // reset starts a new batch.
@@ -67,6 +87,7 @@ func (m *mutants) dropInputs() {
 	m.inputs = m.inputs[:0]
 	m.buffer = m.buffer[:0]
 	m.ends = m.ends[:0]
+	m.broods = m.broods[:0]
 }
 
 func (m *mutants) count() int { return len(m.ends) }
@@ -134,7 +155,12 @@ func (s *shared) screenAndVisit(b trace.Batch, visit trace.Visit) error {
 	}
 	b.Seed = s.random.Uint64()
 	before := s.engine.Cost()
-	err := s.engine.Run(&b, visit)
+	err := s.engine.Run(&b, func(i int, r *trace.Result) bool {
+		if r.TooSlow { // the next mutants are likely to be of the same parent, and as slow
+			s.mutants.blameParentOf(i)
+		}
+		return (visit == nil || visit(i, r)) && !r.TooSlow
+	})
 	s.endedAtOnce = suspiciousFactor*(s.engine.Cost()-before) < s.mutants.cost
 	return err
 }

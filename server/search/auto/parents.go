@@ -39,6 +39,7 @@ func (s *shared) breedFrom(candidate func() *entry, appendChild func(buffer []by
 			s.mutants.buffer = appendChild(s.mutants.buffer, &parent.Seed, &donor.Seed)
 			s.mutants.end()
 		}
+		s.mutants.broods = append(s.mutants.broods, brood{parent, s.mutants.count()})
 		bytes += len(parent.Input)
 		parents++
 	}

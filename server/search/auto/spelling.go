@@ -15,6 +15,8 @@ const (
 	wordRecords = 8 * longestWord
 	// spellingRecords bounds the words spelled from one trace, since each byte costs a traced run.
 	spellingRecords = 8000
+	// spellingCost bounds them too, for an input whose time goes into other things than records.
+	spellingCost = 50_000_000
 	// maxSpellings bounds the first bytes that are remembered.
 	maxSpellings = 1 << 16
 	// Each try at a first byte halves the chance of another, up to maxHalvings times. A try that finds
@@ -44,7 +46,7 @@ type spelling struct {
 // adds an edit that writes the whole word. Once each of the tests is covered, an input with half of the
 // word is not novel, so the search would not get there step by step.
 func (s *hintsStage) spell(input []byte, edits []hints.Edit, limits trace.Limits) ([]hints.Edit, error) {
-	left := spellingRecords
+	left, deadline := spellingRecords, s.cost()+spellingCost
 	for _, e := range edits {
 		if !e.Word || len(e.With) != 1 || e.Size != 1 {
 			continue
@@ -52,7 +54,8 @@ func (s *hintsStage) spell(input []byte, edits []hints.Edit, limits trace.Limits
 		key := firstByte{e.Record.ID, e.With[0]}
 		known := s.spellings[key]
 		// A try fails when the byte only looked like the operand. So it is repeated, ever more rarely.
-		if e.Record.Index < left && len(s.spellings) < maxSpellings && s.random.OneIn(1<<min(known.halvings, maxHalvings)) {
+		affordable := e.Record.Index < left && s.cost() < deadline
+		if affordable && len(s.spellings) < maxSpellings && s.random.OneIn(1<<min(known.halvings, maxHalvings)) {
 			left -= e.Record.Index + wordRecords
 			limits := limits
 			limits.Records = min(limits.Records, e.Record.Index+wordRecords)

@@ -48,7 +48,7 @@ func TestTimeCountsAsStepsOnceItIsWasted(t *testing.T) {
 	b := batch(ints(8, 0), ints(7, 0), ints(8, 0))
 	b.Mode, b.Limits.Steps, b.Limits.Timed = trace.Screen, 1000, true
 	results := run(t, start(t, load(t, waitingProgram, false), executor.InProcess), b)
-	require.True(t, results[1].BeginsTiming)
+	require.True(t, results[1].BeginsTiming && results[1].TooSlow)
 	require.Equal(t, trace.StepLimit, results[1].Limit)
 	require.Greater(t, results[1].Steps, b.Limits.Steps)
 	require.Equal(t, trace.Normal, results[2].Ending)

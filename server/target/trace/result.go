@@ -132,6 +132,8 @@ type Result struct {
 	SkippedWait bool
 	// BeginsTiming says that from this run on, time counts as steps; see Limits.Timed.
 	BeginsTiming bool
+	// TooSlow says that it is the run's time that has met the StepLimit. Such a run is always Novel.
+	TooSlow bool
 	// Promising says that a rehearsal passed a slot that no real run has.
 	Promising bool
 	// AtLoopHead says that a rehearsal ended at the head of its loop. Blob then ends in the loop's state.
