@@ -28,10 +28,11 @@ func (c *campaign) findChanges() {
 	if c.Diff == nil {
 		return
 	}
-	found := c.Diff.In(c.target.Program)
+	found := c.Diff.In(c.target.Program, c.Imports.Dictionary)
 	c.changes.Change = found
 	if len(found.Goals) > 0 {
 		c.changes.aim = aim.New(c.target.Program, found.Course, found.Goals)
+		c.changes.aim.Words, c.changes.aim.WordsAt = found.Words, found.Names.At
 	}
 }
 

@@ -37,9 +37,8 @@ type job struct {
 	target  *executor.Target
 	kind    executor.Kind
 	seed    uint64
-	// aim and aimWords are nil unless the search is steered to a diff.
-	aim      *aim.Map
-	aimWords [][]byte
+	// aim is nil unless the search is steered to a diff.
+	aim *aim.Map
 
 	// What it shares with the other jobs. Each of these may be used concurrently.
 	keeper      *triage.Keeper
@@ -71,8 +70,8 @@ func (c *campaign) newJob(w *crew) *job {
 		divergences: &c.divergences, shareKept: c.shareKept, placeAmongMembers: c.share,
 		panicked: map[string]bool{},
 	}
-	if c.changes.aim != nil && !slices.Contains(c.Without, auto.Diff) {
-		j.aim, j.aimWords = c.changes.aim, c.changes.Words
+	if !slices.Contains(c.Without, auto.Diff) {
+		j.aim = c.changes.aim
 	}
 	if c.MaxExecs > 0 && c.Network.Enabled() {
 		j.budget = &c.network.budget
@@ -204,8 +203,7 @@ func (j *job) searchByAuto(ctx context.Context) error {
 	options := auto.Options{
 		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed, MaxMemory: j.memory(),
 		SeekError: j.options.Goal == Error, OnlyCoverage: j.options.Task, Without: j.options.Without, Imports: j.inbox,
-		Source: j.target.Source, Dictionary: slices.Concat(j.options.Imports.Dictionary, j.aimWords),
-		Aim: j.aim, AimWords: j.aimWords,
+		Source: j.target.Source, Dictionary: j.options.Imports.Dictionary, Aim: j.aim,
 		CustomMutator: j.target.CustomMutator, CrossOver: j.target.CrossOver, OwnMutatorOnly: j.target.OwnMutatorOnly(),
 		Tried: j.ledger.Tried, Share: func() (int, int) { return j.placeAmongMembers(j.roster.rank(j.number)) },
 	}

@@ -1,7 +1,7 @@
 package auto
 
 import (
-	"math/big"
+	"math"
 
 	"fizz/server/search/auto/aim"
 	"fizz/server/search/auto/mutate"
@@ -10,27 +10,31 @@ import (
 
 // All of these are guesses.
 const (
-	// When a gate has maxPool inputs, a new one replaces a random one.
-	maxPool = 512
-	// One parent in bestParentOdds is the input that came closest to the gate's other outcome. Of the
-	// rest, one in shortestParentOdds is the shortest, in which most changes hit a byte that matters.
-	bestParentOdds     = 4
-	shortestParentOdds = 4
+	// An input's weight is its length and lengthSlack, times its steps and stepSlack. It takes over a
+	// slot from one that weighs more than heavierPercent of that.
+	lengthSlack, stepSlack = 8, 200
+	heavierPercent         = 125
+	// One parent in closestParentOdds is the input that came closest to the gate's other outcome. Of
+	// the rest, one in lightestParentOdds is the lightest, in which most changes hit a byte that matters.
+	closestParentOdds  = 4
+	lightestParentOdds = 4
 )
 
-// gate is a slot on the way to a changed line, with a corpus of its own: inputs that pass the slot,
-// each with some other slot that none before it had. The search's corpus has one input for each slot,
-// but what opens a gate is mostly that it is passed together with something else.
+// gate is a slot on the way to a changed line, with a corpus of its own: for each other slot, the
+// lightest input that passes both. The search's corpus has one input for each slot, but what opens a
+// gate is mostly that it is passed together with something else.
 type gate struct {
 	aim.Gate
 	slot uint32
+	// words are those in the source at the gate. They are nil until needed.
+	words [][]byte
 
-	pool     []*entry
-	shortest *entry
-	bytes    int64
-	// seen has a bit for each slot that an input of the pool passes, and classes are the slot's own hit classes.
-	seen    big.Int
-	classes uint8
+	// pool has the inputs. One that has lost all its slots is nil, and its place is in free.
+	pool []*entry
+	free []int
+	// owners has, by slot, 1 + the place in the pool of its input, or 0. It is nil while the pool is empty.
+	owners []uint16
+	bytes  int64
 
 	// unsifted is the index of the first input of the search's corpus that has not been tried on the gate.
 	unsifted int
@@ -39,56 +43,98 @@ type gate struct {
 	solves uint
 }
 
-// add takes a copy of an entry, which the search's corpus may forget.
-func (g *gate) add(r *mutate.Random, e entry) {
-	e.references, e.picks = 1, 0
-	g.bytes += e.size()
-	if g.shortest == nil || len(e.Input) < len(g.shortest.Input) {
-		g.shortest = &e
+// wanted is the outcome that leads on.
+func (g *gate) wanted() uint32 {
+	if g.Flips {
+		return g.Outcome ^ 1
 	}
-	if len(g.pool) < maxPool {
-		g.pool = append(g.pool, &e)
+	return g.Outcome
+}
+
+func weight(length int, steps uint64) uint64 { return uint64(length+lengthSlack) * (steps + stepSlack) }
+
+// yields reports whether a slot is to go to an input of that weight.
+func (g *gate) yields(slot uint32, newWeight uint64) bool {
+	if g.owners == nil || g.owners[slot] == 0 {
+		return true
+	}
+	owner := g.pool[g.owners[slot]-1]
+	return 100*weight(len(owner.Input), owner.steps) > heavierPercent*newWeight
+}
+
+// wants reports whether a run that passes the gate would take over any slot.
+func (g *gate) wants(r *trace.Result) bool {
+	if len(g.pool) == math.MaxUint16 && len(g.free) == 0 {
+		return false
+	}
+	newWeight := weight(len(r.Input), r.Steps)
+	for _, hit := range r.Hits {
+		if g.yields(hit.Slot, newWeight) {
+			return true
+		}
+	}
+	return false
+}
+
+// add takes the entry of a run that it wants, in a program with so many slots.
+func (g *gate) add(e *entry, hits []trace.Hit, slots int) {
+	if g.owners == nil {
+		g.owners, g.bytes = make([]uint16, slots), 2*int64(slots)
+	}
+	if len(g.free) == 0 {
+		g.pool, g.free = append(g.pool, nil), append(g.free, len(g.pool))
+	}
+	place := g.free[len(g.free)-1]
+	g.pool[place], g.free = e, g.free[:len(g.free)-1]
+	g.bytes += e.size()
+	newWeight := weight(len(e.Input), e.steps)
+	for _, hit := range hits {
+		if g.yields(hit.Slot, newWeight) {
+			g.release(hit.Slot)
+			g.owners[hit.Slot] = uint16(place + 1)
+			e.references++
+		}
+	}
+}
+
+// release takes a slot from its input, if it has one.
+func (g *gate) release(slot uint32) {
+	place := int(g.owners[slot]) - 1
+	if place < 0 {
 		return
 	}
-	old := &g.pool[r.Below(maxPool)]
-	g.bytes -= (*old).size()
-	*old = &e
-}
-
-// learn notes the slots of a run that passes the gate, and reports whether any is new there.
-func (g *gate) learn(hits []trace.Hit) (isNew bool) {
-	for _, hit := range hits {
-		if hit.Slot == g.slot && hit.Class&^g.classes != 0 {
-			g.classes |= hit.Class
-			isNew = true
-		}
-		if g.seen.Bit(int(hit.Slot)) == 0 {
-			g.seen.SetBit(&g.seen, int(hit.Slot), 1)
-			isNew = true
-		}
+	old := g.pool[place]
+	old.references--
+	if !old.held() {
+		g.bytes -= old.size()
+		g.pool[place], g.free = nil, append(g.free, place)
 	}
-	return isNew
 }
 
-func (g *gate) size() int64 { return g.bytes + int64(g.seen.BitLen()/8) }
+func (g *gate) forget() { g.pool, g.free, g.owners, g.bytes = nil, nil, nil, 0 }
 
-func (g *gate) forget() {
-	g.pool, g.shortest, g.bytes, g.seen, g.classes = nil, nil, 0, big.Int{}, 0
-}
-
-// pick returns an input that passes the gate, or nil. closest may be nil.
+// pick returns an input that passes the gate. It returns nil only if the pool is empty and closest is nil.
 func (g *gate) pick(r *mutate.Random, closest *entry) *entry {
 	switch {
-	case len(g.pool) == 0, closest != nil && r.OneIn(bestParentOdds):
+	case g.owners == nil, closest != nil && r.OneIn(closestParentOdds):
 		return closest
-	case r.OneIn(shortestParentOdds):
-		return g.shortest
+	case r.OneIn(lightestParentOdds):
+		return g.pool[g.owners[g.slot]-1]
 	}
-	a, b := mutate.Pick(r, g.pool), mutate.Pick(r, g.pool)
-	if b.picks < a.picks {
+	a, b := g.any(r), g.any(r)
+	if (b.picks+1)*(len(b.Input)+lengthSlack) < (a.picks+1)*(len(a.Input)+lengthSlack) {
 		return b
 	}
 	return a
+}
+
+func (g *gate) any(r *mutate.Random) *entry {
+	for {
+		e := mutate.Pick(r, g.pool)
+		if e != nil {
+			return e
+		}
+	}
 }
 
 // debt orders the gates of one kind, least first. It gives each a share of the time that falls with
@@ -98,5 +144,5 @@ func (g *gate) debt() float64 {
 	for _, each := range g.spent {
 		spent += each
 	}
-	return float64(spent) * float64((1+g.Distance)*(1+g.Distance))
+	return float64(spent-firstHintsDelay) * float64((1+g.Distance)*(1+g.Distance))
 }

@@ -9,7 +9,7 @@ const (
 	// A parent that is too costly is still taken once in costlyParentOdds, since all may be costly.
 	costlyParentOdds = 4096
 	// With a diff, one parent in aimedParentOdds is on the way to a changed line.
-	aimedParentOdds = 3
+	aimedParentOdds = 2
 	// One parent in freshParentOdds is an input that has not been mutated yet.
 	freshParentOdds = 2
 	// Of the others, one in anyParentOdds is any input of the corpus. The rest are on the frontier.

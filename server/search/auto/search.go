@@ -92,9 +92,8 @@ type Options struct {
 	MaxMemory int64
 	// SeekError prefers conditions that are near a call of reach_error.
 	SeekError bool
-	// Aim, unless nil, has the ways to the changed lines, and AimWords are the strings near those.
-	Aim      *aim.Map
-	AimWords [][]byte
+	// Aim, unless nil, has the ways to the changed lines.
+	Aim *aim.Map
 	// OnlyCoverage says that a fault is of no interest, as in a Test-Comp task.
 	OnlyCoverage bool
 	Without      []string

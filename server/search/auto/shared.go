@@ -2,6 +2,8 @@ package auto
 
 import (
 	"fizz/server/search/auto/language"
+	"slices"
+
 	"fizz/server/search/auto/mutate"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
@@ -49,6 +51,9 @@ type shared struct {
 
 func newShared(e *engine.Engine, p *program.Program, o Options) *shared {
 	o.Limits = limitsWithin(o.MaxMemory, o.Limits)
+	if o.Aim != nil {
+		o.Dictionary = slices.Concat(o.Dictionary, o.Aim.Words)
+	}
 	s := &shared{options: o, without: map[string]bool{}, engine: e, program: p}
 	// Used directly, neighbouring seeds would give the same numbers, only shifted.
 	seed := mutate.Random(o.Seed)

@@ -3,11 +3,11 @@ package auto
 import (
 	"cmp"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
-	"unicode"
 
 	"fizz/server/search/auto/aim"
-	"fizz/server/search/auto/mutate"
+	"fizz/server/search/auto/solver"
 	"fizz/server/search/coverage"
 	"fizz/server/target/abi"
 	"fizz/server/target/trace"
@@ -16,15 +16,16 @@ import (
 // The kinds of work on a gate. When two are due, the first goes first.
 const (
 	sifting  = iota // tries the search's corpus on it
-	solving         // has the solver flip it, or the hints edit an input that passes it
+	solving         // has the solver flip it
+	hinting         // has the hints edit an input that passes it
 	breeding        // mutates inputs that pass it
 	workCount
 )
 
 // All of these are guesses.
 var (
-	workShares = [workCount]uint64{sifting: 1, solving: 3, breeding: 6}
-	kindShares = [aim.KindCount]int{aim.Approach: 6, aim.Detour: 2, aim.Inside: 2}
+	workShares = [workCount]uint64{sifting: 1, solving: 2, hinting: 2, breeding: 6}
+	kindShares = [aim.KindCount]int{aim.Approach: 6, aim.Detour: 1, aim.Lead: 2, aim.Inside: 2}
 )
 
 const (
@@ -33,8 +34,12 @@ const (
 	gateEdgeCost = 20
 	// Listing the slots of each run slows it, so only one batch of mutants in learningOdds adds to a gate's pool.
 	learningOdds = 2
-	// One mutant in wordOdds gets a word of the change.
-	wordOdds = 8
+	// One climb of the hints costs as much as ten batches, so a new gate starts as if it had had one.
+	firstHintsDelay = 10 * batchCost
+	// When there is a new approach, the stage's least share is multiplied by eagerness. That falls to 1
+	// by the time the stage has stalled for stallCost, a few seconds: the line then needs something else.
+	eagerness = 4
+	stallCost = 2_000_000_000
 	// Once every changed line is reached, the stage's least share is divided by reachedBackoff.
 	reachedBackoff = 2
 )
@@ -44,8 +49,7 @@ const (
 type diffStage struct {
 	*shared
 	noHooks
-	// solver is not the search's own, which follows the frontier. It is nil if that is turned off.
-	solver *solverStage
+	solver *solver.Solver
 
 	// gates has all that were ever found, by slot, and open those that are gates now, by kind.
 	gates map[uint32]*gate
@@ -55,6 +59,8 @@ type diffStage struct {
 	// outdated says that runs have passed new slots since the gates were found.
 	outdated   bool
 	nextSurvey uint64
+	// advancedAt is the cost at which the last new approach was found.
+	advancedAt uint64
 	// firstKept has, by slot, the size of the corpus before a run first passed it.
 	firstKept []int32
 	// bytes is the size of all gates.
@@ -65,9 +71,7 @@ func hasChange(s *shared) bool { return s.options.Aim != nil }
 
 func newDiffStage(s *shared) stage {
 	d := &diffStage{shared: s, gates: map[uint32]*gate{}, firstKept: make([]int32, s.program.Slots())}
-	if s.mayMutate() && !s.without[nameSolver] {
-		d.solver = newSolverStage(s).(*solverStage)
-	}
+	d.solver = solver.New(s.engine, rand.New(&s.random), s.solverOptions())
 	s.aimedParent = d.parent
 	return d
 }
@@ -83,14 +87,10 @@ func (s *diffStage) backoff() float64 {
 	if len(s.open[aim.Approach]) == 0 {
 		return reachedBackoff
 	}
-	return 1
+	return min(max(float64(s.cost()-s.advancedAt)/stallCost, 1.0/eagerness), 1)
 }
 
-func (s *diffStage) abandon() {
-	if s.solver != nil {
-		s.solver.abandon()
-	}
-}
+func (s *diffStage) abandon() { s.solver.Reset() }
 
 // forget empties the pools, which fill again from the mutants.
 func (s *diffStage) forget(limit int64) {
@@ -120,17 +120,14 @@ func (s *diffStage) turn() (bool, error) {
 	if g == nil {
 		return false, nil
 	}
-	if len(g.pool) == 0 {
-		best := s.corpus.best(g.slot)
-		if best == nil { // it was forgotten, or its run read nothing
-			g.spent[breeding] += batchCost
-			return false, nil
-		}
-		s.keepAt(g, best)
+	if s.parent() == nil { // its inputs were forgotten, or read nothing
+		g.spent[breeding] += batchCost
+		return false, nil
 	}
-	// The distance to the other outcome is measured for as long as the stage wants it.
-	s.frontier.improvedAt[g.slot] = s.cost()
-	s.engine.Coverage.SetWatch(g.slot, coverage.WatchFresh)
+	if g.Flips { // the distance to the other outcome is measured for as long as the stage wants it
+		s.frontier.improvedAt[g.slot] = s.cost()
+		s.engine.Coverage.SetWatch(g.slot, coverage.WatchFresh)
+	}
 
 	work, before := s.nextWork(g), s.cost()
 	g.spent[work]++ // so that work which costs nothing, or panics, does not stay first
@@ -140,6 +137,8 @@ func (s *diffStage) turn() (bool, error) {
 		err = s.sift(g)
 	case solving:
 		err = s.solve(g)
+	case hinting:
+		err = s.hint(g)
 	default:
 		err = s.breedAt(g)
 	}
@@ -157,11 +156,17 @@ func (s *diffStage) survey() {
 				continue
 			}
 			g := s.gates[slot]
+			if each.Kind == aim.Approach && (g == nil || g.Kind != aim.Approach) {
+				s.advancedAt = s.cost()
+			}
 			if g == nil {
 				g = &gate{slot: slot, unsifted: int(s.firstKept[slot])}
+				g.spent[hinting] = firstHintsDelay
 				s.gates[slot] = g
 			}
 			g.Gate = each
+			role := s.program.Sites[each.Outcome/2].Role
+			g.Flips = g.Flips && role != abi.Hazard && role != abi.Loop && role != abi.Error
 			s.open[g.Kind] = append(s.open[g.Kind], g)
 		}
 	}
@@ -190,7 +195,13 @@ func (s *diffStage) nextGate() *gate {
 }
 
 func (s *diffStage) nextWork(g *gate) (work int) {
-	possible := [workCount]bool{sifting: g.unsifted < len(s.corpus.kept), solving: s.mayMutate(), breeding: true}
+	hasRecord := s.program.Sites[s.program.SiteOf(g.slot)].Role != abi.Branch
+	possible := [workCount]bool{
+		sifting:  g.unsifted < len(s.corpus.kept),
+		solving:  s.mayMutate() && !s.without[nameSolver] && g.Flips && hasRecord && s.frontier.open(g.slot),
+		hinting:  s.mayMutateBytes() && !s.without[nameHints],
+		breeding: true,
+	}
 	work = slices.Index(possible[:], true)
 	for other := work + 1; other < workCount; other++ {
 		if possible[other] && g.spent[other]*workShares[work] < g.spent[work]*workShares[other] {
@@ -210,26 +221,33 @@ func (s *diffStage) sift(g *gate) error {
 	return s.runAndLearn(g, trace.Batch{MaxPadding: trace.NoPadding})
 }
 
+// solve gives each size of budget the same time: every other try has the least, every fourth twice that, and so on.
 func (s *diffStage) solve(g *gate) error {
 	from := s.parent()
 	if s.tooLong(from) {
 		return nil
 	}
 	s.subject = from.Input
-	role := s.program.Sites[s.program.SiteOf(g.slot)].Role
-	hasRecord := role == abi.Condition || role == abi.Fault
-	if s.solver == nil || !g.Flips || !hasRecord || !s.frontier.open(g.slot) {
-		_, err := s.peers.offerEdge(edge{slot: g.slot}, from)
+	g.solves++
+	budget := budgetFor(edge{failures: 1 + bits.TrailingZeros(g.solves)})
+	solution, err := s.solver.Solve(s.goalFor(g.slot, from), budget)
+	if err != nil || solution == nil {
 		return err
 	}
-	// The budget grows with the tries and not with their square, since each starts from another input.
-	e := edge{slot: g.slot, failures: bits.Len(g.solves) / 2}
-	g.solves++
-	return s.solver.solve(e, from)
+	return s.runToEnd(solution, from)
+}
+
+func (s *diffStage) hint(g *gate) error {
+	_, err := s.peers.offerEdge(edge{slot: g.slot}, s.parent())
+	return err
 }
 
 func (s *diffStage) breedAt(g *gate) error {
-	parentLength := s.breedFrom(s.parent, s.appendChild)
+	if g.words == nil && s.mayMutateBytes() {
+		g.words = append([][]byte{}, s.options.Aim.WordsAt(g.wanted())...)
+	}
+	breeder := gateBreeder{shared: s.shared, gate: g}
+	parentLength := s.breedFrom(s.parent, breeder.appendChild)
 	b := trace.Batch{Analysis: nameDiff, MaxPadding: basePadding + parentLength/2, Custom: !s.mayMutate()}
 	if s.random.OneIn(learningOdds) {
 		return s.runAndLearn(g, b)
@@ -245,52 +263,12 @@ func (s *diffStage) runAndLearn(g *gate, b trace.Batch) error {
 		if !endsWell || !passesAll(r.Hits, b.Required) || !s.canKeep(r) {
 			return true
 		}
-		s.ownCost += uint64(len(r.Hits))
-		isShortest := g.shortest == nil || len(r.Input) < len(g.shortest.Input)
-		before := g.size()
-		isNew := g.learn(r.Hits)
-		s.bytes += g.size() - before
-		if isNew || isShortest {
-			s.keepAt(g, s.newEntry(r))
+		if g.wants(r) {
+			s.bytes -= g.bytes
+			g.add(s.newEntry(r), r.Hits, s.program.Slots())
+			s.bytes += g.bytes
 		}
+		s.ownCost += uint64(len(r.Hits))
 		return true
 	})
-}
-
-func (s *diffStage) keepAt(g *gate, e *entry) {
-	before := g.size()
-	g.add(&s.random, *e)
-	s.bytes += g.size() - before
-}
-
-func (s *diffStage) appendChild(buffer []byte, parent, donor *mutate.Seed) []byte {
-	switch words := s.options.AimWords; {
-	case !s.mayMutate():
-		return append(buffer, parent.Input...) // the harness's mutator changes it
-	case s.untyped() && len(words) > 0 && s.random.OneIn(wordOdds):
-		return s.appendWithWord(buffer, parent.Input, mutate.Pick(&s.random, words))
-	default:
-		return s.appendMutant(buffer, parent, donor)
-	}
-}
-
-// appendWithWord inserts a word into an input, or writes it over as many bytes, or over one name.
-func (s *diffStage) appendWithWord(buffer, input, word []byte) []byte {
-	const insert, overwrite, ways = 0, 1, 4
-	inName := func(i int) bool { return i >= 0 && i < len(input) && unicode.IsLetter(rune(input[i])) }
-	start := s.random.Below(len(input) + 1)
-	end := start
-	switch s.random.Below(ways) {
-	case insert:
-	case overwrite:
-		end = min(start+len(word), len(input))
-	default:
-		for inName(start - 1) {
-			start--
-		}
-		for inName(end) {
-			end++
-		}
-	}
-	return append(append(append(buffer, input[:start]...), word...), input[end:]...)
 }

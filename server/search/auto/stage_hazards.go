@@ -20,6 +20,8 @@ const (
 	hazardCost = 50_000
 	// A hazard whose value has never changed waits as if it had had steadyPenalty more turns.
 	steadyPenalty = 2
+	// A hazard on a changed line goes first, and gets changedTurns turns for each one of the others.
+	changedTurns = 16
 	// A hazard that is past its bound gets turnsPastBound turns, to go so far that the program notices.
 	turnsPastBound = 3
 	// One turn in cheapestInputOdds starts from the cheapest input, not from the one that went furthest.
@@ -47,12 +49,17 @@ type hazard struct {
 	slot uint32
 	// advances counts the runs that came closer to the bound than all before them.
 	advances, turns int
+	// changed says that it is on a line of the user's diff.
+	changed bool
 }
 
 func (h *hazard) isPastBound() bool { return h.slot&1 == 1 }
 
 // rank orders the stage's work, least first.
 func (h *hazard) rank() int {
+	if h.changed {
+		return h.turns/changedTurns - 1
+	}
 	if h.advances <= 1 && !h.isPastBound() {
 		return h.turns + steadyPenalty
 	}
@@ -98,7 +105,7 @@ func (s *hazardsStage) tends(slot uint32) bool {
 func (s *hazardsStage) observe(r *trace.Result, gain *coverage.Gain, _ *entry) {
 	for _, slot := range gain.Of(coverage.Slots) {
 		if s.tends(slot) {
-			s.bySlot[slot] = &hazard{slot: slot}
+			s.bySlot[slot] = &hazard{slot: slot, changed: hasChange(s.shared) && s.options.Aim.IsGoal(s.program.SiteOf(slot))}
 			s.hazards = append(s.hazards, s.bySlot[slot])
 		}
 	}

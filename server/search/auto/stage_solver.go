@@ -110,7 +110,7 @@ func budgetFor(e edge) solver.Budget {
 }
 
 // runToEnd shows where a solution leads. The solver's own runs stop soon after their goal.
-func (s *solverStage) runToEnd(solution []byte, from *entry) error {
+func (s *shared) runToEnd(solution []byte, from *entry) error {
 	s.mutants.reset()
 	s.mutants.expect(from.cost(), from.allowance+firstSteps)
 	s.mutants.add(solution)

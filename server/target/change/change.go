@@ -20,8 +20,9 @@ type Change struct {
 	Lines []Line
 	// Goals are the steps of those lines, and the steps that follow removed code.
 	Goals []int
-	// Words are the strings in and near the change.
+	// Words are the strings in and near the change, and Names finds those for other code.
 	Words [][]byte
+	Names *Names
 
 	// Absent names the C and C++ files of the diff that are not in the program.
 	Absent []string
@@ -49,15 +50,15 @@ func (l *Line) Steps(yield func(step, index int) bool) {
 	}
 }
 
-// In finds the diff's lines in a program.
-func (d *Diff) In(p *program.Program) *Change {
-	c := &Change{Course: p.Course()}
+// In finds the diff's lines in a program. The dictionary is the user's.
+func (d *Diff) In(p *program.Program, dictionary [][]byte) *Change {
+	c := &Change{Course: p.Course(), Names: NewNames(p, dictionary)}
 	wanted := map[string]bool{}
 	for _, f := range d.files {
 		wanted[filepath.Base(f.name)] = true
 	}
 	sources := sourcesOf(p, c.Course, wanted)
-	var words vocabulary
+	words := vocabulary{names: c.Names}
 	for _, f := range d.files {
 		m := bestMatch(p, f, sources[filepath.Base(f.name)])
 		switch {

@@ -119,7 +119,7 @@ func load(t *testing.T, target string) *program.Program {
 func place(t *testing.T, p *program.Program, diff string) (c *change.Change, lines []string) {
 	d, err := change.Parse("d", []byte(diff))
 	require.NoError(t, err)
-	c = d.In(p)
+	c = d.In(p, [][]byte{[]byte("<CLAMP>"), []byte("unrelated")})
 	for _, line := range c.Lines {
 		lines = append(lines, fmt.Sprintf("%s:%d", strings.TrimPrefix(line.File, "new/"), line.Number))
 	}
@@ -143,7 +143,8 @@ func TestFindsTheLinesOfRealDiffs(t *testing.T) {
 		c, lines := place(t, p, diff)
 		require.ElementsMatch(t, wanted, lines, name)
 		require.Equal(t, []string{"tests/util.c"}, c.Absent, name)
-		require.Equal(t, [][]byte{[]byte("magic"), []byte("row")}, c.Words[:2], name)
+		require.Subset(t, c.Words, [][]byte{[]byte("magic"), []byte("row"), []byte("<CLAMP>")}, name)
+		require.NotContains(t, c.Words, []byte("unrelated"), name)
 	}
 
 	t.Run("two trees", func(t *testing.T) {

@@ -66,6 +66,8 @@ type match struct {
 	located
 	// text is nil if the file has changed since the build.
 	text *csource.File
+	// outline is nil unless text is the whole file.
+	outline *csource.Outline
 	// name is the diff's name for it without a prefix. shared counts the parts in which the names end alike.
 	name   string
 	shared int
@@ -84,7 +86,7 @@ func bestMatch(p *program.Program, f *file, namesakes []*source) *match {
 		_, statErr := os.Stat(path)
 		switch text := p.Text(path); {
 		case text != nil:
-			m.text = text.File
+			m.text, m.outline = text.File, text
 		case statErr != nil:
 			m.text = sketch(f)
 		}

@@ -17,7 +17,8 @@ const (
 
 // vocabulary collects the strings that an input may need to come to the change.
 type vocabulary struct {
-	// The words of the added lines, of the rows in tables that name a changed function, and of the
+	names *Names
+	// The words of the added lines and of what guards them, of the rows in tables that name a changed function, and of the
 	// rest of those functions. When there are too many, they count in that order.
 	added, rows, around []string
 }
@@ -26,10 +27,15 @@ func (v *vocabulary) add(m *match, changed []*program.Function) {
 	text := newStatements(m.text)
 	for _, line := range m.added {
 		v.added = text.appendWords(v.added, line, false)
+		if m.outline != nil && len(v.added) < maxWords && len(m.code[line]) > 0 {
+			place, _ := m.outline.Place(line, 1)
+			v.added = append(v.added, v.names.in(place.Guards)...)
+		}
 	}
 	names := map[string]bool{}
 	for _, f := range changed {
 		names[f.Name] = true
+		v.added = append(v.added, v.names.in(f.Name)...)
 		for line := f.First; line <= min(f.Last, text.Lines()); line++ {
 			v.around = text.appendWords(v.around, line, false)
 		}
@@ -61,9 +67,12 @@ func (s statements) appendWords(words []string, line int, withNames bool) []stri
 	return words
 }
 
-func (v *vocabulary) list() (words [][]byte) {
+func (v *vocabulary) list() [][]byte { return distinct(slices.Concat(v.added, v.rows, v.around)) }
+
+// distinct returns the first maxWords different words.
+func distinct(list []string) (words [][]byte) {
 	listed := map[string]bool{}
-	for _, word := range slices.Concat(v.added, v.rows, v.around) {
+	for _, word := range list {
 		if !listed[word] && len(words) < maxWords {
 			listed[word], words = true, append(words, []byte(word))
 		}

@@ -16,8 +16,9 @@ const (
 	maxDistance = 63
 )
 
-// maxDetours bounds the gates of the kind Detour, of which a large program has thousands. A guess.
-const maxDetours = 48
+// A large program has thousands of gates of the kinds Detour and Lead, so only the nearest count.
+// Neighbouring leads have nearly the same inputs, so only the 1st, 2nd, 4th and so on are taken. Guesses.
+const maxDetours, maxLeads = 48, 32
 
 // Kind says what a gate is good for.
 type Kind uint8
@@ -28,6 +29,9 @@ const (
 	// Detour leads to an Approach by a way that no run has taken, as through another caller or past
 	// the setting of a flag. What keeps an Approach shut is often decided there.
 	Detour
+	// Lead is passed shortly before an Approach. An input that has what opens the Approach often fails
+	// a check on the way there, and is one change from passing both.
+	Lead
 	// Inside is passed by the runs that reach a goal.
 	Inside
 	// KindCount is the number of kinds.
@@ -57,10 +61,15 @@ type edge struct {
 
 // Map has the ways to the goals. It never changes, so searches may share it.
 type Map struct {
+	// Words are strings that an input may need to come to the goals. WordsAt returns those for one outcome.
+	Words   [][]byte
+	WordsAt func(outcome uint32) [][]byte
+
 	steps []program.Step
 	// before has the edges that lead to each step. After the steps comes a node for each type of pointer.
-	before [][]edge
-	goals  []goal
+	before    [][]edge
+	goals     []goal
+	goalSites map[int]bool
 }
 
 type goal struct {
@@ -71,10 +80,11 @@ type goal struct {
 
 // New returns the map of the ways to some steps of a program's course.
 func New(p *program.Program, course *program.Course, goals []int) *Map {
-	m := &Map{steps: course.Steps, before: make([][]edge, len(course.Steps))}
+	m := &Map{steps: course.Steps, before: make([][]edge, len(course.Steps)), goalSites: map[int]bool{}}
 	m.addEdges(p, course)
 	for _, step := range goals {
 		m.goals = append(m.goals, goal{int32(step), m.witnessesOf(step)})
+		m.goalSites[m.steps[step].Site] = true
 	}
 	return m
 }
@@ -147,6 +157,9 @@ func (m *Map) witnessesOf(step int) (outcomes []uint32) {
 	}
 	return outcomes
 }
+
+// IsGoal reports whether a site ends one of the goals.
+func (m *Map) IsGoal(site uint32) bool { return m.goalSites[int(site)] }
 
 // Gates returns the gates, given the outcomes that runs have had, and the work that took in edges.
 // An outcome is listed once, and the approaches come first.

@@ -1,6 +1,10 @@
 package aim
 
-import "fizz/server/target/program"
+import (
+	"math/bits"
+
+	"fizz/server/target/program"
+)
 
 // survey walks backwards from the goals, nearest steps first.
 type survey struct {
@@ -57,20 +61,28 @@ func (s *survey) findApproaches() {
 	}
 }
 
-// findDetours walks on from the approaches, through any code.
+// findDetours walks on from the approaches, through any code. It also finds the leads.
 func (s *survey) findDetours() {
 	s.queue = s.behind
-	found := 0
+	detours, leads := 0, 0
 	for e, distance := range s.edges {
+		s.queue.add(e.from, distance+int(e.length))
 		outcome := uint32(e.outcome)
-		isOpen := e.outcome != noOutcome && !s.covered(outcome) && s.covered(outcome^1)
-		if isOpen && s.add(Gate{Outcome: outcome ^ 1, Kind: Detour, Flips: true, Distance: distance}) {
-			found++
+		switch {
+		case e.outcome == noOutcome || !s.covered(outcome^1):
+		case !s.covered(outcome):
+			if detours < maxDetours && s.add(Gate{Outcome: outcome ^ 1, Kind: Detour, Flips: true, Distance: distance}) {
+				detours++
+			}
+		case leads < maxLeads && e.length > 0: // some runs turn off here, and it is no mere miss of a label
+			leads++
+			if bits.OnesCount(uint(leads)) == 1 {
+				s.add(Gate{Outcome: outcome, Kind: Lead})
+			}
 		}
-		if found == maxDetours {
+		if detours == maxDetours && leads == maxLeads {
 			return
 		}
-		s.queue.add(e.from, distance+int(e.length))
 	}
 }
 
