@@ -22,13 +22,13 @@ static bool is_allocator(const void *callee) {
 void *__fizz_stand_in(void *callee, uint32_t call, uint32_t empty) {
   switch (call) {
     case FIZZ_CALL_UNKNOWN:
-      return callee && is_allocator(callee) && must_fail(!empty) ? return_null : callee;
+      return callee && is_allocator(callee) && must_fail(!empty) ? (void *)return_null : callee;
     case FIZZ_CALL_ALLOCATOR:
-      return must_fail(!empty) ? return_null : callee;
+      return must_fail(!empty) ? (void *)return_null : callee;
     case FIZZ_CALL_POSIX_MEMALIGN:
-      return must_fail(!empty) ? return_no_memory : callee;
+      return must_fail(!empty) ? (void *)return_no_memory : callee;
     case FIZZ_CALL_ASPRINTF:
-      return must_fail(1) ? return_minus_one : callee;
+      return must_fail(1) ? (void *)return_minus_one : callee;
     default:
       return fizz_stand_in_for_wait(callee, call);
   }

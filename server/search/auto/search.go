@@ -46,7 +46,10 @@ const (
 )
 
 // Skipping and Timing are the techniques behind trace.Limits.SkipsWaits and trace.Limits.Timed.
-const Skipping, Timing = "skipping", "timing"
+const (
+	Skipping = "skipping"
+	Timing   = "timing"
+)
 
 // Custom is the technique that calls the harness's own mutator.
 const Custom = nameCustom
