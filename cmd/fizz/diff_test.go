@@ -50,6 +50,9 @@ int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
   if (d[0] == 'c') call(d[1]);
   if (d[0] * d[0] == 2) // new
     sink = 2; // new
+  sink = d[1] * d[1] == 3 ?
+    *nowhere :
+    6; // new
   return 0;
 }`)
 	p.harness("")
@@ -57,7 +60,7 @@ int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
 	check := func(out string) {
 		d := p.summary().Diff
 		require.Equal(t, []string{"p.c:7", "p.c:16"}, locations(d.Unreached))
-		require.Equal(t, []int{5, 3}, []int{d.Lines, d.Reached}, "a crash and a rejected input reach their lines too")
+		require.Equal(t, []int{6, 4}, []int{d.Lines, d.Reached}, "a crash and a rejected input reach their lines too")
 		require.Contains(t, out, "p.c:16: sink = 2;")
 		require.NotContains(t, out, "p.c:15")
 	}

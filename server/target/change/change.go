@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"fizz/server/target/csource"
 	"fizz/server/target/program"
 )
 
@@ -123,59 +122,3 @@ func functionAt(functions []*program.Function, line int) *program.Function {
 	}
 	return functions[i]
 }
-
-// statements is a source's tokens, but for the comments.
-type statements struct {
-	*csource.File
-	tokens []csource.Token
-}
-
-func newStatements(text *csource.File) statements {
-	isComment := func(t csource.Token) bool { return t.Kind == csource.Comment }
-	return statements{text, slices.DeleteFunc(slices.Clone(text.Tokens()), isComment)}
-}
-
-func (s statements) word(t csource.Token) string { return s.Text[t.Start:t.End] }
-
-// on returns the numbers of the first token of a line, and of the first after it.
-func (s statements) on(line int) (first, end int) {
-	from := func(offset int) int {
-		i, _ := slices.BinarySearchFunc(s.tokens, offset, func(t csource.Token, offset int) int { return t.Start - offset })
-		return i
-	}
-	bounds := s.Bounds(line)
-	return from(bounds.Start), from(bounds.End)
-}
-
-func (s statements) separates(t csource.Token) bool {
-	return t.Kind == csource.Directive || slices.Contains([]string{";", "{", "}"}, s.word(t))
-}
-
-// placesOf returns where a line runs. Braces do not count, since compilers give them the code of
-// whatever jumps past them. A line without code of its own, such as a constant argument, runs with
-// the nearest line of its statement that has some.
-func (s statements) placesOf(line int, code map[int][]place) []place {
-	first, end := s.on(line)
-	says := func(t csource.Token) bool { return !s.separates(t) && s.word(t) != "else" }
-	if !slices.ContainsFunc(s.tokens[first:end], says) {
-		return nil
-	}
-	if len(code[line]) > 0 {
-		return code[line]
-	}
-	for _, direction := range []int{-1, 1} {
-		for i := first; i >= 0 && i < len(s.tokens) && !s.separates(s.tokens[i]); i += direction {
-			places := code[s.LineAt(s.tokens[i].Start)]
-			if len(places) > 0 {
-				return places
-			}
-			if (i-first)*direction > longestStatement {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-// longestStatement, in tokens, keeps the work on a generated table linear.
-const longestStatement = 200
