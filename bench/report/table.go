@@ -147,7 +147,7 @@ func (r *Results) problems() []string {
 		}
 	}
 	if len(lines) == 0 {
-		return []string{"", "Every run ended on time, and the replay reached every error that was claimed."}
+		return []string{"", "Every run ended on time, and the replay confirmed every error or bug that was claimed."}
 	}
 	slices.Sort(lines)
 	return append([]string{"", "Problems"}, lines...)

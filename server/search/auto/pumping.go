@@ -2,10 +2,12 @@ package auto
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strconv"
 	"unicode"
 
+	"fizz/server/search/auto/mutate"
 	"fizz/server/target/trace"
 )
 
@@ -14,6 +16,8 @@ const (
 	// A stretch that is repeated has at most longestRepeat bytes, or mostRepeatedTokens tokens.
 	longestRepeat      = 64
 	mostRepeatedTokens = 6
+	// A record may have longestRecord bytes of data.
+	longestRecord = 255
 	// A stretch is tried with probeCopies copies.
 	probeCopies = 6
 	// One turn pumps up at most mostPumped stretches.
@@ -103,10 +107,37 @@ func (s *hazardsStage) addRepeated(input []byte, r repeat, copies int) bool {
 	return true
 }
 
-// pickRepeat returns one byte, a few tokens, or all up to where a byte comes again, which is often
-// one item of a list or one record of a file.
+// framings are the usual ways in which a record surrounds its data. Each has the bytes that come
+// before the length field, and the bytes that the length does not count.
+var framings = []struct{ before, uncounted int }{
+	{0, 0},  // the length counts itself, as in MP4
+	{0, 4},  // a length and data
+	{0, 8},  // a length, a tag and data
+	{4, 8},  // a tag, a length and data, as in RIFF
+	{0, 12}, // a length, a tag, data and a checksum, as in PNG
+}
+
+// guessRecord takes the first small number of four bytes from an offset on for the length of a record.
+func (s *hazardsStage) guessRecord(input []byte, at int) (record stretch, found bool) {
+	order := mutate.Pick(&s.random, []binary.ByteOrder{binary.BigEndian, binary.LittleEndian})
+	framing := mutate.Pick(&s.random, framings)
+	for at = max(at, framing.before); at+4 <= len(input); at++ {
+		length := order.Uint32(input[at:])
+		record = stretch{at - framing.before, at - framing.before + int(length) + framing.uncounted}
+		if length > 0 && length <= longestRecord && record.to <= len(input) {
+			return record, true
+		}
+	}
+	return record, false
+}
+
+// pickRepeat returns a record, one byte, a few tokens, or all up to where a byte comes again, which is
+// often one item of a list.
 func (s *hazardsStage) pickRepeat(input []byte) repeat {
 	from := s.random.Below(len(input))
+	if record, found := s.guessRecord(input, from); found && s.random.OneIn(2) {
+		return repeat{stretch: record}
+	}
 	to := from + 1
 	switch s.random.Below(3) {
 	case 0:
