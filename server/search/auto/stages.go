@@ -21,7 +21,7 @@ var stageTable = []stageRow{
 	{name: nameCompletion, leastShare: 1, applies: completesWords, create: newCompletionStage},
 	{name: nameTrimming, leastShare: 6, applies: (*shared).mayMutateBytes, create: newTrimmingStage},
 	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},
-	{name: nameHazards, leastShare: 1.5, applies: (*shared).seeksFaults, create: newHazardsStage},
+	{name: nameHazards, leastShare: 1, applies: (*shared).seeksFaults, create: newHazardsStage},
 	{name: nameCustom, leastShare: 16, applies: hasCustomMutator, create: newCustomStage},
 	{name: nameDiff, leastShare: 48, applies: hasChange, create: newDiffStage},
 	{name: nameArguments, leastShare: 16, applies: takesArguments, create: newArgumentsStage},
