@@ -14,8 +14,10 @@ const (
 	// Beyond the first reviews, the trap finder sees one step in trapSampleOdds, as it reads all fields.
 	trapSampleOdds = 16
 	fullySampled   = 16 * firstReview
-	// The explorer is half stale after staleSteps steps that find no new combination.
-	staleSteps = 20_000
+	// The explorer is half stale after staleSteps steps that find nothing. While it still finds new
+	// data, which may be what a bug needs, it gets no staler than dataStaleness.
+	staleSteps    = 20_000
+	dataStaleness = 0.25
 	// Each table of hashes takes at most maxTableBytes, so that it stays in the processor's cache, and
 	// one part in tableShare of the explorer's memory.
 	maxTableBytes = 1 << 20
@@ -43,8 +45,8 @@ type explorer struct {
 	tries  []try
 
 	steps, walkedSteps, nextReview int
-	// fruitlessSteps counts the steps since the last new combination.
-	fruitlessSteps int
+	// lastCombination and lastState are the steps at which it last found a new one.
+	lastCombination, lastState int
 }
 
 type try struct {
@@ -63,8 +65,13 @@ func newExplorer(s *Search, traps []int) *explorer {
 func (e *explorer) memory() int { return e.search.options.MaxMemory / maxExplorers }
 
 func (e *explorer) staleness() float64 {
-	return float64(e.fruitlessSteps) / float64(e.fruitlessSteps+staleSteps)
+	since := func(last int) float64 { return float64(e.steps-last) / float64(e.steps-last+staleSteps) }
+	return dataStaleness*since(e.lastCombination) + (1-dataStaleness)*since(e.lastState)
 }
+
+// needsOtherData reports whether only new data is still found. The queues hold each combination with the
+// data that it first had, which may be too plain, such as all zeros.
+func (e *explorer) needsOtherData() bool { return e.lastState-e.lastCombination > staleSteps }
 
 // restart forgets all states but the roots.
 func (e *explorer) restart() {
@@ -110,10 +117,12 @@ func (e *explorer) propose(count int, traced bool, add adder) {
 func (e *explorer) observe(i int, r *trace.Result) {
 	t := e.tries[i]
 	e.steps++
-	e.fruitlessSteps++
 	state := e.search.stateOf(r)
 	found := e.judge(state, t.lane.at)
 	e.yields.add(t.kind, found)
+	if found < known {
+		e.lastState = e.steps
+	}
 	isPreferred := t.lane.prefers(found)
 	if found >= newData && !isPreferred {
 		return
@@ -123,7 +132,7 @@ func (e *explorer) observe(i int, r *trace.Result) {
 		return
 	}
 	if found < newData {
-		e.fruitlessSteps = 0
+		e.lastCombination = e.steps
 		e.keep(child, found)
 	}
 	if isPreferred {
@@ -165,7 +174,7 @@ func (e *explorer) finish() (traps []int) {
 		return nil
 	}
 	e.nextReview = e.steps + e.steps/2
-	if e.novelty.findData() {
+	if e.novelty.findData() || e.needsOtherData() {
 		e.restart()
 	}
 	trap := e.finder.find()

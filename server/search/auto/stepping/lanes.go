@@ -1,6 +1,10 @@
 package stepping
 
-import "fizz/server/search/auto/mutate"
+import (
+	"math/bits"
+
+	"fizz/server/search/auto/mutate"
+)
 
 // All of these are guesses.
 const (
@@ -81,7 +85,8 @@ func (e *explorer) proposeWalks(add adder) {
 	for i := range e.active {
 		l := &e.active[i]
 		if l.at == nil {
-			length := shortestWalk << random.Below(walkLengths)
+			// Twice the length is half as likely, so that each length gets about the same steps.
+			length := shortestWalk << min(bits.TrailingZeros64(random.Uint64()), walkLengths-1)
 			*l = lane{at: e.pickStart(walkRootOdds), depthLeft: length, patience: walkPatience, habits: moves.newHabits()}
 		}
 		e.addTry(add, l, habitualMove, moves.follow(l.habits))

@@ -96,7 +96,7 @@ func TestTellsDataFromACounterAndGoesStale(t *testing.T) {
 	fields := s.explorers[0].novelty.fields
 	require.False(t, fields[0].isData)
 	require.True(t, fields[1].isData)
-	require.Greater(t, s.Staleness(), 0.5)
+	require.Greater(t, s.Staleness(), dataStaleness/2)
 }
 
 func TestNoisyLoopStaysWithinMemory(t *testing.T) {
