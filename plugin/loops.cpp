@@ -8,6 +8,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <map>
+
 #include "table.h"
 
 namespace fizz {
@@ -177,7 +179,7 @@ void copyVariable(IRBuilder<> &builder, const Carried &each, Value *to, Value *f
 }  // namespace
 
 std::vector<InputLoop> findInputLoops(Module &module, ArrayRef<StateVariable> known) {
-  std::vector<std::pair<size_t, BasicBlock *>> heads;  // each with its loop's comparisons
+  std::multimap<size_t, BasicBlock *, std::greater<>> heads;  // by their loops' comparisons
   for (Function &function : module) {
     if (!hasBody(function) || isExcluded(function)) continue;
     DominatorTree dominators(function);
@@ -187,10 +189,9 @@ std::vector<InputLoop> findInputLoops(Module &module, ArrayRef<StateVariable> kn
       for (const BasicBlock *block : loop->blocks()) effects.add(*block);
       effects.addCallees();
       if (effects.readsInput() && !effects.allocates() && effects.comparisons >= kLeastComparisons)
-        heads.emplace_back(effects.comparisons, loop->getHeader());
+        heads.emplace(effects.comparisons, loop->getHeader());
     }
   }
-  stable_sort(heads, [](const auto &a, const auto &b) { return a.first > b.first; });
 
   std::vector<InputLoop> loops;
   for (BasicBlock *head : make_second_range(heads)) {
