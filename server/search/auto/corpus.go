@@ -18,6 +18,10 @@ const (
 	bytesPerStep = 8
 	// When maxFresh entries wait for their first mutants, the older half stop waiting. A guess.
 	maxFresh = 256
+	// Up to spareLookups inputs are kept only for a new element of a table, and lookupsPerCovering more for
+	// each that covers something. A large table that is indexed by a hash would otherwise fill the corpus. Guesses.
+	spareLookups       = 8192
+	lookupsPerCovering = 2
 )
 
 // entry is a kept input.
@@ -100,7 +104,7 @@ func (e *entry) size() int64 {
 
 // corpus holds the inputs worth mutating.
 type corpus struct {
-	// kept are the inputs that covered something.
+	// kept are the inputs that covered something, or read a new element of a table.
 	kept []*entry
 	// fresh have not been mutated yet. The newest is last.
 	fresh []*entry
@@ -108,6 +112,8 @@ type corpus struct {
 	// closest to its other outcome.
 	cheapest, closest []*entry
 	bytes             int64
+	// These count the inputs that were ever kept for a table alone, and for what they cover.
+	lookups, covering int
 }
 
 func newCorpus(slots int) corpus {
@@ -150,6 +156,7 @@ func (c *corpus) addCloser(e *entry, slots []uint32) {
 // addCovering files an input that covered something. It was the first to pass newSlots.
 func (c *corpus) addCovering(e *entry, hits []trace.Hit, newSlots []uint32) {
 	c.keep(e)
+	c.covering++
 	for _, slot := range newSlots {
 		c.hold(&c.closest[slot^1], nil)
 	}
@@ -161,6 +168,14 @@ func (c *corpus) addCovering(e *entry, hits []trace.Hit, newSlots []uint32) {
 	}
 	c.addFresh(e)
 }
+
+// addLookup files an input whose only news is an element of a table.
+func (c *corpus) addLookup(e *entry) {
+	c.keep(e)
+	c.lookups++
+}
+
+func (c *corpus) wantsLookups() bool { return c.lookups < spareLookups+lookupsPerCovering*c.covering }
 
 func (c *corpus) addFresh(e *entry) {
 	if len(c.fresh) == maxFresh {

@@ -135,3 +135,38 @@ func TestReplacesAProcessThatAnInputHasSpoilt(t *testing.T) {
 	require.True(t, search())
 	require.False(t, search(nameRenewal))
 }
+
+func TestSparesSomeSpoiltProcesses(t *testing.T) {
+	t.Parallel()
+	const source = harness + `volatile int sink;
+	static int runsSinceSpoilt;
+	HARNESS {
+		if (runsSinceSpoilt && ++runsSinceSpoilt == 20000) reach_error();
+		if (runsSinceSpoilt) return 0;
+		for (int i = 0; i < 5000; i++) sink++;
+		runsSinceSpoilt = size > 0 && data[0] == '!';
+		return 0;
+	}`
+	require.True(t, run(t, source, 300_000, Options{Seed: 1, Imports: importOnce("a", "!")}, nil))
+}
+
+func TestALargeTableDoesNotFillTheCorpus(t *testing.T) {
+	t.Parallel()
+	const source = harness + `static const uint8_t table[1 << 18] = {1};
+	HARNESS {
+		unsigned hash = 0;
+		for (size_t i = 0; i < size; i++) hash = (hash ^ data[i]) * 16777619;
+		volatile uint8_t element = table[hash >> 14];
+		return 0;
+	}`
+	var last *Search
+	run(t, source, 150_000, Options{Seed: 1, Imports: importOnce("some words")}, func(s *Search) { last = s })
+	require.InDelta(t, spareLookups, len(last.corpus.kept), 200)
+}
+
+func TestChoosesTablesThatMayHoldKeywords(t *testing.T) {
+	const keywords = "INTERSECTRANSACTIONATURALTERAISEXCLUSIVE"
+	long := strings.Repeat("ACGT", maxPackedBytes/4)
+	tables := []string{"0123456789abcdefghijklmnopqrstuvwxyz", keywords, long}
+	require.Equal(t, packedWords{keywords}, newPackedWords(tables, nil))
+}

@@ -28,7 +28,8 @@ func (r *rejections) percent(hits []trace.Hit) int {
 	return 100 * passed / r.signs
 }
 
-// rejects also counts a text's run that did not end normally, since its mutants seldom do.
+// rejects reports whether the run's input was rejected. A run that crashed or was stopped counts too,
+// since its input is as poor a parent.
 func (r *rejections) rejects(run *trace.Result) bool {
 	return r.signs > 0 && (run.Ending != trace.Normal || r.percent(run.Hits) >= rejectedPercent)
 }

@@ -7,9 +7,11 @@ import (
 
 // All of these are guesses.
 const (
-	// The process is checked once in renewalInterval batches, with that many witnesses.
+	// Once in renewalInterval batches, the process is checked by running some kept inputs, the witnesses.
 	renewalInterval = 32
 	witnesses       = 3
+	// The checks take at most one part in checkShare of the time.
+	checkShare = 16
 	// Witnesses of fewer than leastWitnessSteps together tell too little.
 	leastWitnessSteps = 1000
 	// The process is spoilt if they take spoiltFactor times fewer steps than they did. It is checked at
@@ -18,21 +20,35 @@ const (
 	suspiciousFactor = 16
 	// A new process costs about renewalCost.
 	renewalCost = 5_000_000
+	// Whenever the campaign has become sparingGrowth times as long, one spoilt process may go on for one part
+	// in sparedShare of that time.
+	sparingGrowth = 4
+	sparedShare   = 8
 )
 
 // renewal replaces a harness's process once an input has spoilt it, for example by setting a limit on
 // memory that makes every later run give up at once. The search would otherwise test nothing from then on.
+// Some spoilt processes are spared for a while, since a bug may need many runs in such a state.
 type renewal struct {
 	*shared
 	// due is the number of batches at which the process is checked next.
 	due int
 	// falseAlarms counts the new processes in a row that changed nothing. Each doubles the interval.
 	falseAlarms int
+	// notBefore is the cost before which there is no check, and nextSparing that from which a process is spared.
+	notBefore, nextSparing uint64
+}
+
+func (r *renewal) isDue() bool {
+	if r.options.Source != trace.Harness || r.without[nameRenewal] || r.cost() < r.notBefore {
+		return false
+	}
+	return r.batches >= r.due || r.endedAtOnce && r.falseAlarms == 0
 }
 
 // check runs a few kept inputs again. If they now end far sooner than they did, the process is replaced.
 func (r *renewal) check() error {
-	if r.options.Source != trace.Harness || r.without[nameRenewal] || r.batches < r.due && (!r.endedAtOnce || r.falseAlarms > 0) {
+	if !r.isDue() {
 		return nil
 	}
 	r.endedAtOnce = false
@@ -42,15 +58,27 @@ func (r *renewal) check() error {
 	r.mutants.reset()
 	for range witnesses {
 		e := r.pickWitness()
-		r.mutants.add(e.Input)
-		total += e.steps
+		if e.ending == trace.Normal { // a hang would take long, and a crash would end the process
+			r.mutants.add(e.Input)
+			total += e.steps
+		}
 	}
 	if total < leastWitnessSteps || total > witnesses*batchCost {
 		return nil
 	}
+	before := r.cost()
 	spoilt, err := r.endSooner(total, false)
+	now := r.cost()
+	r.notBefore = before + checkShare*(now-before)
 	if !spoilt || err != nil {
 		return err
+	}
+	if r.nextSparing == 0 { // the first is not spared, since the stages' work on the seeds would be lost
+		r.nextSparing = sparingGrowth * now
+	}
+	if now >= r.nextSparing {
+		r.notBefore, r.nextSparing = now+now/sparedShare, sparingGrowth*now
+		return nil
 	}
 	r.ownCost += renewalCost
 	stillSo, err := r.endSooner(total, true)

@@ -231,6 +231,9 @@ func (s *Search) observe(analysis string, r *trace.Result, gain *coverage.Gain) 
 	if s.without[nameDistances] {
 		gain = gain.Without(coverage.Distances)
 	}
+	if gain.Has(coverage.Lookups) && !s.corpus.wantsLookups() {
+		gain = gain.Without(coverage.Lookups)
+	}
 	s.scheduler.reward(gain)
 	s.frontier.add(gain, s.cost())
 	kept := s.keep(r, gain)

@@ -41,7 +41,7 @@ type shared struct {
 	mutants mutants
 	// batches counts the calls of screen.
 	batches int
-	// endedAtOnce says that the last of those took far less than was expected.
+	// endedAtOnce says that the last such batch cost far less than was expected.
 	endedAtOnce bool
 	// ownCost is the cost of the work that the search has done between runs.
 	ownCost uint64
@@ -93,7 +93,8 @@ func (s *shared) createMutator() {
 		s.byteMutator.LearnFormat(format)
 	}
 	if !s.without[nameTokens] {
-		s.textMutator = language.NewMutator(&s.random, language.NewLexicon(s.options.Dictionary, s.program.Words), s.byteMutator)
+		lexicon := language.NewLexicon(s.options.Dictionary, s.program.Words)
+		s.textMutator = language.NewMutator(&s.random, lexicon, s.byteMutator, s.options.Limits.Bytes)
 	}
 }
 
@@ -157,7 +158,7 @@ func (s *shared) keep(r *trace.Result, gain *coverage.Gain) *entry {
 	}
 	if !gain.Covers() && gain.Has(coverage.Lookups) {
 		e = s.newEntry(r)
-		s.corpus.keep(e)
+		s.corpus.addLookup(e)
 	}
 	if e != nil {
 		e.domain, _ = gain.Best()

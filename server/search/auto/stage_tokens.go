@@ -19,16 +19,21 @@ const (
 	parentDraws = 6
 	// A mutant may take fragmentAllowance times the usual steps, since one statement can cost much.
 	fragmentAllowance = 2
-	// Making a mutant costs tokenMutantCost.
+	// Making a mutant costs tokenMutantCost, and costPerToken for each token of its parent.
 	tokenMutantCost = 200
+	costPerToken    = 8
 	// One batch in leastLookupOdds looks for new elements of tables, which makes its runs slower. The odds
 	// grow by one for each lookupPatience batches that find none.
 	leastLookupOdds = 2
 	lookupPatience  = 8
 	// The format is taken to be binary if binaryFactor times as many inputs with new outcomes are not texts.
 	binaryFactor = 4
-	// The stage's least share falls at most to one part in maxTokensBackoff.
-	maxTokensBackoff = 16
+	// The stage has its whole least share while its mutants find bestAdvantage times as much for their
+	// cost as the rest of the search. The share falls at most to one part in maxTokensBackoff.
+	bestAdvantage    = 2
+	maxTokensBackoff = 32
+	// The stage starts as if it had had that advantage while the rest found priorFinds inputs.
+	priorFinds = 4
 )
 
 // leadMutants says how many mutants a new input gets at once, by the best domain in which it gained. Guesses.
@@ -46,9 +51,12 @@ type tokensStage struct {
 	noHooks
 	study study
 	leads []lead
-	// Of the inputs with new outcomes, these count the texts and the others, those that any stage
-	// has found, and those that this one has.
-	texts, binaries, found, foundHere int
+	// texts and binaries count the inputs with new outcomes, by their kind.
+	texts, binaries int
+	// found counts those that this search has found itself, and foundHere those that were this stage's mutants.
+	found, foundHere int
+	// mutantsCost is what this stage's mutants have cost.
+	mutantsCost uint64
 	// sinceLookup counts the batches since one read a new element of a table.
 	sinceLookup int
 	// changeEnds has the end of the change in each mutant of the batch.
@@ -91,9 +99,14 @@ func (s *tokensStage) observe(_ *trace.Result, gain *coverage.Gain, kept *entry)
 	}
 }
 
-// backoff gives the stage its whole least share while it has found half of the inputs with new outcomes.
+// backoff compares what the stage's mutants have found with what the rest of the search finds at the same
+// cost. Their plain number would not do: a stage that has had few turns would get ever fewer.
 func (s *tokensStage) backoff() float64 {
-	return min(float64(s.found+2)/float64(s.foundHere+1)/2, maxTokensBackoff)
+	otherCost := s.cost() - s.mutantsCost
+	expected := float64(s.found-s.foundHere) * float64(s.mutantsCost) / float64(otherCost+1)
+	advantage := float64(s.foundHere+bestAdvantage*priorFinds) / (expected + priorFinds)
+	shortfall := max(bestAdvantage/advantage, 1)
+	return min(shortfall*shortfall, maxTokensBackoff)
 }
 
 func (s *tokensStage) forget(limit int64) { s.textMutator.Forget(limit) }
@@ -106,6 +119,8 @@ func (s *tokensStage) turn() (bool, error) {
 	if worked, err := s.study.step(); worked || err != nil {
 		return true, err
 	}
+	before := s.cost()
+	defer func() { s.mutantsCost += s.cost() - before }()
 	s.breedTexts()
 	if s.mutants.count() == 0 {
 		return false, nil
@@ -115,8 +130,8 @@ func (s *tokensStage) turn() (bool, error) {
 		b.Watch = s.watch(coverage.WatchLookup)
 	}
 	s.sinceLookup++
-	return true, s.screenAndVisit(b, func(i int, _ *trace.Result) bool {
-		if s.lastKept != nil {
+	return true, s.screenAndVisit(b, func(i int, r *trace.Result) bool {
+		if r.Novel && s.lastKept != nil {
 			s.follow(s.lastKept, s.changeEnds[i])
 		}
 		return true
@@ -133,7 +148,7 @@ func (s *tokensStage) follow(e *entry, changeEnd int) {
 	if e.domain == coverage.HitCounts || e.domain == coverage.Lookups {
 		s.study.offer(e)
 	}
-	if leadMutants[e.domain] == 0 {
+	if leadMutants[e.domain] == 0 || !language.IsText(e.Input) {
 		return
 	}
 	if len(s.leads) == maxLeads {
@@ -151,9 +166,9 @@ func (s *tokensStage) breedTexts() {
 			return
 		}
 		s.subject = parent.Input
-		s.textMutator.SetParent(parent.Input)
+		tokens := s.textMutator.SetParent(parent.Input)
 		count := s.mutantsOf(parent)
-		s.ownCost += uint64(count*tokenMutantCost + len(parent.Input))
+		s.ownCost += uint64(count*(tokenMutantCost+costPerToken*tokens) + len(parent.Input))
 		s.mutants.expect(uint64(count)*(parent.cost()+s.engine.RunCost()), fragmentAllowance*parent.allowance)
 		s.changeEnds = s.changeEnds[:s.mutants.count()]
 		for ; count > 0 && !s.mutants.tooLarge(); count-- {

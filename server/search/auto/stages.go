@@ -17,7 +17,7 @@ var stageTable = []stageRow{
 	{name: nameStepping, leastShare: 32, applies: (*shared).hasLoops, create: newSteppingStage},
 	{name: nameAssumptions, leastShare: 256, applies: (*shared).hasAssumptions, create: newAssumptionsStage},
 	{name: nameDeepening, leastShare: 1, applies: always, create: newDeepeningStage},
-	{name: nameTokens, leastShare: 16, applies: mutatesTexts, create: newTokensStage},
+	{name: nameTokens, leastShare: 32, applies: mutatesTexts, create: newTokensStage},
 	{name: nameCompletion, leastShare: 1, applies: completesWords, create: newCompletionStage},
 	{name: nameTrimming, leastShare: 6, applies: (*shared).mayMutateBytes, create: newTrimmingStage},
 	{name: nameHints, leastShare: 3, applies: (*shared).mayMutateBytes, create: newHintsStage},

@@ -26,9 +26,10 @@ const (
 // which inputs are good examples.
 type study struct {
 	*shared
-	// likelyKeywords are the pieces of packed that have stood out once.
+	packed packedWords
+	// Of the piecesTried pieces of packed, likelyKeywords have seemed to be keywords in one run.
+	piecesTried    int
 	likelyKeywords []string
-	packed         packedWords
 	// unstudied are inputs that may be examples, the oldest first.
 	unstudied []*entry
 	// examples are inputs that were accepted.
@@ -81,9 +82,10 @@ func (s *study) runAll(b trace.Batch, allowance uint64, visit func(i int, r *tra
 	})
 }
 
-// consider learns from an input that has a new sequence of tokens, if the program parsed that far.
+// consider makes an input an example if it has a new sequence of tokens, and the parser got past that.
+// It did if stray punctuation there makes the run look more like a rejected one.
 func (s *study) consider(e *entry) error {
-	// Strays must bring out this many more percent of the signs of rejection.
+	// The damaged input must pass this many more percent of the signs of rejection. A guess.
 	const worse = 5
 	input := e.Input // the corpus may forget e during a run
 	news, found := s.textMutator.News(input)

@@ -1,8 +1,8 @@
 package auto
 
 import (
-	"slices"
 	"strings"
+	"unicode"
 
 	"fizz/server/search/auto/language"
 	"fizz/server/target/trace"
@@ -19,22 +19,50 @@ const (
 	knownPacked = 16
 	// The runs of a keyword and of its misspelling differ in at least keywordHits hits.
 	keywordHits = 3
+	// If more than one piece in keywordShare seems to be a keyword, the program reacts to any letter, and
+	// none is taken.
+	keywordShare = 8
+	// In a table of keywords, at most one byte in digitShare is a digit. That leaves out alphabets and test data.
+	digitShare = 8
+	// The tables that are tried have at most maxPackedBytes together. Each byte takes 32 runs, during which no
+	// text is mutated by its tokens.
+	maxPackedBytes = 4096
 )
 
-// packedWords are what is left to try of the tables of keywords that have no gaps between them, as in
-// generated lexers. Such a lexer finds a word by its hash, so no comparison spells it.
+// packedWords are long strings of the program that may be keywords without gaps, as generated lexers
+// have them. Such a lexer finds a word by its hash, so no comparison spells it. What has been tried is cut off.
 type packedWords []string
 
-func newPackedWords(tables []string, dictionary [][]byte) packedWords {
-	return slices.DeleteFunc(slices.Clone(tables), func(table string) bool {
-		known := 0
-		for _, word := range dictionary {
-			if len(word) >= shortestPacked && strings.Contains(table, string(word)) {
-				known++
-			}
+func newPackedWords(tables []string, dictionary [][]byte) (p packedWords) {
+	room := maxPackedBytes
+	for _, table := range tables {
+		if len(table) <= room && !hasManyDigits(table) && !isKnown(table, dictionary) {
+			p = append(p, table)
+			room -= len(table)
 		}
-		return known >= knownPacked
-	})
+	}
+	return p
+}
+
+func hasManyDigits(table string) bool {
+	digits := 0
+	for _, letter := range table {
+		if unicode.IsDigit(letter) {
+			digits++
+		}
+	}
+	return digitShare*digits > len(table)
+}
+
+// isKnown reports whether the user's dictionary already has the words of a table.
+func isKnown(table string, dictionary [][]byte) bool {
+	known := 0
+	for _, word := range dictionary {
+		if len(word) >= shortestPacked && strings.Contains(table, string(word)) {
+			known++
+		}
+	}
+	return known >= knownPacked
 }
 
 func (p packedWords) pending() bool { return len(p) > 0 }
@@ -57,13 +85,18 @@ func (p *packedWords) takePieces() (pieces []string) {
 // tryPackedWords tries the next pieces. After the last, it takes for keywords those that also stand out
 // in a new process, since a run may depend on earlier ones.
 func (s *study) tryPackedWords() error {
-	found, err := s.thoseThatMatter(s.packed.takePieces(), false)
+	pieces := s.packed.takePieces()
+	s.piecesTried += len(pieces)
+	found, err := s.thoseThatMatter(pieces, false)
 	s.likelyKeywords = append(s.likelyKeywords, found...)
 	if err != nil || s.packed.pending() {
 		return err
 	}
 	found, err = s.thoseThatMatter(s.likelyKeywords, true)
 	s.likelyKeywords = nil
+	if keywordShare*len(found) > s.piecesTried {
+		return err
+	}
 	for _, piece := range found {
 		s.textMutator.Classify([]byte(piece), true)
 	}

@@ -33,12 +33,12 @@ func (m *Mutator) Cuts(input []byte) (cuts []Cut) {
 	}
 	for i := 1; i < t.last(); i++ {
 		own := &t.tokens[i]
+		if own.closes() {
+			continue
+		}
 		m.stops = t.boundaries(m.stops[:0], i, maxItems)
 		if own.opens() {
 			add(i+1, m.stops[len(m.stops)-1], contents)
-			continue
-		}
-		if own.closes() {
 			continue
 		}
 		if m.mayBeginSentence(t, i) && m.examples.has(pair(t.tokens[i-1].class, end)) {

@@ -1,6 +1,7 @@
 package language
 
-// Strays is punctuation that is out of place in most of a text, and all of it together nearly anywhere.
+// Strays is punctuation that causes syntax errors: one of its bytes at most places of a text, and the
+// whole string nearly anywhere.
 const Strays = ",)=]*}<&>("
 
 // Damage appends a copy of the parent that few parsers would accept: stray punctuation is put in

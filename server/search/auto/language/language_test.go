@@ -16,7 +16,7 @@ func newMutator(seed uint64, keywords string, programWords ...string) *Mutator {
 	for word := range strings.FieldsSeq(keywords) {
 		dictionary = append(dictionary, []byte(word))
 	}
-	return NewMutator(&random, NewLexicon(dictionary, programWords), mutate.NewBytes(&random, nil, dictionary, 4096))
+	return NewMutator(&random, NewLexicon(dictionary, programWords), mutate.NewBytes(&random, nil, dictionary, 4096), 4096)
 }
 
 func mutants(m *Mutator, parent string, count int) map[string]bool {
@@ -71,6 +71,35 @@ func TestCutsWholeStatementsFirst(t *testing.T) {
 		left = append(left, string(cut.Apply(nil, input)))
 	}
 	require.Contains(t, left, "let b = (3, 4); show a;")
+}
+
+func TestMutantsSeldomOutgrowTheLimit(t *testing.T) {
+	const parent = "let a = (1, 2); let b = (3, 4); show a;"
+	m := newMutator(1, "let show")
+	m.longest = len(parent)
+	m.Learn([]byte(parent))
+	m.SetParent([]byte(parent))
+	tooLong := 0
+	for range 1000 {
+		if mutant, _ := m.Append(nil, 0); len(mutant) > len(parent) {
+			tooLong++
+		}
+	}
+	require.Less(t, tooLong, 50) // a space between two words may still be one byte too many
+}
+
+func TestTakesDeepNesting(t *testing.T) {
+	for _, input := range []string{
+		strings.Repeat("(", 30_000), strings.Repeat(")", 30_000), strings.Repeat("a(", 10_000) + strings.Repeat(")", 10_000),
+	} {
+		m := newMutator(1, "")
+		m.longest = maxText
+		m.Learn([]byte(input))
+		for _, cut := range m.Cuts([]byte(input)) {
+			require.True(t, cut.From < cut.To && cut.To <= len(input))
+		}
+		require.Greater(t, len(mutants(m, input, 5)), 1)
+	}
 }
 
 // Any bytes may be a parent or an example, with any focus.

@@ -30,8 +30,8 @@ type Lexicon struct {
 	places  map[uint64]int
 	// identifiers are those strings that are one word.
 	identifiers [][]byte
-	// scopes is memory for split.
-	scopes []class
+	// openBrackets is memory for split.
+	openBrackets []int
 }
 
 // NewLexicon takes the user's words for keywords. The program's strings may be keywords too.

@@ -21,6 +21,8 @@ type Mutator struct {
 	random   *mutate.Random
 	bytes    *mutate.ByteMutator
 	examples examples
+	// longest is the length beyond which an edit should not make a text grow.
+	longest int
 
 	parent text
 	// subject is the text that is being changed: the parent, or changed.
@@ -34,9 +36,10 @@ type Mutator struct {
 	renamed     []renaming
 }
 
-// NewMutator returns a mutator that leaves the insides of tokens to bytes.
-func NewMutator(random *mutate.Random, lexicon *Lexicon, bytes *mutate.ByteMutator) *Mutator {
-	return &Mutator{Lexicon: lexicon, random: random, bytes: bytes}
+// NewMutator returns a mutator that avoids mutants of more than longest bytes. It uses the mutator of
+// bytes for numbers and for the contents of strings.
+func NewMutator(random *mutate.Random, lexicon *Lexicon, bytes *mutate.ByteMutator, longest int) *Mutator {
+	return &Mutator{Lexicon: lexicon, random: random, bytes: bytes, longest: min(longest, maxText)}
 }
 
 // News returns the offset of an input's last token that no example has between the same neighbours.
@@ -60,8 +63,12 @@ func (m *Mutator) Forget(limit int64) {
 	}
 }
 
-// SetParent names the input that Append changes. It must stay as it is until the next call.
-func (m *Mutator) SetParent(input []byte) { m.split(&m.parent, input) }
+// SetParent names the input that Append changes, and returns its number of tokens. The input must stay
+// as it is until the next call.
+func (m *Mutator) SetParent(input []byte) (tokens int) {
+	m.split(&m.parent, input)
+	return len(m.parent.tokens)
+}
 
 // Append appends a mutant of the parent to buffer. It changes the parent just after the offset focus, or
 // a little before it; with a focus of 0, anywhere. It returns the offset in the mutant at which the
@@ -74,7 +81,7 @@ func (m *Mutator) Append(buffer []byte, focus int) (extended []byte, changeEnd i
 		buffer = appendApart(append(buffer, old[:e.from]...), base, m.with)
 		changeEnd = len(buffer) - base
 		buffer = appendApart(buffer, base, old[e.to:])
-		if len(buffer)-base > maxText || !m.random.OneIn(anotherChangeOdds) {
+		if len(buffer)-base > m.longest || !m.random.OneIn(anotherChangeOdds) {
 			return buffer, changeEnd
 		}
 		m.split(&m.changed, append(m.spare[:0], buffer[base:]...))
@@ -97,7 +104,7 @@ func appendApart(buffer []byte, base int, more []byte) []byte {
 // write adds a token or more to the current edit.
 func (m *Mutator) write(more []byte) { m.with = appendApart(m.with, 0, more) }
 
-// draw applies a random mutator after a random token.
+// draw applies a random mutator after a random token. If none applies, it inserts tokens or deletes one.
 func (m *Mutator) draw(focus int) edit {
 	r, t := m.random, m.subject
 	for range maxDraws {
@@ -106,13 +113,23 @@ func (m *Mutator) draw(focus int) edit {
 			at = max(t.tokenAt(focus)-r.Skewed(focusWidth), 0)
 		}
 		m.with = m.with[:0]
-		if e, applies := mutate.Pick(r, mutators)(m, at); applies {
+		if e, applies := mutate.Pick(r, mutators)(m, at); applies && m.fits(e) {
 			return e
 		}
 	}
 	m.with = m.with[:0]
-	e, _ := insertTokens(m, r.Below(t.last()))
-	return e
+	at := r.Below(t.last())
+	if e, _ := insertTokens(m, at); m.fits(e) {
+		return e
+	}
+	m.with = m.with[:0]
+	return m.over(at + 1)
+}
+
+// fits reports whether the subject is short enough after an edit. The executor would cut off the end of
+// a longer one, which is nearly always a syntax error.
+func (m *Mutator) fits(e edit) bool {
+	return len(m.subject.bytes)+len(m.with)-int(e.to-e.from) <= m.longest
 }
 
 // between is the edit of all that lies between two tokens, white space included.

@@ -8,6 +8,8 @@ const (
 	ownNamesOdds = 4
 	// A name of the subject is drawn up to nameDraws times, until it fits its place.
 	nameDraws = 6
+	// Only the first maxRenamed names of a fragment are changed, since each takes a search of the subject.
+	maxRenamed = 32
 )
 
 // renaming says that a name of a donor is spelt as one of the subject.
@@ -34,6 +36,9 @@ func (m *Mutator) rename(left class, word []byte) []byte {
 		if bytes.Equal(each.from, word) {
 			return each.to
 		}
+	}
+	if len(m.renamed) == maxRenamed {
+		return word
 	}
 	own := m.nameAfter(left)
 	if own == nil {

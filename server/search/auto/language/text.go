@@ -3,7 +3,10 @@
 // fragments between texts at places that look alike. tables.go lists the mutators.
 package language
 
-import "bytes"
+import (
+	"bytes"
+	"sort"
+)
 
 // class is what a token is to a grammar. Each byte of punctuation is a class, and so is each keyword.
 type class uint32
@@ -38,6 +41,8 @@ type token struct {
 	depth int32
 	// from and to are its offsets. White space belongs to no token.
 	from, to int32
+	// groupEnd is, for an opening bracket, the index of its group's last token.
+	groupEnd int32
 }
 
 func (t *token) isKeyword() bool { return t.class >= firstKeyword }
@@ -61,15 +66,11 @@ func (t *text) gapBefore(i int) []byte { return t.bytes[t.tokens[i-1].to:t.token
 
 // tokenAt returns the last token that ends at the offset or before it, and is not end.
 func (t *text) tokenAt(offset int) int {
-	i := 0
-	for i+1 < t.last() && int(t.tokens[i+1].to) <= offset {
-		i++
-	}
-	return i
+	return sort.Search(t.last()-1, func(i int) bool { return int(t.tokens[i+1].to) > offset })
 }
 
-// boundaries appends the tokens after i at which a balanced stretch that begins after i may stop. The
-// stretch does not include that token.
+// boundaries appends up to `most` tokens before which a stretch may stop, if it begins after token i and
+// must not split a group. The last may be the bracket that closes the group around the stretch.
 func (t *text) boundaries(list []int, i, most int) []int {
 	depth := t.tokens[i].depth
 	if t.tokens[i].opens() {
@@ -83,6 +84,9 @@ func (t *text) boundaries(list []int, i, most int) []int {
 		if next.depth == depth && !next.closes() {
 			list = append(list, j)
 			most--
+		}
+		if next.opens() {
+			j = int(next.groupEnd)
 		}
 	}
 	return list
@@ -120,21 +124,23 @@ func countBinary(input []byte) (binary int) {
 func (l *Lexicon) split(t *text, input []byte) {
 	t.bytes = input
 	t.tokens = append(t.tokens[:0], token{class: start})
-	outer, scope := l.scopes[:0], start
+	open, scope := l.openBrackets[:0], start
 	for at := 0; at < len(input); {
 		if isSpace(input[at]) {
 			at++
 			continue
 		}
 		kind, size := l.scan(input[at:])
-		next := token{class: kind, scope: scope, depth: int32(len(outer)), from: int32(at), to: int32(at + size)}
+		next := token{class: kind, scope: scope, depth: int32(len(open)), from: int32(at), to: int32(at + size)}
 		switch {
 		case next.opens():
-			outer = append(outer, scope)
+			open = append(open, len(t.tokens))
 			scope = scope<<8 ^ kind
-		case next.closes() && len(outer) > 0:
-			scope = outer[len(outer)-1]
-			outer = outer[:len(outer)-1]
+		case next.closes() && len(open) > 0:
+			opener := &t.tokens[open[len(open)-1]]
+			open = open[:len(open)-1]
+			opener.groupEnd = int32(len(t.tokens))
+			scope = opener.scope
 			next.depth--
 			next.scope = scope
 		case next.isKeyword():
@@ -143,7 +149,10 @@ func (l *Lexicon) split(t *text, input []byte) {
 		t.tokens = append(t.tokens, next)
 		at += size
 	}
-	l.scopes = outer
+	for _, unclosed := range open {
+		t.tokens[unclosed].groupEnd = int32(len(t.tokens) - 1)
+	}
+	l.openBrackets = open
 	t.tokens = append(t.tokens, token{class: end, scope: scope, from: int32(len(input)), to: int32(len(input))})
 }
 
