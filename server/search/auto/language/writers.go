@@ -100,7 +100,8 @@ func writeQuotedString(m *Mutator) bool {
 
 // writeAny uses random writers until one has something.
 func (m *Mutator) writeAny(writers []func(*Mutator) bool) {
-	for !mutate.Pick(m.random, writers)(m) {
+	for written := false; !written; {
+		written = mutate.Pick(m.random, writers)(m)
 	}
 }
 
