@@ -90,7 +90,8 @@ func (s *hazardsStage) addRepeated(input []byte, r repeat, copies int) bool {
 	start, text := len(s.mutants.buffer), input[r.from:r.to]
 	name := max(slices.IndexFunc(text, isInName), 0)
 	nameEnd := tokenEnd(text, name)
-	made := append(s.mutants.buffer, input[:r.to]...)
+	made := s.mutants.buffer // which takes the input only if it fits
+	made = append(made, input[:r.to]...)
 	for i := range copies {
 		made = append(made, text[:nameEnd]...)
 		if r.numbered {
