@@ -93,7 +93,7 @@ func TestTechniques(t *testing.T) {
 				x = at >> 3 & 7, y = at & 7;
 				if ((unsigned)((at ^ 30) - 1) >> 31) reach_error();
 			}
-		}`, []string{nameSolver, nameDistances}, 200_000},
+		}`, []string{nameSolver, nameDistances, nameStepping}, 200_000},
 	} {
 		t.Run(technique, func(t *testing.T) {
 			t.Parallel()
