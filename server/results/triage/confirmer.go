@@ -35,8 +35,11 @@ func (k *Keeper) newConfirmer(ctx context.Context) (*confirmer, error) {
 func (c *confirmer) close() error { return errors.Join(c.forks.Close(), c.spawns.Close()) }
 
 func (c *confirmer) priming(limits trace.Limits) executor.Priming {
+	const witnesses = 4 // a guess
+	novel := c.keeper.novelInputs()
 	return executor.Priming{
-		Judge: c.forks.Executor, Limits: limits,
+		Witnesses: novel[max(len(novel)-witnesses, 0):],
+		Judge:     c.forks.Executor, Limits: limits,
 		Crashed: func(r *trace.Result) error { return c.considerFindings(r, false, true) },
 	}
 }

@@ -32,6 +32,8 @@ type Priming struct {
 	Limits trace.Limits
 	// Crashed hears of each run that ends in a fault, which may never come again. Its Earlier is set.
 	Crashed func(*trace.Result) error
+	// Witnesses are inputs that a primer must leave as much work to do as they had.
+	Witnesses [][]byte
 }
 
 // Probe tries a few plain inputs. It takes at most a third of the time left, unless that is 0.
@@ -87,14 +89,37 @@ func (p Priming) Try(input []byte) (late bool, err error) {
 		}
 		saved = min(saved, again.time)
 	}
-	if saved <= slowSetUp || known.startsThreads {
+	// The time of a long run varies by more than slowSetUp.
+	if saved <= slowSetUp || saved < first.time/2 || known.startsThreads {
 		saved = 0
 	}
-	if saved > 0 || first.steps > 2*second.steps+costlySetUp {
-		learned.change(func(l *lessons) {
-			l.primers = append(slices.Clone(l.primers), slices.Clone(input))
-			l.primingTime += saved
-		})
+	if saved == 0 && first.steps <= 2*second.steps+costlySetUp {
+		return false, nil
+	}
+	if spoils, err := p.spoils(before, input); spoils || err != nil {
+		return false, err
+	}
+	learned.change(func(l *lessons) {
+		l.primers = append(slices.Clone(l.primers), slices.Clone(input))
+		l.primingTime += saved
+	})
+	return false, nil
+}
+
+// spoils reports whether an input makes a witness give up early, as by setting a limit on memory. Such
+// an input also costs less the second time, but as a primer it would hide bugs from every run.
+func (p Priming) spoils(before [][]byte, input []byte) (bool, error) {
+	for _, witness := range p.Witnesses {
+		// The witness goes first too, since it may do a set-up itself.
+		earlier := append(slices.Clone(before), witness)
+		usual, err := p.measure(earlier, witness)
+		if err != nil {
+			return false, err
+		}
+		after, err := p.measure(append(earlier, input), witness)
+		if err != nil || usual.completed && 2*after.steps < usual.steps {
+			return true, err
+		}
 	}
 	return false, nil
 }
