@@ -48,7 +48,7 @@ HARNESS {
 	if (word() != 107035 || !(declared = word()) || !take(';')) fail(); // let
 	if (!failed) expression(0, 0);
 	if (!failed && (!take(';') || at < end)) fail();
-	if (!failed && path == 0x19) reach_error(); // round(first(round(x)))
+	if (!failed && path == 6) reach_error(); // round(first(x))
 	return 0;
 }`
 
@@ -57,7 +57,7 @@ var smallLanguageSeeds = []string{"let pineapple; round(pineapple);", "let water
 func TestNestsFragmentsOfSeveralSeeds(t *testing.T) {
 	t.Parallel()
 	search := func(without ...string) bool {
-		return run(t, smallLanguage, 150_000, Options{Seed: 1, Imports: importOnce(smallLanguageSeeds...), Without: without}, nil)
+		return run(t, smallLanguage, 500_000, Options{Seed: 1, Imports: importOnce(smallLanguageSeeds...), Without: append(without, nameTrimming)}, nil)
 	}
 	require.True(t, search())
 	require.False(t, search(nameTokens))

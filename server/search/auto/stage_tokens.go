@@ -32,6 +32,8 @@ const (
 	// cost as the rest of the search. The share falls at most to one part in maxTokensBackoff.
 	bestAdvantage    = 2
 	maxTokensBackoff = 32
+	// If the program has a parser, that is maxParserBackoff: its bugs need valid inputs long after its branches are covered.
+	maxParserBackoff = 8
 	// The stage starts as if it had had that advantage while the rest found priorFinds inputs.
 	priorFinds = 4
 )
@@ -106,6 +108,9 @@ func (s *tokensStage) backoff() float64 {
 	expected := float64(s.found-s.foundHere) * float64(s.mutantsCost) / float64(otherCost+1)
 	advantage := float64(s.foundHere+bestAdvantage*priorFinds) / (expected + priorFinds)
 	shortfall := max(bestAdvantage/advantage, 1)
+	if s.rejections.signs > 0 {
+		return min(shortfall*shortfall, maxParserBackoff)
+	}
 	return min(shortfall*shortfall, maxTokensBackoff)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"fizz/server/search/auto/aim"
 	"fizz/server/search/coverage"
 	"fizz/server/search/engine"
 	"fizz/server/target/trace"
@@ -12,11 +13,13 @@ import (
 
 func TestEveryStageButTheFirstCanBeTurnedOff(t *testing.T) {
 	p := siteTable(t)
-	// stages counts those of a typed and of an untyped search together.
+	// stages counts those of searches on each kind of input together.
 	stages := func(without ...string) (count int) {
-		for _, source := range []trace.Source{trace.Nondet, trace.Harness} {
+		for _, source := range []trace.Source{trace.Nondet, trace.Harness, trace.Args} {
 			e := engine.New(&fakeExecutor{}, coverage.New(p, true), new(engine.Tally))
-			count += len(New(e, p, Options{Limits: limits, Source: source, CustomMutator: true, Without: without}).stages)
+			o := Options{Limits: limits, Source: source, CustomMutator: true, Aim: &aim.Map{}, Guest: struct{ Guest }{}, Without: without}
+			o.Limits.Timed = true
+			count += len(New(e, p, o).stages)
 		}
 		return count
 	}
