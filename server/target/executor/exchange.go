@@ -118,6 +118,7 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		if result.Stack != nil || result.Failed != nil || hasSanitizerReport(result) {
 			e.explain(b, result)
 		}
+		e.trackLeftovers(result)
 		sound = i + 1
 		if !visit(first+i, result) {
 			return ran, false
@@ -127,6 +128,17 @@ func (e *Executor) visitAll(b *trace.Batch, first, ran int, visit trace.Visit) (
 		return sound, true
 	}
 	return ran, true
+}
+
+// trackLeftovers keeps AfterCut set when a harness gets a new worker. The runtime clears it then, but
+// the files that the cut run has left are still there, such as a lock file.
+func (e *Executor) trackLeftovers(r *trace.Result) {
+	if e.target.Source != trace.Harness || !e.setup.Opens {
+		return
+	}
+	r.AfterCut = r.AfterCut || e.mayHaveLeftovers
+	endsBadly := r.Ending != trace.Normal && r.Ending != trace.Violation
+	e.mayHaveLeftovers = e.mayHaveLeftovers || r.TooSlow || r.AfterCut && endsBadly
 }
 
 // explain gives the frames their files' absolute paths.

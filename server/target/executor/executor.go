@@ -42,6 +42,8 @@ type Executor struct {
 	runCost uint64
 	// countsAllocations is set by the first batch that needs it, since it makes each allocation slower.
 	countsAllocations bool
+	// mayHaveLeftovers says that the process's scratch folder may hold files of a run that was cut short.
+	mayHaveLeftovers bool
 	// suspects is the index in the batch up to which inputs run alone, to see which does damage.
 	suspects int
 
@@ -148,7 +150,7 @@ func (e *Executor) ensureProcess() error {
 	if err != nil {
 		return err
 	}
-	e.process, e.setup = p, setup
+	e.process, e.setup, e.mayHaveLeftovers = p, setup, false
 	if hello.Threads && !setup.Late && len(setup.Primers) > 0 {
 		t.learned.change(func(l *lessons) { l.startsThreads = true })
 		return e.ensureProcess()
@@ -189,6 +191,9 @@ func (e *Executor) Run(b *trace.Batch, visit trace.Visit) error {
 		}
 		if e.isLate() {
 			return ErrTooLate
+		}
+		if e.mayHaveLeftovers && e.target.distrustsCuts() {
+			e.stop()
 		}
 		if err := e.ensureProcess(); err != nil {
 			return err

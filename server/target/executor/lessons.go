@@ -51,10 +51,14 @@ func (l *learned) change(edit func(*lessons)) {
 
 // DistrustCuts has every run that ends early take its process with it, from now on.
 func (t *Target) DistrustCuts() {
-	now, _ := t.learned.get()
-	if !now.distrustsCuts {
+	if !t.distrustsCuts() {
 		t.learned.change(func(l *lessons) { l.distrustsCuts = true })
 	}
+}
+
+func (t *Target) distrustsCuts() bool {
+	now, _ := t.learned.get()
+	return now.distrustsCuts
 }
 
 // Primers returns the inputs that a search's process runs before its first, and the time that they take.

@@ -10,8 +10,11 @@ import (
 
 // maySkipWaits reports whether the program waits, and could not tell if it did not.
 func (t *Target) maySkipWaits(l lessons) bool {
+	if l.distrustsSkips || l.distrustsCuts { // a skipped wait often cuts its run short
+		return false
+	}
 	needs := t.Program.Needs
-	return needs.Uses(abi.Waits) && !needs.Uses(abi.SeesTime|abi.StartsThread) && !t.clock && !l.distrustsSkips &&
+	return needs.Uses(abi.Waits) && !needs.Uses(abi.SeesTime|abi.StartsThread) && !t.clock &&
 		!slices.ContainsFunc(t.Program.Functions, replacesWait)
 }
 

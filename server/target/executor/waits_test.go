@@ -63,3 +63,27 @@ func TestAProgramWithAClockWaits(t *testing.T) {
 	int main(void) { struct timeval now; usleep(INT + 1); return gettimeofday(&now, 0); }`, false)
 	require.False(t, run(t, start(t, target, executor.InProcess), b)[0].SkippedWait)
 }
+
+func TestFilesOfARunThatTheClockStopsAreNotTheProgramsFault(t *testing.T) {
+	t.Parallel()
+	target := load(t, `#include <fcntl.h>
+	#include <stdlib.h>
+	#include <unistd.h>
+	int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+	  int lock = open("lock", O_CREAT | O_EXCL, 0600);
+	  if (lock < 0) abort();
+	  if (size == 1) pause();
+	  close(lock);
+	  return unlink("lock");
+	}`, false)
+	e := start(t, target, executor.InProcess)
+	b := batch(nil, []byte("w"), nil)
+	b.Mode, b.AllHits, b.Limits.Steps, b.Limits.Timed = trace.Screen, true, 1000, true
+	results := run(t, e, b)
+	require.True(t, results[1].TooSlow)
+	require.NotEqual(t, trace.Normal, results[2].Ending)
+	require.True(t, results[2].AfterCut)
+
+	target.DistrustCuts()
+	require.Equal(t, trace.Normal, run(t, e, b)[2].Ending)
+}
