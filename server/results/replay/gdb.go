@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -70,7 +69,9 @@ func (p *Player) Debug(o *Outcome) error {
 		defer os.RemoveAll(scratch)
 		// Only bash reads the quotes around bytes that cannot be printed.
 		gdb.Env = append(gdb.Env, "SHELL=bash", abi.Confinement+"="+scratch, "TMPDIR="+scratch)
-		gdb.Dir = cmp.Or(gdb.Dir, scratch)
+		if gdb.Dir, err = p.target.Stage(scratch); err != nil {
+			return fmt.Errorf("cannot copy the files that the arguments name for gdb: %w", err)
+		}
 	}
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,6 +64,40 @@ func stage(args []string, inputName string) (s staging) {
 		s.entries = slices.Concat(s.entries, []abi.Staged{{Kind: abi.StagedContents}}, contents)
 	}
 	return s
+}
+
+// Stage fills a scratch folder as the runtime does, for a target that runs without fizz. It returns
+// the folder to run in.
+func (t *Target) Stage(scratch string) (string, error) {
+	if t.command.Folder != "" {
+		return t.command.Folder, nil
+	}
+	folder := scratch + strings.Repeat("/in", t.staging.depth)
+	err := os.MkdirAll(folder, 0o700)
+	for _, entry := range t.staging.entries {
+		copied := filepath.Join(folder, entry.Path)
+		switch entry.Kind {
+		case abi.StagedFolder:
+			err = cmp.Or(err, os.MkdirAll(copied, 0o700))
+		case abi.StagedFile:
+			err = cmp.Or(err, copyFile(entry.Path, copied))
+		}
+	}
+	return folder, err
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return cmp.Or(err, copied.Close())
 }
 
 // pathIn returns the part of an argument that may be a path, as in --output=PATH and -oPATH.
