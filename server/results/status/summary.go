@@ -136,7 +136,7 @@ func (c Campaign) printNext(w io.Writer, s *output.Summary) {
 	} else {
 		suggest("fizz report "+folder, "which test covers each branch")
 	}
-	if s.Tests > 0 || s.Corpus > 0 {
+	if (s.Tests > 0 || s.Corpus > 0) && s.Input != "args" { // fizz export refuses command lines
 		suggest("fizz export "+folder, "a regression test in plain C")
 	}
 	if slices.Contains([]string{output.StopTime, output.StopExecutions, output.StopInterrupted, output.StopFinding}, s.StopReason) {
