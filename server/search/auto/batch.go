@@ -52,6 +52,8 @@ type mutants struct {
 	inputs [][]byte
 	// broods says whose mutants the inputs are, if breed has made them.
 	broods []brood
+	// madeOnce says that no later batch will have these inputs, so a slow one must not end the batch.
+	madeOnce bool
 	// cost is what the inputs are expected to take together.
 	cost uint64
 	// allowance is how many steps any one of them may take.
@@ -77,6 +79,7 @@ func (m *mutants) blameParentOf(index int) {
 // reset starts a new batch.
 func (m *mutants) reset() {
 	m.dropInputs()
+	m.madeOnce = false
 	m.cost = 0
 	m.allowance = 0
 }
@@ -156,10 +159,11 @@ func (s *shared) screenAndVisit(b trace.Batch, visit trace.Visit) error {
 	b.Seed = s.random.Uint64()
 	before := s.engine.Cost()
 	err := s.engine.Run(&b, func(i int, r *trace.Result) bool {
-		if r.TooSlow { // the next mutants are likely to be of the same parent, and as slow
+		dropsRest := r.TooSlow && !s.mutants.madeOnce
+		if dropsRest { // the next mutants are likely to be of the same parent, and as slow
 			s.mutants.blameParentOf(i)
 		}
-		return (visit == nil || visit(i, r)) && !r.TooSlow
+		return (visit == nil || visit(i, r)) && !dropsRest
 	})
 	s.endedAtOnce = suspiciousFactor*(s.engine.Cost()-before) < s.mutants.cost
 	return err

@@ -48,5 +48,6 @@ func (s *argumentsStage) turn() (bool, error) {
 		}
 	}
 	s.untried = s.untried[count:]
+	s.mutants.madeOnce = true
 	return true, s.screen(trace.Batch{Analysis: nameArguments})
 }

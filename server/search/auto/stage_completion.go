@@ -89,6 +89,7 @@ func (s *completionStage) turn() (bool, error) {
 	for _, letter := range []byte(wordLetters) {
 		s.mutants.add(prefix, []byte{letter}, []byte(aloneTail))
 	}
+	s.mutants.madeOnce = true
 	s.running = true
 	defer s.abandon()
 	return true, s.screen(trace.Batch{Analysis: nameCompletion, Watch: s.watch(coverage.WatchLookup)})
