@@ -53,6 +53,9 @@ int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
   sink = d[1] * d[1] == 3 ?
     *nowhere :
     6; // new
+#define TRACE(x)
+  if (d[1] * d[1] == 5)
+    TRACE(7); // new
   return 0;
 }`)
 	p.harness("")

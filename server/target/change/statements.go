@@ -56,12 +56,14 @@ func (s statements) placesOf(line int, code map[int][]place) []place {
 // longestStatement, in tokens, keeps the work on a generated table linear.
 const longestStatement = 200
 
-// linesBefore lists the lines of a statement backwards from a token. It leaves out the other arm of a
-// conditional expression, which does not run when this one does.
+// linesBefore lists the lines of a statement backwards from a token. It leaves out what may run without
+// that token: the head of an if or a loop, and the other arm of a conditional expression.
 func (s statements) linesBefore(token int) (lines []int) {
 	colons := 0
 	for i := token; i >= max(token-longestStatement, 0) && !s.separates(s.tokens[i]); i-- {
 		switch word := s.word(s.tokens[i]); {
+		case i < token && s.endsHead(i):
+			return lines
 		case word == ":":
 			colons++
 		case word == "?" && colons > 0:
@@ -71,6 +73,26 @@ func (s statements) linesBefore(token int) (lines []int) {
 		}
 	}
 	return lines
+}
+
+// endsHead reports whether a token is the last before the body of an if, an else or a loop.
+func (s statements) endsHead(token int) bool {
+	if word := s.word(s.tokens[token]); word != ")" {
+		return word == "else"
+	}
+	depth := 0
+	for i := token; i > max(token-longestStatement, 0); i-- {
+		switch s.word(s.tokens[i]) {
+		case ")":
+			depth++
+		case "(":
+			depth--
+		}
+		if depth == 0 {
+			return slices.Contains([]string{"if", "for", "while"}, s.word(s.tokens[i-1]))
+		}
+	}
+	return false
 }
 
 func (s statements) linesAfter(token int) (lines []int) {
