@@ -100,3 +100,20 @@ int main(void) {
 	p.fizz(0, "fuzz fizz-out/target -o plain --without diff"+flags)
 	require.Equal(t, []string{"p.c:5"}, locations(readSummary(t, p.path("plain")).Diff.Unreached))
 }
+
+func TestLineAfterACallThatCrashesIsNotReached(t *testing.T) {
+	p := newProject(t, "")
+	p.change(`int __VERIFIER_nondet_int(void);
+volatile int sink, *nowhere;
+static void crash(void) { *nowhere = 1; }
+int main(void) {
+  if (__VERIFIER_nondet_int() == 7) {
+    crash(); // new
+    sink = 1; // new
+  }
+  return 0;
+}`)
+	p.fizz(1, "run p.c -j1 --seed 1 --time 0 --max-execs 2000 --diff change.diff")
+	require.Equal(t, 1, p.summary().Diff.Reached)
+	require.Equal(t, []string{"p.c:7"}, locations(p.summary().Diff.Unknown))
+}

@@ -63,9 +63,15 @@ func crashesOf(file *output.Ledger, findings []output.Finding) (crashes []reach.
 		var crash reach.Crash
 		for _, frame := range f.Stack {
 			functions, line := functionsAt(file, frame)
+			if len(functions) == 0 {
+				continue
+			}
 			crash.Functions = append(crash.Functions, functions...)
-			if frame.Location == f.Location && len(functions) > 0 {
-				crash.Source, crash.Line = file.Functions[functions[0]].Source, line
+			source := file.Functions[functions[0]].Source
+			if frame.Location == f.Location {
+				crash.Source, crash.Line = source, line
+			} else {
+				crash.Calls = append(crash.Calls, reach.Place{Source: source, Line: line})
 			}
 		}
 		crashes = append(crashes, crash)

@@ -38,20 +38,28 @@ func (a *Analysis) findCertain(before [][]int, crashes []Crash) {
 }
 
 func (c certainty) placeCrashes(crashes []Crash) {
-	type place struct{ source, line int }
-	places := map[place]bool{}
+	faults, calls := map[Place]bool{}, map[Place]bool{}
 	for _, crash := range crashes {
-		places[place{crash.Source, crash.Line}] = true
+		faults[Place{crash.Source, crash.Line}] = true
+		for _, call := range crash.Calls {
+			calls[call] = true
+		}
 		for _, f := range crash.Functions {
 			c.found.add(c.entry(f))
 		}
 	}
 	c.crashes = map[int]int{}
 	for s := range c.ledger.Steps {
-		for i, line := range c.ledger.Steps[s].Lines {
-			if places[place{c.SourceOf(s), line}] {
+		step := &c.ledger.Steps[s]
+		endsInCall := len(step.Callees) > 0 || step.Pointer != ""
+		for i, line := range step.Lines {
+			place := Place{c.SourceOf(s), line}
+			if faults[place] {
 				c.crashes[s] = i
 				break
+			}
+			if endsInCall && calls[place] {
+				c.crashes[s] = len(step.Lines) - 1
 			}
 		}
 	}

@@ -27,7 +27,12 @@ type Crash struct {
 	Functions []int
 	// Source, from 1, and Line are the place of the fault.
 	Source, Line int
+	// Calls are the places of the calls on its stack, none of which returned.
+	Calls []Place
 }
+
+// Place is a line of a source, which counts from 1.
+type Place struct{ Source, Line int }
 
 // Analysis is what is known of each step of a ledger.
 type Analysis struct {
