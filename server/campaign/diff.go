@@ -70,8 +70,10 @@ func (c *campaign) describeChanges(s *output.Summary) {
 func (c *campaign) updateChanges(findings []output.Finding) {
 	began := time.Now()
 	state := c.ledgerState()
-	c.keeper.AddUncertain(state.Covered)
-	told := c.ledger.Changes(c.changes.Change, state, findings)
+	for _, outcome := range c.keeper.FailingOutcomes() {
+		state.Covered[outcome] = true
+	}
+	told := c.ledger.Changes(c.changes.Change, state, c.keeper.SpareOutcomes(), findings)
 	told.File, told.Lines = c.Diff.Name, len(c.changes.Lines)
 	told.Absent, told.Unmatched = c.changes.Absent, slices.Concat(c.changes.Edited, c.changes.Unmatched)
 	c.changes.told, c.changes.next = &told, time.Now().Add(changesRest*time.Since(began))

@@ -18,25 +18,18 @@ const maxLineText = 200
 var location = regexp.MustCompile(`^(.*?):(\d{1,9})(?::\d{1,9})?$`)
 
 // Changes says which changed lines runs came to. An outcome counts even if no fresh process confirmed
-// it, so a line that is named as unreached surely is.
-func (l *Ledger) Changes(changed *change.Change, c *Campaign, findings []output.Finding) (d output.Diff) {
-	file := *c.File()
-	file.Sources = listSources(l.program, changed.Course)
-	addCourse(&file, changed.Course)
-	file.Sites = l.sites(file.Sources)
-	l.mu.Lock()
-	for outcome, had := range l.had {
-		file.Sites[outcome/2].Outcomes[outcome&1].Covered = had || c.Covered[outcome]
+// it, so a line that is named as unreached surely is. A line that needs one of the uncertain outcomes is unknown.
+func (l *Ledger) Changes(changed *change.Change, c *Campaign, uncertain []uint32, findings []output.Finding) (d output.Diff) {
+	certain := l.analyse(changed, c, nil, findings)
+	possible := certain
+	if len(uncertain) > 0 {
+		possible = l.analyse(changed, c, uncertain, findings)
 	}
-	l.mu.Unlock()
-	addTests(&file, c.Tests)
-	analysis := reach.Analyse(&file, crashesOf(&file, findings))
-
 	d.Unreached = []output.ChangedLine{}
 	for _, line := range changed.Lines {
 		state := reach.Never
 		for step, index := range line.Steps {
-			state = max(state, analysis.LineState(step, index))
+			state = max(state, certain.LineState(step, index), min(possible.LineState(step, index), reach.Unknown))
 		}
 		named := output.ChangedLine{
 			Location: fmt.Sprintf("%s:%d", line.File, line.Number),
@@ -52,6 +45,24 @@ func (l *Ledger) Changes(changed *change.Change, c *Campaign, findings []output.
 		}
 	}
 	return d
+}
+
+// analyse takes some more outcomes for covered than the campaign has.
+func (l *Ledger) analyse(changed *change.Change, c *Campaign, more []uint32, findings []output.Finding) *reach.Analysis {
+	file := *c.File()
+	file.Sources = listSources(l.program, changed.Course)
+	addCourse(&file, changed.Course)
+	file.Sites = l.sites(file.Sources)
+	l.mu.Lock()
+	for outcome, had := range l.had {
+		file.Sites[outcome/2].Outcomes[outcome&1].Covered = had || c.Covered[outcome]
+	}
+	l.mu.Unlock()
+	for _, outcome := range more {
+		file.Sites[outcome/2].Outcomes[outcome&1].Covered = true
+	}
+	addTests(&file, c.Tests)
+	return reach.Analyse(&file, crashesOf(&file, findings))
 }
 
 // crashesOf says where the findings' runs ended. A leak is placed at its allocation, which the run got past.

@@ -10,7 +10,8 @@ type Diff struct {
 	Reached int `json:"reached"`
 	// Unreached is never null.
 	Unreached []ChangedLine `json:"unreached"`
-	// Unknown has the lines of which no site tells whether they ran.
+	// Unknown has the lines of which no site tells whether they ran, and those that need a guess at an
+	// uninitialised local.
 	Unknown []ChangedLine `json:"unknown,omitempty"`
 	// Absent names the diff's C and C++ files that are not in the target. Unmatched names those whose
 	// text at the build was not the diff's, so that some of their lines are left out.

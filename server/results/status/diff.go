@@ -18,7 +18,7 @@ func printDiff(w io.Writer, d *output.Diff) {
 		Row(w, "changed", "%s lines reached", Share(d.Reached, d.Lines))
 	}
 	printLines(w, "unreached", "that no input reached", d.Unreached)
-	printLines(w, "unknown", "that may or may not have run; no branch tells", d.Unknown)
+	printLines(w, "unknown", "that may or may not have run", d.Unknown)
 	if len(d.Absent) > 0 {
 		Row(w, "absent", "not in the target: %s", strings.Join(d.Absent, ", "))
 	}

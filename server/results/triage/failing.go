@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"maps"
 	"slices"
 
 	"fizz/server/results/output"
@@ -16,8 +17,8 @@ const maxFailingHangs = 4
 // corpus, the tests or the coverage, which must hold for the plain inputs.
 type failingRuns struct {
 	places map[uint32]bool
-	// branches has the outcomes of branches that they were the first to have.
-	branches map[uint32]bool
+	// outcomes has those that they were the first to have.
+	outcomes map[uint32]bool
 	// cutAt has the sites at which one was cut short, and then got a full run.
 	cutAt map[uint64]bool
 }
@@ -46,16 +47,23 @@ func (k *Keeper) noteFailing(r *trace.Result, gain *coverage.Gain) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, outcome := range gain.Of(coverage.Outcomes) {
-		if len(r.Failed) > 0 && k.program.Sites[outcome/2].Branches {
-			k.failing.branches[outcome] = true
+		if len(r.Failed) > 0 {
+			k.failing.outcomes[outcome] = true
 		}
 	}
 }
 
+// FailingOutcomes returns the outcomes that a run with a failed allocation had first, in no order.
+func (k *Keeper) FailingOutcomes() []uint32 {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Keys(k.failing.outcomes))
+}
+
 func (k *Keeper) describeFailingLocked() *output.Allocations {
 	a := &output.Allocations{Places: len(k.failing.places)}
-	for outcome := range k.failing.branches {
-		if !k.covered[outcome] {
+	for outcome := range k.failing.outcomes {
+		if !k.covered[outcome] && k.program.Sites[outcome/2].Branches {
 			a.Branches++
 		}
 	}

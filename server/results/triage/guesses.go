@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -162,19 +163,16 @@ func (k *Keeper) mayAddGoal(r *trace.Result) bool {
 // spares are the tests that cover more than they count for, if a validator's stack is like a guess.
 type spares struct {
 	files []string
-	// contents has a hash of each, and branches the outcomes of branches that they have.
+	// contents has a hash of each, and outcomes all that they cover.
 	contents map[string]bool
-	branches map[uint32]bool
+	outcomes map[uint32]bool
 }
 
 func (k *Keeper) addSpare(r *trace.Result) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, hit := range r.Hits {
-		outcome := k.program.OutcomeOf(hit.Slot)
-		if k.program.Sites[outcome/2].Branches {
-			k.spares.branches[outcome] = true
-		}
+		k.spares.outcomes[k.program.OutcomeOf(hit.Slot)] = true
 	}
 	xml := suite.Test(r.Input, r.Values, false)
 	hash := output.InputName(xml)
@@ -192,19 +190,17 @@ func (k *Keeper) addSpare(r *trace.Result) error {
 
 // uncertainLocked counts the branches that only spare tests have.
 func (k *Keeper) uncertainLocked() (count int) {
-	for outcome := range k.spares.branches {
-		if !k.covered[outcome] {
+	for outcome := range k.spares.outcomes {
+		if !k.covered[outcome] && k.program.Sites[outcome/2].Branches {
 			count++
 		}
 	}
 	return count
 }
 
-// AddUncertain marks as covered the branches that spare tests have.
-func (k *Keeper) AddUncertain(covered []bool) {
+// SpareOutcomes returns the outcomes that spare tests have, in no order.
+func (k *Keeper) SpareOutcomes() []uint32 {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for outcome := range k.spares.branches {
-		covered[outcome] = true
-	}
+	return slices.Collect(maps.Keys(k.spares.outcomes))
 }

@@ -118,10 +118,10 @@ func New(ctx context.Context, target *executor.Target, out *output.Dir, o Option
 		Options: o, target: target, program: p, output: out, seen: coverage.New(p, false), corpus: coverage.New(p, false),
 		covered: make([]bool, outcomes), clean: make([]bool, outcomes), retries: make([]uint8, outcomes),
 		won: map[string]int{}, leads: map[string]*lead{}, crashers: map[string]bool{},
-		spares: spares{contents: map[string]bool{}, branches: map[uint32]bool{}},
+		spares: spares{contents: map[string]bool{}, outcomes: map[uint32]bool{}},
 	}
 	k.guesser = newGuesser(ctx, k)
-	k.failing = failingRuns{places: map[uint32]bool{}, branches: map[uint32]bool{}, cutAt: map[uint64]bool{}}
+	k.failing = failingRuns{places: map[uint32]bool{}, outcomes: map[uint32]bool{}, cutAt: map[uint64]bool{}}
 	k.uncovered = Count(p, k.covered).Branches
 	confirmers := min(max(o.Jobs, 1), maxConfirmers)
 	if target.StartTime() > slowStart {
