@@ -45,8 +45,10 @@ func TestSuiteServesWhateverUnsetLocalsHold(t *testing.T) {
 	require.Equal(t, 2, armsCovered(t, r, "0", "0"))
 	require.Equal(t, 7, armsCovered(t, r, "&spare", "-12"))
 
+	o.MaxExecs = 10 // too few to find the spare tests again
 	resumed := runIn(t.Context(), t, r.folder, o)
 	require.Equal(t, r.Coverage, resumed.Coverage)
+	require.Equal(t, r.Uncertain, resumed.Uncertain)
 	require.Equal(t, 7, armsCovered(t, resumed, "&spare", "-12"))
 
 	o.Without, o.MaxExecs = []string{"guesses"}, 1000

@@ -82,6 +82,9 @@ func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) (err er
 		if err != nil {
 			return err
 		}
+		if err := c.restoreSpares(process, earlier.Tests); err != nil {
+			return err
+		}
 		if whole {
 			c.Output.ReleaseTests()
 		}
@@ -97,6 +100,20 @@ func (c *campaign) restore(ctx context.Context, earlier *output.Earlier) (err er
 		}, nil)
 	})
 	return err
+}
+
+// restoreSpares reads the tests under each guess, since that decides which of their values a run asks for.
+func (c *campaign) restoreSpares(process trace.Runner, tests []string) error {
+	if c.history.Uncertain == 0 {
+		return nil
+	}
+	for guess := range trace.GuessCount {
+		reader := corpus.NewReader(c.target.Source, trace.Guessing{Runner: process, Guess: guess}, c.raisedLimits())
+		if _, err := c.readEach(reader, "spare tests", tests, c.keeper.AdoptSpares); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readEach gives the files' inputs to run and to the searches, and reports whether all could be read.
@@ -157,6 +174,9 @@ func (h *history) addTo(s *output.Summary, restored bool) {
 	}
 	if s.LastGain == 0 {
 		s.LastGain = h.LastGain
+	}
+	if !restored {
+		s.Uncertain = max(s.Uncertain, h.Uncertain)
 	}
 	if !restored && h.Coverage.BranchesCovered > s.Coverage.BranchesCovered {
 		s.Coverage, s.ErrorReached = h.Coverage, h.ErrorReached || s.ErrorReached

@@ -66,6 +66,19 @@ func (k *Keeper) OfferGuessed(r *trace.Result) error {
 	return k.Adopt(Guessed, [][]byte{r.Input})
 }
 
+// AdoptSpares keeps as spare tests those inputs that cover something new under a guess.
+func (k *Keeper) AdoptSpares(inputs [][]byte) error {
+	if k.guesser == nil {
+		return nil
+	}
+	for _, input := range inputs {
+		if _, err := k.guesser.tryInput(input, k.Limits); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // certain returns a judged run with only the hits that it has under every guess. With an error it
 // returns the run as it is.
 func (g *guesser) certain(r *trace.Result) (*trace.Result, error) {
@@ -93,9 +106,13 @@ func (g *guesser) try(r *trace.Result) (differing []trace.Result, err error) {
 	if g == nil || !isRepeatable(r) {
 		return nil, nil
 	}
+	return g.tryInput(r.Input, g.keeper.limitsFor(r))
+}
+
+func (g *guesser) tryInput(input []byte, limits trace.Limits) (differing []trace.Result, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	runs, err := g.runUnderEach(r.Input, g.keeper.limitsFor(r))
+	runs, err := g.runUnderEach(input, limits)
 	if err != nil || slices.ContainsFunc(runs, func(run trace.Result) bool { return !isRepeatable(&run) }) {
 		return nil, err
 	}
