@@ -114,11 +114,15 @@ func (p *Problem) Turn() (solution []byte, work uint64, err error) {
 	err = p.next()
 	if p.model != nil {
 		p.work += modelStepCost * uint64(p.model.TakeSteps())
-		if p.model.Size() > min(maxModelSize, p.MaxMemory/numberBytes) {
+		if p.isOutgrown() {
 			p.next = nil
 		}
 	}
 	return p.solution, p.work, err
+}
+
+func (p *Problem) isOutgrown() bool {
+	return p.model.Size() > min(maxModelSize, p.MaxMemory/numberBytes)
 }
 
 func (p *Problem) begin() (err error) {
@@ -177,7 +181,7 @@ func (p *Problem) teach(assignments [][]int64) (learned bool, err error) {
 	err = p.run(assignments, func(i int, r *trace.Result) {
 		passesAll := r.Ending != trace.Violation
 		p.eachCheck(r, func(c check, passed bool, comparisons []model.Comparison) {
-			learned = p.teachCheck(c, assignments[i], comparisons) || learned
+			learned = !p.isOutgrown() && p.teachCheck(c, assignments[i], comparisons) || learned
 			passesAll = passesAll && passed
 		})
 		p.taughtRuns++

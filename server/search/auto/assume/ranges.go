@@ -17,6 +17,9 @@ const (
 	fallbackRange = 16
 )
 
+// sightingBytes estimates the size of a sighting, with the slack of its list.
+const sightingBytes = 64
+
 // probeBits bounds the numbers that look for ranges, so that they stay the same in any wider type.
 const probeBits = 30
 
@@ -60,12 +63,14 @@ func (p *Problem) findRanges() ([]model.Range, error) {
 		}
 	}
 	sightings, runs := map[place][]sighting{}, 0
+	maxPlaces := p.MaxMemory / (rangeRuns * sightingBytes)
 	err := p.run(assignments, func(run int, r *trace.Result) {
 		runs++
 		p.eachCheck(r, func(c check, passed bool, comparisons []model.Comparison) {
 			for index, each := range comparisons {
-				if each.Relation != trace.Level && each.Relation != trace.Level.Not() {
-					at := place{c, index}
+				at := place{c, index}
+				mayBeBound := each.Relation != trace.Level && each.Relation != trace.Level.Not()
+				if mayBeBound && (len(sightings) < maxPlaces || sightings[at] != nil) {
 					sightings[at] = append(sightings[at], sighting{each, assignments[run], passed})
 				}
 			}

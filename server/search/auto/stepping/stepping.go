@@ -49,7 +49,9 @@ type Search struct {
 	explorers []*explorer
 	// running is the explorer that proposed the last batch.
 	running *explorer
-	paths   []Path
+	// paths are those of this batch, and pathBytes is their size.
+	paths     []Path
+	pathBytes int
 	// crashes holds the places at which a step has crashed.
 	crashes map[uint64]bool
 	work    uint64
@@ -122,7 +124,7 @@ type adder = func(parts ...[]byte) []byte
 // Propose adds the inputs of at least one and at most about count steps. If the batch is to be
 // traced, its values are random, so that they can be recognised among the operands.
 func (s *Search) Propose(count int, traced bool, add adder) {
-	s.paths = nil
+	s.paths, s.pathBytes = nil, 0
 	s.running = s.explorers[len(s.explorers)-1]
 	if s.random.OneIn(trapDoubtOdds) || s.random.Fraction() < s.Staleness() {
 		s.running = mutate.Pick(s.random, s.explorers)
@@ -139,8 +141,9 @@ func (s *Search) Observe(i int, r *trace.Result) {
 	}
 	s.work += uint64(len(r.Input)+s.loop.Bytes) / bytesPerStep
 	s.moves.learn(r, from.root)
-	if r.Promising || s.crashesAnew(r) {
-		s.paths = append(s.paths, from.pathTo(r))
+	if s.pathBytes < s.options.MaxMemory && (r.Promising || s.crashesAnew(r)) {
+		path := from.pathTo(r)
+		s.paths, s.pathBytes = append(s.paths, path), s.pathBytes+len(path.Input)
 	}
 	s.running.observe(i, r)
 }

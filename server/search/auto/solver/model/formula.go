@@ -161,6 +161,9 @@ func (f *Formula) addConstraint(c *Constraint) {
 // addRelation says for each left option which right ones it allows, or, if they are fewer, which not.
 func (f *Formula) addRelation(left []option, relation trace.Relation, right []option) {
 	for _, l := range left {
+		if f.room < 0 {
+			return
+		}
 		var allowed, forbidden []z.Lit
 		for _, r := range right {
 			if relation.Holds(l.number, r.number) {
@@ -213,6 +216,9 @@ func (f *Formula) optionsOf(t *term, rows []row) (options []option) {
 func (f *Formula) addSupports(t *term, options []option, given, other int) {
 	numbers := make([]int64, len(f.variables))
 	for _, first := range f.variables[given] {
+		if f.room < 0 {
+			return
+		}
 		numbers[given] = first.number
 		supports := map[int64][]z.Lit{}
 		for _, second := range f.variables[other] {
