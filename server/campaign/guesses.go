@@ -112,7 +112,7 @@ func (j *job) newSideSearch(ctx context.Context, guess trace.Guess) (*sideSearch
 	s.search = auto.New(s.engine, j.target.Program, auto.Options{
 		Limits: j.options.searchLimits(), Padding: j.options.Padding, Seed: j.seed + uint64(guess),
 		MaxMemory: j.memory() / sideMemoryShare / int64(trace.GuessCount-1),
-		SeekError: j.options.Goal == Error, Without: j.options.Without, Source: j.target.Source,
+		SeekError: j.options.Goal == Error, OnlyCoverage: j.options.Task, Without: j.options.Without, Source: j.target.Source,
 	})
 	return s, nil
 }
