@@ -90,6 +90,7 @@ void fizz_take_report(struct state *s);
 extern const char *fizz_home;  // the folder that fizz started the program in, or NULL
 void fizz_enter_scratch(const struct state *s, const char *path);
 void fizz_renew_scratch(const struct state *s);
+bool fizz_scratch_has_files(const struct state *s);
 
 // base_confinement.c
 // The versions of Landlock that brought these.

@@ -30,3 +30,18 @@ void fizz_renew_scratch(const struct state *s) {
   fizz_empty_folder(SCRATCH_FD, fizz_is_staged, s);
   fizz_renew_staged(s);
 }
+
+static bool found_file;
+
+static bool notes_file(const struct state *s, const char *name) {
+  found_file |= !fizz_is_staged(s, name);
+  return true;
+}
+
+// Whether the folder has more than the copies that arguments name. The walk spares every entry.
+bool fizz_scratch_has_files(const struct state *s) {
+  found_file = false;
+  sys_lseek(SCRATCH_FD, 0, SEEK_SET);
+  fizz_empty_folder(SCRATCH_FD, notes_file, s);
+  return found_file;
+}

@@ -109,8 +109,18 @@ static __attribute__((noinline)) void report_rehearsal(struct state *s) {
   report(s);
 }
 
+// A new worker does not undo what a harness's cut run did to files, such as taking a lock. The
+// server must hear of that before the next run.
+static __attribute__((noinline)) void look_for_left_files(struct state *s) {
+  if (!s->input.call || !s->setup.opens || s->setup.judge || !fizz_scratch_has_files(s)) return;
+  s->run.result.flags |= FIZZ_LEFT_FILES;
+  s->run.result.novel = true;
+  s->batch.count = 0;
+}
+
 INLINE void report_if_wanted(struct state *s) {
   struct fizz_result *result = &s->run.result;
+  if (UNLIKELY(result->ending == FIZZ_VIOLATION) && s->setup.exit_after_cut) look_for_left_files(s);
   if (fizz_ending_is_novel(s) || result->approaches || result->new_state_at) result->novel = true;
   if (result->novel || s->batch.all_hits || s->batch.mode != FIZZ_SCREEN) report(s);
 }

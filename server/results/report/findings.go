@@ -156,11 +156,15 @@ func (r *Report) crashes() (list []reach.Crash) {
 			continue
 		}
 		var functions []int
+		var calls []reach.Place
 		for _, at := range f.frames {
 			functions = append(functions, r.functionsAt(at)...)
+			if at.source > 0 && (at.source != f.place.source || at.line != f.place.line) {
+				calls = append(calls, reach.Place{Source: at.source, Line: at.line})
+			}
 		}
 		functions = slices.DeleteFunc(functions, func(number int) bool { return !f.isIn(r.ledger.functionFolders[number]) })
-		list = append(list, reach.Crash{Functions: functions, Source: f.place.source, Line: f.place.line})
+		list = append(list, reach.Crash{Functions: functions, Source: f.place.source, Line: f.place.line, Calls: calls})
 	}
 	return list
 }

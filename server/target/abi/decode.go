@@ -87,7 +87,7 @@ func (d *Decoder) header(h *C.struct_fizz_result, input, padding []byte) bool {
 	r.Unread, r.Rejected = h.flags&C.FIZZ_UNREAD != 0, h.flags&C.FIZZ_REJECTED != 0
 	r.WroteInput, r.NewLookup = h.flags&C.FIZZ_WROTE_INPUT != 0, h.flags&C.FIZZ_NEW_LOOKUP != 0
 	r.SkippedWait, r.BeginsTiming = h.flags&C.FIZZ_SKIPPED_WAIT != 0, h.flags&C.FIZZ_BEGINS_TIMING != 0
-	r.TooSlow = h.flags&C.FIZZ_TOO_SLOW != 0
+	r.TooSlow, r.LeftFiles = h.flags&C.FIZZ_TOO_SLOW != 0, h.flags&C.FIZZ_LEFT_FILES != 0
 	r.Promising, r.AtLoopHead = h.flags&C.FIZZ_PROMISING != 0, h.flags&C.FIZZ_AT_LOOP_HEAD != 0
 	r.Input = append(append(r.Input[:0], input[:given]...), padding...)
 	return d.soundOutline(r)

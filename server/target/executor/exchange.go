@@ -138,7 +138,7 @@ func (e *Executor) trackLeftovers(r *trace.Result) {
 	}
 	r.AfterCut = r.AfterCut || e.mayHaveLeftovers
 	endsBadly := r.Ending != trace.Normal && r.Ending != trace.Violation
-	e.mayHaveLeftovers = e.mayHaveLeftovers || r.TooSlow || r.AfterCut && endsBadly
+	e.mayHaveLeftovers = e.mayHaveLeftovers || r.TooSlow || r.LeftFiles || r.AfterCut && endsBadly
 }
 
 // explain gives the frames their files' absolute paths.

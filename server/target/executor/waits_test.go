@@ -64,7 +64,7 @@ func TestAProgramWithAClockWaits(t *testing.T) {
 	require.False(t, run(t, start(t, target, executor.InProcess), b)[0].SkippedWait)
 }
 
-func TestFilesOfARunThatTheClockStopsAreNotTheProgramsFault(t *testing.T) {
+func TestFilesOfARunThatIsCutShortAreNotTheProgramsFault(t *testing.T) {
 	t.Parallel()
 	target := load(t, `#include <fcntl.h>
 	#include <stdlib.h>
@@ -73,6 +73,7 @@ func TestFilesOfARunThatTheClockStopsAreNotTheProgramsFault(t *testing.T) {
 	  int lock = open("lock", O_CREAT | O_EXCL, 0600);
 	  if (lock < 0) abort();
 	  if (size == 1) pause();
+	  for (volatile int i = 0; size == 2 && i < 100000; i++) {}
 	  close(lock);
 	  return unlink("lock");
 	}`, false)
@@ -86,4 +87,9 @@ func TestFilesOfARunThatTheClockStopsAreNotTheProgramsFault(t *testing.T) {
 
 	target.DistrustCuts()
 	require.Equal(t, trace.Normal, run(t, e, b)[2].Ending)
+
+	b.Inputs[1], b.Limits.Timed = []byte("up"), false
+	results = run(t, e, b)
+	require.Equal(t, trace.StepLimit, results[1].Limit)
+	require.Equal(t, trace.Normal, results[2].Ending)
 }

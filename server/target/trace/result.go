@@ -134,6 +134,8 @@ type Result struct {
 	BeginsTiming bool
 	// TooSlow says that it is the run's time that has met the StepLimit. Such a run is always Novel.
 	TooSlow bool
+	// LeftFiles says that a limit ended a harness's run and its worker, and that the scratch folder has files.
+	LeftFiles bool
 	// Promising says that a rehearsal passed a slot that no real run has.
 	Promising bool
 	// AtLoopHead says that a rehearsal ended at the head of its loop. Blob then ends in the loop's state.
