@@ -45,7 +45,7 @@ func TestTechniquesForUntypedInputs(t *testing.T) {
 			for (int i = 0; i < 3; i++) all &= has(data + 12 * i, words[i]);
 			if (all) reach_error();
 			return 0;
-		}`, blind, 60_000},
+		}`, append([]string{nameTokens}, blind...), 60_000},
 		// No branch tells the 65th item from the 300th, which is written past the stack's end.
 		nameHazards: {`typedef void (*action)(void);
 		static void nothing(void) {}
