@@ -90,14 +90,6 @@ func allowanceAfter(r *trace.Result) uint64 {
 // cost is what a mutant adds to the fixed cost of a run, in steps.
 func (e *entry) cost() uint64 { return 1 + e.steps + uint64(len(e.Input))/bytesPerStep }
 
-// betterThan prefers an input that gets past the parser, and then a cheap one.
-func (e *entry) betterThan(other *entry) bool {
-	if e.rejected != other.rejected {
-		return other.rejected
-	}
-	return e.steps < other.steps
-}
-
 func (e *entry) size() int64 {
 	return int64(unsafe.Sizeof(*e)) + int64(cap(e.Input)) + int64(cap(e.Values))*int64(unsafe.Sizeof(trace.Value{}))
 }
@@ -111,7 +103,9 @@ type corpus struct {
 	// By slot, cheapest has the cheapest input that passes it, and closest has the input that came
 	// closest to its other outcome.
 	cheapest, closest []*entry
-	bytes             int64
+	// accepted, unless nil, has by slot the cheapest input that passes it and is not rejected.
+	accepted []*entry
+	bytes    int64
 	// These count the inputs that were ever kept for a table alone, and for what they cover.
 	lookups, covering int
 }
@@ -162,8 +156,11 @@ func (c *corpus) addCovering(e *entry, hits []trace.Hit, newSlots []uint32) {
 	}
 	for _, hit := range hits {
 		old := c.cheapest[hit.Slot]
-		if old == nil || e.betterThan(old) {
+		if old == nil || e.steps < old.steps {
 			c.hold(&c.cheapest[hit.Slot], e)
+		}
+		if c.accepted != nil && !e.rejected && (c.accepted[hit.Slot] == nil || e.steps < c.accepted[hit.Slot].steps) {
+			c.hold(&c.accepted[hit.Slot], e)
 		}
 	}
 	c.addFresh(e)
@@ -202,7 +199,7 @@ func (c *corpus) best(slot uint32) *entry { return cmp.Or(c.closest[slot], c.che
 // shrink forgets the largest inputs until the rest take at most limit bytes. One always stays.
 func (c *corpus) shrink(limit int64) {
 	var largest int64
-	places := [][]*entry{c.kept, c.closest, c.cheapest}
+	places := [][]*entry{c.kept, c.closest, c.accepted, c.cheapest}
 	for _, list := range places {
 		for _, e := range list {
 			if e != nil {

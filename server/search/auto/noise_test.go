@@ -118,7 +118,7 @@ func TestEveryStageSurvivesNoisyTargets(t *testing.T) {
 		require.ErrorIs(t, s.Run(), engine.ErrSpent)
 		held := map[*entry]bool{nil: true}
 		var bytes int64
-		for _, e := range slices.Concat(s.corpus.kept, s.corpus.closest, s.corpus.cheapest) {
+		for _, e := range slices.Concat(s.corpus.kept, s.corpus.closest, s.corpus.accepted, s.corpus.cheapest) {
 			if !held[e] {
 				held[e], bytes = true, bytes+e.size()
 			}

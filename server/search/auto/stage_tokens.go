@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"slices"
 
 	"fizz/server/search/auto/language"
@@ -73,6 +74,7 @@ func newTokensStage(s *shared) stage {
 	if !s.without[nameLookups] {
 		s.engine.Coverage.WatchLookups()
 	}
+	s.corpus.accepted = make([]*entry, s.program.Slots())
 	return &tokensStage{shared: s, study: newStudy(s)}
 }
 
@@ -203,7 +205,7 @@ func (s *tokensStage) pickText() (parent *entry) {
 		return parent
 	}
 	for draws := 0; draws < parentDraws && (parent == nil || parent.rejected); draws++ {
-		if e := s.pickParent(); language.IsText(e.Input) {
+		if e := s.pickAffordable(s.acceptedCandidate); language.IsText(e.Input) {
 			parent = e
 		}
 	}
@@ -211,6 +213,16 @@ func (s *tokensStage) pickText() (parent *entry) {
 		parent.picks++
 	}
 	return parent
+}
+
+// acceptedCandidate is candidate, but an accepted input from the frontier stands in for a rejected one.
+// The other stages keep to the cheapest inputs, which are mostly rejected and run far faster.
+func (s *tokensStage) acceptedCandidate() *entry {
+	e := s.candidate()
+	if e == nil || !e.rejected || len(s.frontier.slots) == 0 {
+		return e
+	}
+	return cmp.Or(s.corpus.accepted[s.frontier.pick(&s.random)], e)
 }
 
 // takeLead returns the newest lead that is due any mutants, or nil.
